@@ -1,0 +1,16 @@
+name: Indonesian presidential election, 2024
+date: 2024-02-14
+candidates:
+  Prabowo:
+    party: Gerindra
+    aliases: [prabowo, prabowo subianto, paslon 2, paslon 02]
+  Anies:
+    aliases: [anies, anis, baswedan, anies baswedan, paslon 1, paslon 01]
+  Ganjar:
+    party: PDI-P
+    aliases: [ganjar, ganjar pranowo, paslon 3, paslon 03]
+# From the General Elections Commission (KPU).
+results:
+  Prabowo: 96214691
+  Anies: 40971906
+  Ganjar: 27040878

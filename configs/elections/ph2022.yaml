@@ -1,0 +1,24 @@
+name: Philippine presidential election, 2022
+date: 2022-05-09
+candidates:
+  Marcos:
+    party: Partido Federal ng Pilipinas
+    aliases: [marcos, bongbong, bongbong marcos, bbm]
+  Robredo:
+    aliases: [robredo, leni, leni robredo]
+  Pacquiao:
+    party: PROMDI
+    aliases: [pacquiao, manny pacquiao, pacman]
+  Moreno:
+    party: Aksyon Demokratiko
+    aliases: [moreno, isko, isko moreno, domagoso, yorme]
+  Lacson:
+    aliases: [lacson, ping lacson, "@iampinglacson"]
+# The official canvass.
+results:
+  Marcos: 31629783
+  Robredo: 15035773
+  Pacquiao: 3663113
+  Moreno: 1933909
+  Lacson: 892375
+  Other: 660531

@@ -1,0 +1,39 @@
+"""From raw election posts to a fine-tuned BERT and a vote share. Each command is a function here."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from elecbert.errors import ElecbertError
+
+if TYPE_CHECKING:
+    from elecbert.estimation.vote_share import voteshare
+    from elecbert.evaluation.gold import evaluate
+    from elecbert.labeling.label import label
+    from elecbert.models.predict import predict
+    from elecbert.pipeline import demo, run
+    from elecbert.training.hub import publish
+    from elecbert.training.train import train
+
+__all__ = ["ElecbertError", "demo", "evaluate", "label", "predict", "publish", "run", "train", "voteshare"]
+
+# Imported on first use, so that labelling never pays for torch.
+_MODULES = {
+    "demo": "pipeline",
+    "evaluate": "evaluation.gold",
+    "label": "labeling.label",
+    "predict": "models.predict",
+    "publish": "training.hub",
+    "run": "pipeline",
+    "train": "training.train",
+    "voteshare": "estimation.vote_share",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'elecbert' has no attribute {name!r}")
+    return getattr(import_module(f"elecbert.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from elecbert.cli import main
+
+main()

@@ -1,0 +1,32 @@
+"""The classes a post can fall in. Sentiment and stance share one scale, from against to for."""
+
+from collections.abc import Iterable
+
+SENTIMENT = ("negative", "neutral", "positive")
+STANCE = ("against", "none", "favor")
+NEGATIVE, NEUTRAL, POSITIVE = range(3)
+
+POLARITY = {name: index for names in (SENTIMENT, STANCE) for index, name in enumerate(names)}
+
+_SPELLINGS = {
+    "negative": ("neg", "-1", "negatif", "negativo"),
+    "neutral": ("neu", "neut", "0", "netral", "neutro"),
+    "positive": ("pos", "1", "+1", "positif", "positivo"),
+    "against": ("oppose", "anti"),
+    "none": ("neither",),
+    "favor": ("favour", "for", "support", "pro"),
+}
+_CLASS_BY_SPELLING = {spelling: name for name, others in _SPELLINGS.items() for spelling in (name, *others)}
+
+
+def spelling_key(spelling: str) -> str:
+    return spelling.strip().casefold().replace("−", "-").removesuffix(".0").removesuffix(",0")
+
+
+def class_named(spelling: str) -> str | None:
+    return _CLASS_BY_SPELLING.get(spelling_key(spelling))
+
+
+def scale_of(labels: Iterable[str]) -> tuple[str, str, str]:
+    """The names that suit these labels: stance if any of them takes a side in those words."""
+    return STANCE if {"against", "favor"}.intersection(labels) else SENTIMENT

@@ -1,0 +1,115 @@
+"""Typed settings from YAML: shipped files by name, unknown keys refused, defaults < file < flags."""
+
+from pathlib import Path
+from typing import Any, Literal, Self, TypeVar
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from elecbert.errors import ElecbertError, listing
+from elecbert.files import PathLike
+
+_PACKAGE = Path(__file__).parent
+# A wheel carries configs/ inside the package; a checkout has it alongside.
+CONFIGS = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
+
+Rebalance = Literal["smote", "oversample", "undersample", "weights", "none"]
+Precision = Literal["auto", "fp32", "bf16", "fp16"]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keys_as_typed(cls, values: Any) -> Any:
+        if not isinstance(values, dict):
+            return values
+        return {
+            str(key).strip().lower().replace("-", "_").replace(" ", "_"): value
+            for key, value in values.items()
+            if value not in ("", "null", "~")
+        }
+
+
+class Recipe(Settings):
+    """How to train. The defaults are the ElecBERT paper's."""
+
+    model: str = Field("google-bert/bert-base-uncased", description="encoder: a Hub name or a folder")
+    max_length: int = Field(64, ge=4, description="tokens of a post that training reads")
+    batch_size: int = Field(32, ge=1, description="posts in a batch, over all processes together")
+    gradient_accumulation: int = Field(1, ge=1, description="batches in an optimiser step")
+    learning_rate: float = Field(2e-5, gt=0, description="peak rate; it falls linearly to zero")
+    warmup: float = Field(0, ge=0, lt=1, description="share of the steps over which the rate rises")
+    weight_decay: float = Field(0, ge=0, description="AdamW weight decay")
+    epochs: int = Field(6, ge=1, description="passes over the training rows")
+    max_steps: int | None = Field(None, ge=1, description="stop after this many steps, if that comes first")
+    rebalance: Rebalance = Field("smote", description="how to even out the classes of the training rows")
+    validation_share: float = Field(0.2, gt=0, lt=1, description="share of the rows held out")
+    exact: bool = Field(False, description="where VADER supplies labels, use its unmended scores")
+    precision: Precision = Field("auto", description="auto: mixed precision on hardware that has it")
+    unpadded: bool = Field(True, description="skip padding, on encoders that allow it")
+    seed: int = Field(42, ge=0, lt=2**32, description="fixes the split, the rebalancing and the training")
+
+    @classmethod
+    def load(cls, config: PathLike | None = None, **overrides: Any) -> Self:
+        recipe = validate(cls, read_yaml(locate(config, "recipes")), str(config)) if config else cls()
+        given = {
+            key: str(value) if isinstance(value, Path) else value
+            for key, value in overrides.items()
+            if value is not None
+        }
+        return validate(cls, recipe.model_dump() | given, "the options")
+
+
+def locate(name_or_path: PathLike, kind: Literal["recipes", "elections"]) -> Path:
+    if Path(name_or_path).is_file():
+        return Path(name_or_path)
+    shipped = {path.stem: path for path in sorted((CONFIGS / kind).glob("*.yaml"))}
+    if path := shipped.get(str(name_or_path).lower()):
+        return path
+    raise ElecbertError(f"'{name_or_path}' is neither a file nor one of the shipped {kind}: {listing(shipped)}.")
+
+
+class _StringLoader(yaml.BaseLoader):
+    """Keeps every scalar a string for pydantic to type: YAML's own guesses make `no` false and `2e-5` text."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if (name := str(key.value).casefold()) in seen:
+                raise yaml.MarkedYAMLError(problem=f"{key.value!r} is given twice", problem_mark=key.start_mark)
+            seen.add(name)
+        return super().construct_mapping(node, deep)
+
+
+def read_yaml(path: Path) -> Any:
+    try:
+        return yaml.load(path.read_text(encoding="utf-8-sig"), _StringLoader) or {}
+    except UnicodeDecodeError:
+        raise ElecbertError(f"{path} is not UTF-8. Save it as UTF-8.") from None
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        raise ElecbertError(
+            f"{path}{f', line {mark.line + 1}' if mark else ''}: {getattr(error, 'problem', 'not YAML')}. "
+            'Indent with spaces, and quote what starts with @ or #, as in "@JoeBiden".'
+        ) from None
+
+
+AnySettings = TypeVar("AnySettings", bound=Settings)
+
+
+def validate(kind: type[AnySettings], values: Any, origin: str) -> AnySettings:
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        problems = []
+        for problem in error.errors():
+            key = ".".join(map(str, problem["loc"]))
+            if problem["type"] != "extra_forbidden":
+                problems.append(f"{key or 'the file'}: {problem['msg'].removeprefix('Value error, ')}")
+            elif len(problem["loc"]) == 1:
+                problems.append(f"unknown key {key!r} (known: {', '.join(kind.model_fields)})")
+            else:
+                problems.append(f"unknown key {key!r}")
+        raise ElecbertError(f"In {origin}: {'; '.join(problems)}.") from None

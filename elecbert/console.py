@@ -1,0 +1,42 @@
+"""What a person sees while a command runs. It all goes to standard error; results go to standard output."""
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from tqdm import tqdm
+
+
+def is_main_process() -> bool:
+    return os.environ.get("RANK", "0") == "0"
+
+
+def note(message: str) -> None:
+    if is_main_process():
+        tqdm.write(message, file=sys.stderr)
+
+
+def progress(description: str, unit: str, total: int | None = None, initial: int = 0) -> "tqdm[Any]":
+    """A bar with the time left. Quick jobs never show it, and a log file gets a line every half minute."""
+    return tqdm(
+        desc=description,
+        unit=unit,
+        unit_scale=unit != "step",
+        total=total,
+        initial=initial,
+        leave=False,
+        delay=1,
+        mininterval=0.2 if sys.stderr.isatty() else 30,
+        maxinterval=60,
+        smoothing=0.05,
+        disable=not is_main_process(),
+    )
+
+
+def columns(rows: Sequence[Sequence[str]]) -> str:
+    """Rows as aligned text: names on the left, figures on the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip() for row in rows
+    )

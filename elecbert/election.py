@@ -1,0 +1,156 @@
+"""An election: its day, its contestants, the words that name them, and its result."""
+
+import datetime
+import re
+import unicodedata
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pydantic import Field, field_validator, model_validator
+
+from elecbert.config import Settings, locate, read_yaml, validate
+from elecbert.errors import ElecbertError, listing
+from elecbert.files import PathLike
+from elecbert.spellings import date_order, iso_time, name_key
+
+_WORD = r"[\pL\pN_]"
+_LINK = r"https?://\S+|www\.\S+"
+
+
+class Candidate(Settings):
+    aliases: tuple[str, ...] = ()
+    party: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _aliases_alone(cls, value: Any) -> Any:
+        return value if isinstance(value, dict) else {"aliases": value}
+
+    @field_validator("aliases", mode="before")
+    @classmethod
+    def _comma_separated(cls, value: Any) -> Any:
+        return value.split(",") if isinstance(value, str) else value
+
+    @field_validator("aliases")
+    @classmethod
+    def _not_empty(cls, aliases: tuple[str, ...]) -> tuple[str, ...]:
+        if not all(alias.lstrip("@#") for alias in aliases):
+            raise ValueError('an alias is empty; a hashtag needs quotes, as in "#maga"')
+        return aliases
+
+
+class Election(Settings):
+    name: str | None = None
+    date: datetime.date
+    candidates: dict[str, Candidate] = Field(min_length=1)
+    # Votes or percentages as written. Names that are no candidate's count toward the votes cast.
+    results: dict[str, str | float] | None = None
+
+    @classmethod
+    def load(cls, election: "ElectionLike") -> "Election":
+        if isinstance(election, Election):
+            return election
+        if isinstance(election, Mapping):
+            return validate(cls, dict(election), "the election")
+        return validate(cls, read_yaml(locate(election, "elections")), str(election))
+
+    @field_validator("date", mode="before")
+    @classmethod
+    def _any_spelling(cls, value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        try:
+            written = iso_time(value, date_order([value]))
+        except ValueError as doubt:
+            raise ValueError(f"{doubt}; write it as YYYY-MM-DD") from None
+        if written is None:
+            raise ValueError(f"{value!r} is not a date; write it as YYYY-MM-DD")
+        return written[:10]
+
+    @model_validator(mode="after")
+    def _aliases_are_unshared(self) -> Self:
+        owners: dict[str, str] = {}
+        for name, aliases in self.aliases.items():
+            for alias in aliases:
+                if (owner := owners.setdefault(alias.casefold(), name)) != name:
+                    raise ValueError(f"{alias!r} is an alias of both {owner} and {name}")
+        return self
+
+    @cached_property
+    def names(self) -> list[str]:
+        return list(self.candidates)
+
+    @cached_property
+    def aliases(self) -> dict[str, tuple[str, ...]]:
+        return {name: candidate.aliases or (name,) for name, candidate in self.candidates.items()}
+
+    @cached_property
+    def _patterns(self) -> list[str]:
+        return ["|".join(map(_alias_pattern, aliases)) for aliases in self.aliases.values()]
+
+    def named_in(self, texts: pa.Array | pa.ChunkedArray) -> np.ndarray:
+        """A row for each text and a column for each candidate: true where the text names them."""
+        words = pc.replace_substring_regex(texts.fill_null(""), _LINK, " ")
+        return np.column_stack([np.asarray(pc.match_substring_regex(words, p)) for p in self._patterns])
+
+    def candidate_called(self, spelling: str) -> str | None:
+        """The candidate that a cell such as `BIDEN` or `Joe Biden` stands for, if exactly one."""
+        key = name_key(spelling)
+        matches = [name for name in self.names if name_key(name) == key]
+        if not matches:
+            named = self.named_in(pa.array([spelling]))[0]
+            matches = [name for name, is_named in zip(self.names, named, strict=True) if is_named]
+        return matches[0] if len(matches) == 1 else None
+
+    def require_candidate(self, spelling: str) -> str:
+        if name := self.candidate_called(spelling):
+            return name
+        raise ElecbertError(f"{spelling!r} is not one of the election's candidates: {listing(self.names)}.")
+
+
+ElectionLike = Election | Mapping[str, Any] | PathLike
+
+
+def _alias_pattern(alias: str) -> str:
+    """RE2 for an alias as whole words, as a whole handle or hashtag, or as a word inside a hashtag."""
+    alias = unicodedata.normalize("NFC", alias)
+    words = alias.removeprefix("@").removeprefix("#").split()
+    # Chinese, Japanese and Thai put no spaces between words.
+    if re.search(r"[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]", alias):
+        return re.escape(alias)
+    start, end = r"(?:^|[^\pL\pN_])", r"(?:$|[^\pL\pN_])"
+    if alias[0] == "@":
+        return f"{start}@(?i:{_literal(alias[1:])}){end}"
+    joined = "".join(words)
+    if alias[0] == "#":
+        return _inside_hashtag(joined)
+    spaced = r"[\s\pZ-]*".join(map(_literal, words))
+    return f"{start}(?i:{spaced}){end}|{_inside_hashtag(joined)}"
+
+
+def _inside_hashtag(word: str) -> str:
+    """#Biden2020, #VoteBiden and #BidenHarris name Biden; #trumpet does not name Trump."""
+    if len(word) < 3:
+        return rf"#(?i:{_literal(word)})(?:$|\PL)"
+    first, middle, last = word[0], word[1:-1], word[-1]
+    head = rf"#(?:(?:{_WORD}*[\pN_])?(?i:{_literal(first)})|{_WORD}*{_literal(first.upper())})"
+    tail = rf"(?:{_literal(last.lower())}(?:$|\P{{Ll}})|{_literal(last.upper())}(?:$|\PL|\p{{Lu}}\p{{Ll}}))"
+    return f"{head}(?i:{_literal(middle)}){tail}"
+
+
+def _literal(text: str) -> str:
+    """`text` escaped, matching also without its accents and with either apostrophe."""
+    pattern = ""
+    for character in text:
+        plain = unicodedata.normalize("NFD", character)[0]
+        if character in "'’":
+            pattern += "['’]?"
+        elif plain != character and plain.isascii():
+            pattern += f"[{character}{plain}]"
+        else:
+            pattern += re.escape(character)
+    return pattern

@@ -1,0 +1,1 @@
+"""From judged posts to a vote share and its error."""

@@ -1,0 +1,51 @@
+"""Small tables of figures, results or counts, with their columns found by their usual names."""
+
+from collections.abc import Iterator, Mapping
+
+from elecbert.errors import ElecbertError, listing
+from elecbert.posts.columns import as_text
+from elecbert.posts.options import ReadOptions, Request
+from elecbert.posts.sources import Source
+from elecbert.spellings import name_key, parse_number
+
+CANDIDATE_NAMES = ("candidate", "candidates", "candidatename", "contestant", "name", "target", "party")
+REGION_NAMES = ("region", "state", "province", "district", "constituency")
+
+_TOTALS = {"total", "totals", "sum", "all", "grandtotal", "subtotal", "totalvotes", "validvotes", "totalvalidvotes"}
+
+
+def is_total(name: str) -> bool:
+    return name_key(name) in _TOTALS
+
+
+def figure_rows(source: Source, names: Mapping[str, tuple[str, ...]], options: ReadOptions) -> Iterator[dict[str, str]]:
+    """Rows as text, under the keys of `names`, each of which lists its column's `name_key`s, best first.
+
+    Every figure matters to the answer, so a broken row is an error here. Rows that total the others are skipped.
+    """
+
+    def refuse(place: str, reason: str, content: str) -> None:
+        if any(character.isdigit() for character in content) and "1 fields" not in reason:
+            raise ElecbertError(f"{place} cannot be read: {reason}. A number with commas needs quotes in a CSV.")
+
+    known = {key for keys in names.values() for key in keys}
+    for table in source.tables(Request(options, known, known - {*REGION_NAMES}, refuse)):
+        by_key = {"percent" if name.strip() == "%" else name_key(name): name for name in reversed(table.column_names)}
+        found = {column: by_key[key] for column, keys in names.items() for key in reversed(keys) if key in by_key}
+        if "candidate" not in found:
+            raise ElecbertError(
+                f"{source.name} needs a `candidate` column. Its columns are {listing(table.column_names)}."
+            )
+        cells = {column: as_text(table[name]).fill_null("").to_pylist() for column, name in found.items()}
+        for values in zip(*cells.values(), strict=True):
+            row = dict(zip(cells, map(str.strip, values), strict=True))
+            has_figure = any(value for column, value in row.items() if column not in ("candidate", "region"))
+            if has_figure and not is_total(row["candidate"]) and not is_total(row.get("region", "")):
+                yield row
+
+
+def figure(text: str, candidate: str, origin: str, *, whole: bool) -> float:
+    try:
+        return parse_number(text, whole=whole)
+    except ValueError as error:
+        raise ElecbertError(f"In {origin}, for {candidate!r}: {error}.") from None

@@ -1,0 +1,80 @@
+"""The result of an election, from its file or from a table, as each candidate's percentage of all votes cast."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from elecbert.console import note
+from elecbert.election import Election
+from elecbert.errors import ElecbertError, listing
+from elecbert.estimation.figures import CANDIDATE_NAMES, REGION_NAMES, figure, figure_rows, is_total
+from elecbert.posts.options import ReadOptions
+from elecbert.posts.sources import sources_of
+from elecbert.spellings import name_key
+
+_COLUMNS = {
+    "candidate": CANDIDATE_NAMES,
+    "region": REGION_NAMES,
+    "votes": ("votes", "candidatevotes", "votecount", "popularvote", "vote", "totalvotes", "count", "result"),
+    "percent": ("percent", "percentage", "pct", "share", "voteshare", "votepercent"),
+    "year": ("year",),
+}
+_NATION = {"national", "nationwide", "nation", "overall", ""}
+_ROUNDING = 1.0  # published percentages may add up to this much over 100
+
+
+def shares_as_cast(election: Election, results: Any = None, encoding: str | None = None) -> np.ndarray | None:
+    """`results` is a table or a mapping from names to votes; without it, the election file's are used."""
+    results = election.results if results is None else results
+    if results is None:
+        return None
+    if isinstance(results, Mapping):
+        origin = "the results"
+        rows = [{"candidate": name, "votes": str(votes)} for name, votes in results.items() if not is_total(name)]
+    else:
+        options: ReadOptions = {"encoding": encoding} if encoding else {}
+        sources = sources_of(results, options)
+        origin = sources[0].name
+        rows = [row for source in sources for row in figure_rows(source, _COLUMNS, options)]
+    if not rows or not {"votes", "percent"} & rows[0].keys():
+        raise ElecbertError(f"{origin} needs rows with a `candidate` and a `votes` or `percent` column.")
+    if len({row.get("year") for row in rows}) > 1:
+        rows = [row for row in rows if row.get("year") == str(election.date.year)]
+    rows = [row for row in rows if name_key(row.get("region", "")) in _NATION and _is_whole_nation(rows)] or rows
+
+    figures, total = _figures(rows, origin)
+    called = {spelling: election.candidate_called(spelling) for spelling in {row["candidate"] for row in rows}}
+    if missing := [name for name in election.names if name not in called.values()]:
+        raise ElecbertError(f"{origin} has no result for {listing(missing)}. It names {listing(sorted(called))}.")
+    if others := sorted(s for s, name in called.items() if name is None and name_key(s) not in ("other", "others")):
+        note(f"In {origin}, counted as other candidates: {listing(others, 8)}.")
+    owners = np.array([called[row["candidate"]] for row in rows])
+    cast = np.array([figures[owners == name].sum() for name in election.names])
+    if not cast.sum():
+        raise ElecbertError(f"In {origin}, the election's candidates have no votes.")
+    return 100 * cast / total
+
+
+def _is_whole_nation(rows: list[dict[str, str]]) -> bool:
+    """Whether the rows without a region are a national total, rather than gaps under a merged cell."""
+    everyone = {row["candidate"] for row in rows}
+    national = [row["candidate"] for row in rows if name_key(row.get("region", "")) in _NATION]
+    return len(national) == len(everyone) == len(set(national))
+
+
+def _figures(rows: list[dict[str, str]], origin: str) -> tuple[np.ndarray, float]:
+    """Each row's figure, and the figure that stands for all votes cast."""
+    column = "votes" if rows[0].get("votes") else "percent"
+    cells = [(row.get(column, ""), row["candidate"]) for row in rows]
+    has_sign = any("%" in text for text, _ in cells)
+    figures = np.array([figure(text, name, origin, whole=column == "votes" and not has_sign) for text, name in cells])
+    is_whole = bool((figures % 1 == 0).all())
+    if column == "votes" and not has_sign and is_whole:
+        return figures, figures.sum()
+    if len({row.get("region") for row in rows}) > 1:
+        raise ElecbertError(f"{origin} gives percentages by region, which cannot be added up. Give votes.")
+    whole = 1 if figures.sum() <= 1 + _ROUNDING / 100 and not has_sign else 100
+    if figures.sum() > whole * (1 + _ROUNDING / 100):
+        raise ElecbertError(f"The figures in {origin} add up to {figures.sum():g}: neither votes nor percentages.")
+    return figures, whole

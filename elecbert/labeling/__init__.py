@@ -1,0 +1,1 @@
+"""Weak labels for posts that have none."""

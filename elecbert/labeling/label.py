@@ -1,0 +1,101 @@
+"""`elecbert label`: ElecSent-style data sets."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Unpack
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from elecbert.classes import SENTIMENT
+from elecbert.election import Election, ElectionLike
+from elecbert.errors import ElecbertError, plain_errors
+from elecbert.files import PathLike
+from elecbert.posts.columns import is_blank, with_column
+from elecbert.posts.judging import Judged, judge_posts
+from elecbert.posts.labels import label_sources
+from elecbert.posts.memo import Memo
+from elecbert.posts.options import ReadOptions
+from elecbert.posts.sources import PostsLike
+from elecbert.posts.table import Posts
+from elecbert.posts.writing import Writer
+from elecbert.vader.language import tag_is_foreign
+from elecbert.vader.scoring import Vader, polarity
+
+
+@plain_errors()
+def label(
+    posts: PostsLike,
+    out: PathLike | None = None,
+    *,
+    labeler: str = "vader",
+    exact: bool = False,
+    lang: str | None = None,
+    election: ElectionLike | None = None,
+    about: str | Sequence[str] | None = None,
+    wide: bool = False,
+    spreadsheet: bool = False,
+    **options: Unpack[ReadOptions],
+) -> Judged:
+    """Add `label`, `compound` and `label_source`. Labels that the posts already have are kept."""
+    if labeler != "vader":
+        raise ElecbertError(f"Unknown labeler {labeler!r}: the labeler is 'vader'. To apply a model, use predict.")
+    if lang and tag_is_foreign(lang) is not False:
+        raise ElecbertError(f"VADER reads only English, so --lang can only be 'en', not {lang!r}.")
+    contest = Election.load(election) if election else None
+    reader = Posts(posts, options, election=contest, about=about, judgements=["label"], out=out)
+    writer = Writer(out, spreadsheet=spreadsheet)
+    fill = VaderLabeler(reader, exact=exact, drop_foreign=bool(lang), work_folder=writer.work_folder)
+    return judge_posts(reader, writer, fill, name=fill.vader.name, columns=["label", "compound"], wide=wide)
+
+
+class VaderLabeler:
+    """Fills the empty labels in each batch of `posts`, and counts the posts that it cannot label."""
+
+    def __init__(
+        self, posts: Posts, *, exact: bool, drop_foreign: bool = False, work_folder: Path | None = None
+    ) -> None:
+        aliases = [alias for names in posts.election.aliases.values() for alias in names] if posts.election else []
+        self.vader = Vader(exact, tuple(aliases))
+        self._posts = posts
+        self._drop_foreign = drop_foreign
+        self._checks_language = drop_foreign or not exact
+        self._memos = {
+            identify: Memo(partial(self._score, identify), 1, [repr(self.vader), identify], work_folder)
+            for identify in (False, True)
+        }
+
+    def _score(self, identify: bool, texts: list[str]) -> list[np.ndarray]:
+        return [self.vader.compounds(texts, english_only=identify)]
+
+    def __call__(self, table: pa.Table) -> pa.Table:
+        empty = np.asarray(is_blank(table["text"]))
+        tagged, tagged_foreign = self._language_tags(table)
+        compounds = np.full(len(table), np.nan)
+        for identify, rows in ((False, tagged & ~tagged_foreign & ~empty), (True, ~tagged & ~empty)):
+            compounds[rows] = self._memos[identify](table["text"].filter(rows).to_pylist())[:, 0]
+        unscored = np.isnan(compounds)
+        foreign = unscored & ~empty
+
+        given = table["label"] if "label" in table.column_names else pa.nulls(len(table), pa.string())
+        unlabelled = np.asarray(pc.is_null(given))
+        self._posts.leave_out("empty", table.filter(empty & unlabelled))
+        self._posts.leave_out("not English", table.filter(foreign & (unlabelled | self._drop_foreign)))
+
+        weak = pa.array(SENTIMENT).take(pa.array(polarity(compounds), mask=unscored))
+        sources = pc.coalesce(label_sources(table), pc.if_else(unscored, None, self.vader.name))
+        table = with_column(table, "label", pc.coalesce(given, weak))
+        table = with_column(table, "compound", pa.array(compounds, mask=unscored))
+        table = with_column(table, "label_source", sources)
+        return table.filter(~foreign) if self._drop_foreign else table
+
+    def _language_tags(self, table: pa.Table) -> tuple[np.ndarray, np.ndarray]:
+        """For each row: whether its language is settled without reading it, and whether that is not English."""
+        if not (self._checks_language and "lang" in table.column_names):
+            return np.full(len(table), not self._checks_language), np.zeros(len(table), dtype=bool)
+        tags = pc.unique(table["lang"])
+        verdicts = pa.array([tag_is_foreign(tag) for tag in tags.to_pylist()], pa.bool_())
+        foreign = verdicts.take(pc.index_in(table["lang"], tags))
+        return np.asarray(pc.is_valid(foreign)), np.asarray(foreign.fill_null(False))

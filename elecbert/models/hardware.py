@@ -1,0 +1,37 @@
+"""Where a neural model runs, and at what precision."""
+
+import os
+
+import torch
+from joblib import cpu_count
+
+from elecbert.config import Precision
+from elecbert.errors import ElecbertError
+
+DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+
+
+def best_device() -> torch.device:
+    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+def use_every_core() -> None:
+    """`accelerate launch` sets OMP_NUM_THREADS=1 unless told otherwise, which leaves one core working."""
+    if "ACCELERATE_MIXED_PRECISION" in os.environ and os.environ.get("OMP_NUM_THREADS", "1") == "1":
+        torch.set_num_threads(max(1, cpu_count() // int(os.environ.get("LOCAL_WORLD_SIZE", "1"))))
+
+
+def resolve_precision(precision: Precision, device: torch.device, *, training: bool) -> str:
+    """Prediction stays at fp32 unless asked, so that it agrees with any other program that loads the model."""
+    if precision == "fp16" and device.type != "cuda":
+        raise ElecbertError("--precision fp16 needs a CUDA GPU. Use bf16 or fp32.")
+    if precision != "auto":
+        return precision
+    if training and device.type == "cuda":
+        return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
+    has_bf16 = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return "bf16" if training and has_bf16 else "fp32"
+
+
+def autocast(device: torch.device, precision: str) -> torch.autocast:
+    return torch.autocast(device.type, DTYPES[precision] if precision != "fp32" else None, enabled=precision != "fp32")

@@ -1,0 +1,85 @@
+"""`elecbert run` and `elecbert demo`: the stages in order."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from elecbert import sample
+from elecbert.config import Recipe
+from elecbert.console import note
+from elecbert.election import ElectionLike
+from elecbert.errors import plain_errors
+from elecbert.estimation.results import shares_as_cast
+from elecbert.estimation.vote_share import VoteShare, load_contest, voteshare
+from elecbert.files import PathLike, write_json
+from elecbert.labeling.label import label
+from elecbert.models.folder import read_provenance
+from elecbert.models.predict import predict
+from elecbert.posts.judging import Judged
+from elecbert.posts.options import split_options
+from elecbert.posts.sources import REJECTS_SUFFIX, PostsLike, refuse_to_replace, sources_of
+from elecbert.training.run_folder import Trained
+from elecbert.training.train import train
+
+
+@dataclass
+class Run:
+    out: str
+    label: Judged
+    train: Trained
+    predict: Judged
+    voteshare: VoteShare
+
+    def __str__(self) -> str:
+        parts = (self.train, self.predict, self.voteshare, sample.CAUTION * self.train.synthetic)
+        return "\n\n".join(str(part) for part in parts if part)
+
+
+@plain_errors()
+def run(
+    posts: PostsLike,
+    election: ElectionLike,
+    out: PathLike,
+    *,
+    config: PathLike | None = None,
+    results: Any = None,
+    about: str | Sequence[str] | None = None,
+    lang: str | None = None,
+    overwrite: bool = False,
+    **settings: Any,
+) -> Run:
+    """Label, fine-tune, predict and estimate. `settings` are keys of the recipe and reading options."""
+    options, overrides = split_options(settings)
+    # Whatever can be checked is checked before the hours of training.
+    recipe = Recipe.load(config, **overrides)
+    contest = load_contest(election)
+    shares_as_cast(contest, results, options.get("encoding"))
+    folder = Path(out).expanduser()
+    labelled, predictions, summary = (folder / n for n in ("labelled.parquet", "predictions.parquet", "voteshare.json"))
+    sources = sources_of(posts, options)
+    refuse_to_replace(sources, labelled, predictions, summary)
+
+    # An earlier run's labels stay until it is known that its model may be replaced, or is this very one.
+    is_guarded = not overwrite and read_provenance(folder / "model")
+    draft = folder / ".labelled.parquet" if is_guarded else labelled
+    options.setdefault("rejects", folder / f"posts{REJECTS_SUFFIX}")
+    try:
+        labels = label(sources, draft, exact=recipe.exact, lang=lang, election=contest, about=about, **options)
+        labels.out = str(labelled)
+        note(f"{labels}\n")
+        trained = train(draft, folder / "model", overwrite=overwrite, reuse=True, **recipe.model_dump())
+        draft.replace(labelled)
+    finally:
+        if is_guarded:
+            draft.unlink(missing_ok=True)
+    predicted = predict(labelled, trained.model, predictions)
+    shares = voteshare(predictions, contest, results=results)
+    write_json(summary, asdict(shares))
+    return Run(str(folder), labels, trained, predicted, shares)
+
+
+def demo(out: PathLike = "elecbert-demo", *, overwrite: bool = False, **settings: Any) -> Run:
+    """`run` on the bundled sample, from VADER's labels to a small encoder."""
+    note(sample.CAUTION)
+    return run(sample.POSTS, sample.ELECTION, out, config="demo", overwrite=overwrite, **settings)

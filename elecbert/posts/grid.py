@@ -1,0 +1,90 @@
+"""Rows of cells, from a delimited file or a worksheet, as tables: finding the header and naming the columns."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count, islice, zip_longest
+
+import pyarrow as pa
+
+from elecbert.posts.options import BATCH_ROWS, Request
+from elecbert.spellings import name_key
+
+Row = Sequence[str]
+HEADER_SEARCH_ROWS = 60
+
+
+@dataclass(frozen=True)
+class Header:
+    cells: list[str]
+    end: int  # rows up to the first row of data
+    known: int  # cells that are usual column names
+
+
+def find_header(rows: Sequence[Row], request: Request) -> Header:
+    """The row with the most usual column names, else the first full one; titles above it are passed over."""
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    used = [index for index, cells in enumerate(filled) if cells]
+    if not used:
+        return Header([], len(rows), 0)
+    width = Counter(len(rows[index]) for index in reversed(used)).most_common(1)[0][0]
+    if (stated := request.options.get("header_rows")) is not None:
+        cells = _merge([[""] * width, *rows[:stated]])
+        return Header(cells, stated, _count_known(cells, request.known))
+
+    # A value that recurs down a column, such as "comment" in a column of kinds, is data.
+    keys = [[name_key(cell[:80]) for cell in row] for row in rows]
+    repeats = Counter(cell for row in keys for cell in enumerate(row))
+    usual = Counter(filled[index] for index in used).most_common(1)[0][0]
+
+    def merit(index: int) -> tuple[int, bool, bool]:
+        names = [key for at, key in enumerate(keys[index]) if index == used[0] or repeats[at, key] == 1]
+        known = sum(key in request.known for key in names)
+        return known, 2 * filled[index] > usual, "text" in names
+
+    start = max(used, key=merit)
+    if usual == 1 and merit(used[0])[0] and (start - used[0] > 2 or not merit(start)[2]):
+        start = used[0]  # in a single column, a post may well read "text"
+    # A second header row shows itself by naming a column that the first leaves blank.
+    below = keys[start + 1] if start + 1 < len(rows) else []
+    continued = any(not above and key in request.known for above, key in zip(keys[start], below, strict=False))
+    end = start + 1 + continued
+    cells = _merge(rows[start:end])
+    return Header(cells, end, _count_known(cells, request.known))
+
+
+def _merge(rows: Sequence[Row]) -> list[str]:
+    return [next(filter(None, map(str.strip, cells)), "") for cells in zip_longest(*rows, fillvalue="")]
+
+
+def _count_known(cells: Row, known: Collection[str]) -> int:
+    return sum(name_key(cell) in known for cell in cells)
+
+
+def column_letter(index: int) -> str:
+    return (column_letter(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+
+
+def unused_name(name: str, taken: Collection[str]) -> str:
+    return next(new for n in count(1) if (new := name if n == 1 else f"{name}_{n}") not in taken)
+
+
+def tables_from_rows(header: Header, rows: Iterable[Row]) -> Iterator[pa.Table]:
+    """Batches of `rows`, each as wide as the header. There is always one, so that the columns are known."""
+    fields: dict[str, pa.Field] = {}
+    for index, cell in enumerate(header.cells):
+        name = unused_name(cell or column_letter(index), fields)
+        fields[name] = pa.field(name, pa.string(), metadata={"letter": column_letter(index)})
+
+    def table(batch: list[Row]) -> pa.Table:
+        kept = []
+        for index, field in enumerate(fields.values()):
+            values = [row[index] for row in batch]
+            if header.cells[index] or any(values):
+                kept.append((field, pa.array(values, pa.string())))
+        return pa.table([array for _, array in kept], schema=pa.schema(field for field, _ in kept))
+
+    rows = iter(rows)
+    yield table(list(islice(rows, BATCH_ROWS)))
+    while batch := list(islice(rows, BATCH_ROWS)):
+        yield table(batch)

@@ -1,0 +1,258 @@
+"""Whatever a user hands over (files, a folder, standard input, a Hub data set, Python objects) as raw tables."""
+
+import codecs
+import gzip
+import io
+import os
+import re
+import shutil
+import sys
+import tempfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import IO, Any, BinaryIO, TextIO, cast
+
+import pyarrow as pa
+
+from elecbert.console import note
+from elecbert.errors import ElecbertError, first_line, listing
+from elecbert.posts.delimited import read_delimited, read_text
+from elecbert.posts.options import BATCH_ROWS, ReadOptions, Request
+from elecbert.posts.records import column_of, read_json, records_in, tables_from_records
+
+# A path or several, a Hub name, "-", a list of strings or dicts, a DataFrame, a Dataset or an Arrow table.
+PostsLike = Any
+
+FORMATS = ("csv", "tsv", "json", "jsonl", "ndjson", "parquet", "xlsx", "txt")
+REJECTS_SUFFIX = ".rejects.jsonl"
+
+
+@dataclass
+class Source:
+    name: str
+    _read: Callable[[Request], Iterator[pa.Table]]
+    path: Path | None = None
+    # How much has been read, from 0 to 1, where that can be told.
+    share_read: Callable[[], float] | None = None
+
+    @contextmanager
+    def named_in_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except ElecbertError as error:
+            raise ElecbertError(f"{self.name}: {error}") from None
+
+    def tables(self, request: Request) -> Iterator[pa.Table]:
+        """The source's own columns, in batches. It can be read more than once."""
+        try:
+            with self.named_in_errors():
+                yield from self._read(request)
+        except UnicodeError:
+            raise ElecbertError(
+                f"{self.name} is not {request.options.get('encoding', 'UTF-8')} text. Name its encoding with "
+                "--encoding (Excel on Windows writes cp1252, or utf-16 for Unicode text)."
+            ) from None
+        except (gzip.BadGzipFile, EOFError, zlib.error, pa.ArrowInvalid) as error:
+            raise ElecbertError(f"{self.name} is damaged or cut short: {first_line(error)}") from None
+
+
+def format_of(name: str) -> tuple[str, bool]:
+    """The format that a file's name gives, and whether it is gzipped."""
+    name = name.lower()
+    return name.removesuffix(".gz").rpartition(".")[2], name.endswith(".gz")
+
+
+def sources_of(posts: PostsLike, options: ReadOptions) -> list[Source]:
+    if isinstance(posts, Source):
+        return [posts]
+    if isinstance(posts, str | os.PathLike):
+        return _named(os.fspath(posts), options)
+    if (
+        isinstance(posts, list | tuple)
+        and posts
+        and (all(map(_is_location, posts)) or any(isinstance(item, os.PathLike) for item in posts))
+    ):
+        return [source for item in posts for source in sources_of(item, options)]
+    if not isinstance(posts, Iterable | pa.Table):
+        raise ElecbertError(f"Cannot read posts from a {type(posts).__name__}.")
+    return [Source("the posts", partial(_in_memory, list(posts) if isinstance(posts, Iterator) else posts))]
+
+
+def refuse_to_replace(sources: Iterable[Source], *outputs: Path) -> None:
+    for output in filter(Path.exists, outputs):
+        if any(source.path and output.samefile(source.path) for source in sources):
+            raise ElecbertError(f"{output} is also an input, and would be replaced. Write somewhere else.")
+
+
+def _is_location(item: object) -> bool:
+    """Whether an item of a list says where posts are, rather than being one."""
+    if isinstance(item, os.PathLike | Source):
+        return True
+    if isinstance(item, str) and "." in item and format_of(item[-20:])[0] in FORMATS and "://" not in item:
+        return len(item.split()) == 1 or os.path.exists(item)  # noqa: PTH110, which raises on a long name
+    return False
+
+
+def _named(name: str, options: ReadOptions) -> list[Source]:
+    path = Path(name).expanduser()
+    if name == "-":
+        return [_spooled("standard input", sys.stdin.buffer, options)]
+    if path.is_dir():
+        return [_file(file, options) for file in _files_in(path)]
+    if path.is_file():
+        return [_file(path, options)]
+    if path.exists():  # a pipe
+        with path.open("rb") as pipe:
+            return [_spooled(name, pipe, options)]
+    if re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name) and format_of(name)[0] not in FORMATS and not path.parent.exists():
+        return [Source(name, partial(_hub_data_set, name))]
+    raise ElecbertError(f"There is no file or folder '{name}'.")
+
+
+def _files_in(folder: Path) -> list[Path]:
+    files = [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+        and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
+        and not path.name.endswith(REJECTS_SUFFIX)
+    ]
+    readable = [path for path in files if format_of(path.name)[0] in FORMATS and path.stem.lower() != "readme"]
+    if not readable:
+        raise ElecbertError(f"{folder} holds no file that ends in {listing(FORMATS)}.")
+    if passed_over := sorted({*files} - {*readable}):
+        note(f"Passed over {listing((path.name for path in passed_over), 5)} in {folder}.")
+    return readable
+
+
+def _file(path: Path, options: ReadOptions) -> Source:
+    kind, gzipped = format_of(path.name)
+    if "format" in options:
+        kind, also_gzipped = format_of(options["format"])
+        gzipped |= also_gzipped
+    reader = _FileReader(partial(path.open, "rb"), path.stat().st_size, kind, gzipped)
+    return Source(str(path), reader.tables, path, reader.share_read)
+
+
+def _spooled(name: str, stream: IO[bytes], options: ReadOptions) -> Source:
+    """A stream, kept in a temporary file because readers look at the opening lines before they start."""
+    spool = tempfile.TemporaryDirectory(prefix="elecbert-")
+    with Path(spool.name, "input").open("wb+") as file:
+        shutil.copyfileobj(stream, file)
+        size = file.tell()
+        file.seek(0)
+        is_json = file.read(256).removeprefix(codecs.BOM_UTF8).lstrip()[:1] in (b"{", b"[")
+    kind, gzipped = format_of(options.get("format", "json" if is_json else "csv"))
+
+    def reopen() -> BinaryIO:  # holds `spool`, which is deleted when nothing does
+        return Path(spool.name, "input").open("rb")
+
+    reader = _FileReader(reopen, size, kind, gzipped)
+    return Source(name, reader.tables, None, reader.share_read)
+
+
+@dataclass
+class _FileReader:
+    open_raw: Callable[[], Any]
+    size: int
+    kind: str
+    gzipped: bool
+    _raw: BinaryIO | None = None
+
+    def share_read(self) -> float:
+        return 1.0 if self._raw is None or self._raw.closed else self._raw.tell() / max(self.size, 1)
+
+    def _open(self) -> BinaryIO:
+        self._raw = self.open_raw()
+        if not self.gzipped:
+            return self._raw
+        unzipped = gzip.GzipFile(fileobj=self._raw)
+        unzipped.myfileobj = cast(io.FileIO, self._raw)  # so that closing one closes both
+        return cast(BinaryIO, unzipped)
+
+    def tables(self, request: Request) -> Iterator[pa.Table]:
+        def open_text(newline: str | None) -> TextIO:
+            return io.TextIOWrapper(self._open(), _encoding(request.options), newline=newline)
+
+        match self.kind:
+            case "csv" | "tsv":
+                yield from read_delimited(open_text, request)
+            case "txt":
+                yield from read_text(open_text, request)
+            case "json" | "jsonl" | "ndjson":
+                yield from read_json(open_text, request)
+            case "parquet":
+                import pyarrow.parquet as pq
+
+                with self._open() as file:
+                    batches = pq.ParquetFile(file, pre_buffer=False, buffer_size=1 << 20).iter_batches(BATCH_ROWS)
+                    yield from map(pa.table, batches)
+            case "xlsx":
+                from elecbert.posts.workbook import read_workbook
+
+                with self._open() as file:
+                    yield from read_workbook(file, request)
+            case _:
+                raise ElecbertError(f"its format is none of {listing(FORMATS)}. Rename it, or give --format.")
+
+
+def _encoding(options: ReadOptions) -> str:
+    try:
+        name = codecs.lookup(options.get("encoding", "utf-8")).name
+    except LookupError:
+        raise ElecbertError(f"--encoding {options['encoding']} is not an encoding that Python knows.") from None
+    return "utf-8-sig" if name == "utf-8" else name
+
+
+def _in_memory(posts: Any, request: Request) -> Iterator[pa.Table]:
+    library = type(posts).__module__.partition(".")[0]
+    if library == "datasets":
+        yield from _data_set_tables(posts)
+    elif library == "pandas" and hasattr(posts, "columns"):
+        for start in range(0, len(posts), BATCH_ROWS):
+            columns = [_series_column(*item) for item in posts.iloc[start : start + BATCH_ROWS].items()]
+            yield pa.table([array for _, array in columns], schema=pa.schema(field for field, _ in columns))
+    elif isinstance(posts, pa.Table) or hasattr(posts, "columns"):
+        table = pa.table(posts)
+        yield from (table.slice(start, BATCH_ROWS) for start in range(0, len(table), BATCH_ROWS))
+    else:
+        value = dict(posts) if isinstance(posts, Mapping) else list(posts)
+        yield from tables_from_records(records_in(value, "the list", request))
+
+
+def _series_column(name: object, series: Any) -> tuple[pa.Field, pa.Array]:
+    if series.dtype == object:
+        return column_of(str(name), series.where(series.notna(), None).tolist())
+    array = pa.array(series)
+    return pa.field(str(name), array.type), array
+
+
+def _data_set_tables(data: Any) -> Iterator[pa.Table]:
+    if isinstance(data, Mapping):
+        for split, part in data.items():
+            for table in _data_set_tables(part):
+                named = len(data) == 1 or "split" in table.column_names
+                yield table if named else table.append_column("split", pa.repeat(str(split), len(table)))
+        return
+    for table in data.with_format("arrow").iter(BATCH_ROWS):
+        for index, name in enumerate(table.column_names):
+            if class_names := getattr((data.features or {}).get(name), "names", None):
+                codes = table[name].to_pylist()
+                labels = [class_names[code] if code is not None and code >= 0 else None for code in codes]
+                table = table.set_column(index, name, pa.array(labels, pa.string()))
+        yield table
+
+
+def _hub_data_set(name: str, request: Request) -> Iterator[pa.Table]:
+    import datasets
+
+    datasets.logging.set_verbosity_error()
+    try:
+        data = datasets.load_dataset(name, split=request.options.get("split"))
+    except (OSError, ValueError, RuntimeError) as error:
+        raise ElecbertError(f"it is no file, and the Hub did not give it as a data set: {first_line(error)}") from None
+    yield from _data_set_tables(data)

@@ -1,0 +1,181 @@
+"""The one reader. Any input comes out as batches with standard column names and a `post_id`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from xxhash import xxh3_64_hexdigest
+
+from elecbert.election import Election
+from elecbert.errors import ElecbertError
+from elecbert.files import PathLike
+from elecbert.posts import columns
+from elecbert.posts.columns import as_text, is_blank, with_column
+from elecbert.posts.labels import LabelReader
+from elecbert.posts.options import MAX_POST_CHARACTERS, ReadOptions, Request, check_options
+from elecbert.posts.rejects import Rejects
+from elecbert.posts.sources import REJECTS_SUFFIX, PostsLike, Source, refuse_to_replace, sources_of
+from elecbert.posts.tally import Tally
+from elecbert.spellings import DAY_AND_MONTH, DateOrder, date_order, iso_time
+
+# What a spreadsheet or a float leaves of a long id. Different posts then share one.
+_DAMAGED_ID = r"^\s*(\d([.,]\d+)?[eE]\+\d+|\d[.,]\d+[eE]\d+|\d{16,}\.0+)\s*$"
+_ISO_TIME = r"^(\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?)?)?$"
+
+
+class Posts:
+    """Iterate once for the batches; `tally` then says what was read and what was left out.
+
+    `judgements` names the columns, of `label` and `prediction`, that the caller uses. Those are read as class
+    names, and may stand in for the text when `text_optional`. `about` gives the target of every post, or of
+    each input's posts.
+    """
+
+    def __init__(
+        self,
+        posts: PostsLike,
+        options: ReadOptions,
+        *,
+        election: Election | None = None,
+        about: str | Sequence[str] | None = None,
+        judgements: Sequence[str] = (),
+        text_optional: bool = False,
+        out: PathLike | None = None,
+    ) -> None:
+        check_options(options)
+        self.sources = sources_of(posts, options)
+        self.options = options
+        self.election = election
+        self.judgements = judgements
+        self.text_optional = text_optional
+        self.tally = Tally()
+        self.share_read = 0.0
+        self._about = self._target_by_source([about] if isinstance(about, str) else about or [])
+        stem = out or (self.sources[0].path or Path("posts")).name
+        self.rejects = Rejects(Path(options.get("rejects") or f"{stem}{REJECTS_SUFFIX}"))
+        refuse_to_replace(self.sources, self.rejects.path)
+
+    def _target_by_source(self, about: Sequence[str]) -> Sequence[str | None]:
+        if len(about) not in (0, 1, len(self.sources)):
+            raise ElecbertError(f"Give --about once, or once for each of the {len(self.sources)} inputs.")
+        targets = [self.election.require_candidate(name) if self.election else name for name in about]
+        return targets if len(targets) > 1 else [next(iter(targets), None)] * len(self.sources)
+
+    def leave_out(self, reason: str, rows: pa.Table) -> None:
+        self.tally.leave_out(reason, rows, self.election)
+
+    def without_blank(self, table: pa.Table, column: str, reason: str) -> pa.Table:
+        blank = is_blank(table[column])
+        self.leave_out(reason, table.filter(blank))
+        return table.filter(pc.invert(blank))
+
+    def __iter__(self) -> Iterator[pa.Table]:
+        for index, (source, about) in enumerate(zip(self.sources, self._about, strict=True)):
+            for table in _SourceReader(self, source, about):
+                self.share_read = (index + source.share_read()) / len(self.sources) if source.share_read else 0
+                yield table
+        if self.rejects.rows:
+            self.leave_out("broken", pa.table({"text": [row["content"] for row in self.rejects.rows]}))
+            self.rejects.save()
+            self.tally.rejects = str(self.rejects.path)
+        if not self.tally.rows_read:
+            raise ElecbertError(f"There are no posts in {', '.join(source.name for source in self.sources)}.")
+
+
+class _SourceReader:
+    def __init__(self, posts: Posts, source: Source, about: str | None) -> None:
+        self.posts, self.source, self.about = posts, source, about
+        self.options = posts.options
+        self.rows = 0
+        self.found: dict[str, str] = {}
+        self.label_readers: dict[str, LabelReader] = {}
+        self.request = Request(
+            self.options,
+            known=columns.usual_names(self.options),
+            essential=columns.usual_names(self.options, "text", *(posts.judgements if posts.text_optional else ())),
+            reject=lambda *row: posts.rejects.add(source.name, self.rows, *row),
+        )
+
+    def __iter__(self) -> Iterator[pa.Table]:
+        for raw in self.source.tables(self.request):
+            if len(raw):
+                with self.source.named_in_errors():
+                    table = self._standardise(raw)
+                self.rows += len(table)
+                self.posts.tally.rows_read += len(table)
+                yield table
+        with self.source.named_in_errors():
+            self.posts.rejects.check(self.source.name, self.rows)
+            for reader in self.label_readers.values():
+                reader.finish()
+
+    def _standardise(self, raw: pa.Table) -> pa.Table:
+        self.found = columns.find_columns(raw.schema, self.options, labels="label" in self.posts.judgements)
+        table = columns.with_standard_names(raw, self.found, self.options)
+        if self.about:
+            if "target" in self.found:
+                raise ElecbertError("it already has a `target` column. Leave out --about, or give --target-column ''.")
+            table = with_column(table, "target", pa.repeat(self.about, len(table)))
+        if "text" not in self.found:
+            if not (self.posts.text_optional and "target" in table.column_names):
+                raise columns.no_text_column(raw.schema)
+            table = with_column(table, "text", pa.nulls(len(table), pa.string()))
+        lengths = pc.utf8_length(table["text"]).fill_null(0).to_numpy()
+        if lengths.max() > MAX_POST_CHARACTERS:
+            raise ElecbertError(
+                f"post {self.rows + lengths.argmax() + 1:,} is over the limit of {MAX_POST_CHARACTERS:,} characters."
+            )
+        for column in filter(self.found.__contains__, self.posts.judgements):
+            new_reader = LabelReader(self.found[column], self.options.get("label_map"))
+            table = with_column(table, column, self.label_readers.setdefault(column, new_reader).read(table[column]))
+        if "created_at" in self.found and not pa.types.is_temporal(table["created_at"].type):
+            table = with_column(table, "created_at", self._iso_times(as_text(table["created_at"])))
+        if "author" in self.found:
+            self._damaged(table["author"], "author id damaged by a spreadsheet")
+        return with_column(table, "post_id", self._post_ids(table))
+
+    def _damaged(self, ids: pa.ChunkedArray, flaw: str) -> np.ndarray:
+        damaged = np.asarray(pc.match_substring_regex(ids, _DAMAGED_ID).fill_null(False))
+        self.posts.tally.flag(flaw, int(damaged.sum()))
+        return damaged
+
+    def _post_ids(self, table: pa.Table) -> pa.ChunkedArray | pa.Array:
+        """The id where it is sound, else a hash of the text and the row's number."""
+        ids = pa.nulls(len(table), pa.string())
+        if column := next(filter(self.found.__contains__, ("post_id", "id")), None):
+            unsound = self._damaged(table[column], "id damaged by a spreadsheet") | np.asarray(is_blank(table[column]))
+            if not unsound.any():
+                return table[column]
+            ids = pc.if_else(unsound, None, table[column])
+        texts = table["text"].fill_null("").cast(pa.binary()).to_pylist()
+        keys = [f"row-{xxh3_64_hexdigest(text, row)}" for row, text in enumerate(texts, self.posts.tally.rows_read)]
+        return pc.coalesce(ids, pa.array(keys))
+
+    def _iso_times(self, times: pa.ChunkedArray) -> pa.ChunkedArray:
+        others = pc.unique(times.filter(pc.invert(pc.match_substring_regex(times, _ISO_TIME))))
+        if not len(others):
+            return times
+        needs_order = pc.any(pc.match_substring_regex(others, DAY_AND_MONTH)).as_py()
+        order = self._date_order if needs_order else "dmy"
+        rewritten = pa.array([iso_time(time, order) for time in others.to_pylist()], pa.string())
+        positions = pc.index_in(times, others)
+        iso = rewritten.take(positions)
+        self.posts.tally.flag("date not understood", iso.null_count - positions.null_count)
+        return pc.coalesce(iso, times)
+
+    @cached_property
+    def _date_order(self) -> DateOrder:
+        """Settled on the whole file: one 13th in the last row decides for all the others."""
+        if stated := self.options.get("date_order"):
+            return stated
+        name = self.found["created_at"]
+        tables = self.source.tables(replace(self.request, reject=lambda *_: None))
+        times = (as_text(table[name]).drop_null() for table in tables if name in table.column_names)
+        try:
+            return date_order(time for batch in times for time in batch.to_pylist())
+        except ValueError as doubt:
+            raise ElecbertError(f"in the column {name!r}, {doubt}. Give --date-order dmy or mdy.") from None

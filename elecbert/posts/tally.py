@@ -1,0 +1,42 @@
+"""What became of the rows that were read. Leaving posts out is not neutral, so it is counted per candidate."""
+
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+
+from elecbert.election import Election
+from elecbert.posts.targets import targets_of
+
+
+@dataclass
+class Tally:
+    rows_read: int = 0
+    left_out: dict[str, int] = field(default_factory=dict)
+    left_out_by_candidate: dict[str, dict[str, int]] = field(default_factory=dict)
+    # Rows that were kept, though something in them could not be used.
+    flawed: dict[str, int] = field(default_factory=dict)
+    rejects: str | None = None
+
+    def leave_out(self, reason: str, rows: pa.Table, election: Election | None) -> None:
+        if not len(rows):
+            return
+        _add(self.left_out, reason, len(rows))
+        if election:
+            for name, count in zip(election.names, targets_of(rows, election).sum(axis=0), strict=True):
+                _add(self.left_out_by_candidate.setdefault(reason, {}), name, int(count))
+
+    def flag(self, flaw: str, count: int) -> None:
+        if count:
+            _add(self.flawed, flaw, count)
+
+    def lines(self) -> list[str]:
+        lines = []
+        for reason, count in self.left_out.items():
+            named = [f"{name} {n:,}" for name, n in self.left_out_by_candidate.get(reason, {}).items() if n]
+            lines.append(f"Left out, {reason}: {count:,}" + (f" ({', '.join(named)})" if named else ""))
+        lines += [f"Kept, {flaw}: {count:,}" for flaw, count in self.flawed.items()]
+        return lines + ([f"The broken rows are in {self.rejects}"] if self.rejects else [])
+
+
+def _add(counts: dict[str, int], key: str, count: int) -> None:
+    counts[key] = counts.get(key, 0) + count

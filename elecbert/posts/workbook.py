@@ -1,0 +1,86 @@
+"""Reading xlsx."""
+
+import datetime
+import re
+import zipfile
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import BinaryIO
+
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineWorkbook
+
+from elecbert.console import note
+from elecbert.errors import ElecbertError, first_line, listing
+from elecbert.posts.grid import HEADER_SEARCH_ROWS, Row, find_header, tables_from_rows
+from elecbert.posts.options import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, Request
+from elecbert.spellings import name_key
+
+_NOTES_SHEET_ROWS = 20
+
+
+def read_workbook(file: BinaryIO, request: Request) -> Iterator[pa.Table]:
+    """Every sheet, or the one asked for. With several, `sheet` says where each row is from."""
+    try:
+        _check_size(file)
+        workbook = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
+        sheets = {}
+        for name in _chosen(workbook.sheet_names, request.options.get("sheet")):
+            rows = _rows(workbook, name)
+            if opening := list(islice(rows, HEADER_SEARCH_ROWS)):
+                sheets[name] = (find_header(opening, request), opening, rows)
+    except (zipfile.BadZipFile, CalamineError) as error:
+        raise ElecbertError(f"it is not a readable xlsx workbook ({first_line(error)}).") from None
+
+    wanted = {n for n, (header, _, _) in sheets.items() if set(map(name_key, header.cells)) & {*request.essential}}
+    for name, (_, opening, _) in list(sheets.items()):
+        if wanted and name not in wanted and len(opening) <= _NOTES_SHEET_ROWS:
+            note(f"Passed over the sheet {name!r}: its {len(opening)} rows have no header that names a column to read.")
+            del sheets[name]
+
+    for name, (header, opening, rows) in sheets.items():
+        data = (row for row in chain(opening[header.end :], rows) if "".join(row).strip())
+        for table in tables_from_rows(header, data):
+            if len(sheets) > 1 and "sheet" not in table.column_names:
+                table = table.append_column("sheet", pa.repeat(name, len(table)))
+            yield table.replace_schema_metadata({"sheet": name})
+
+
+def _chosen(names: list[str], sheet: str | None) -> list[str]:
+    if sheet is None:
+        return names
+    if matches := [name for name in names if name.strip().casefold() == sheet.strip().casefold()]:
+        return matches
+    raise ElecbertError(f"it has no sheet {sheet!r}. Its sheets are {listing(names)}.")
+
+
+def _check_size(file: BinaryIO) -> None:
+    with zipfile.ZipFile(file) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
+            raise ElecbertError(f"it unpacks to more than the limit of {MAX_WORKBOOK_BYTES:,} bytes. Save it as CSV.")
+        for member in archive.namelist():
+            with archive.open(member) as part:
+                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
+            # A sheet is loaded as a full rectangle, however few of its cells are filled.
+            if corner and _column_number(corner[1]) * int(corner[2]) > MAX_SHEET_CELLS:
+                raise ElecbertError(
+                    f"a sheet reaches to {(corner[1] + corner[2]).decode()}, past the limit of "
+                    f"{MAX_SHEET_CELLS:,} cells. Delete the stray cells, or save it as CSV."
+                )
+    file.seek(0)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
+
+
+def _rows(workbook: CalamineWorkbook, name: str) -> Iterator[Row]:
+    for row in workbook.get_sheet_by_name(name).to_python(skip_empty_area=False):
+        yield [cell if isinstance(cell, str) else _as_text(cell) for cell in row]
+
+
+def _as_text(cell: object) -> str:
+    # Excel keeps 15 digits. A longer number is written with an exponent, which marks it as a damaged id.
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell)) if abs(cell) < 1e15 else f"{cell:.15e}"
+    return cell.isoformat() if isinstance(cell, datetime.date | datetime.time) else str(cell)

@@ -1,0 +1,1 @@
+"""Split, rebalance, fine-tune, publish."""

@@ -1,0 +1,53 @@
+"""Undoing what rebalancing does to the predicted class shares.
+
+A model trained on equal classes predicts the rare ones too often, and a vote share is made of those
+predictions. One scale and a bias for each class are fitted to the validation rows, which keep the real class
+shares; at the optimum, mean probabilities equal those shares. Both fold into the last linear layer, so the saved
+model needs nothing extra.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+
+# A Gaussian prior around the textbook correction. It matters only with a handful of validation rows.
+_PRIOR_STRENGTH = 0.5
+
+
+class Calibration(NamedTuple):
+    scale: float
+    bias: list[float]
+
+    def apply(self, logits: np.ndarray) -> np.ndarray:
+        return self.scale * logits + self.bias
+
+    @torch.no_grad()
+    def fold_into(self, layer: torch.nn.Linear) -> None:
+        layer.weight.mul_(self.scale)
+        layer.bias.mul_(self.scale).add_(layer.bias.new_tensor(self.bias))
+
+
+def calibrate(logits: np.ndarray, labels: np.ndarray, log_prior_ratio: np.ndarray) -> Calibration:
+    """`log_prior_ratio` is the log of each class's real share over its share in training."""
+    # Centred, so that the scale acts on what tells posts apart and not on the model's own lean.
+    centre = logits.mean(axis=0, dtype=np.float64)
+    centred = logits - centre
+    textbook = np.concatenate([[0], centre + log_prior_ratio])
+    one_hot = np.eye(logits.shape[1])[labels]
+
+    def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        scaled = np.exp(parameters[0]) * centred
+        log_probabilities = log_softmax(scaled + parameters[1:], axis=1)
+        excess = np.exp(log_probabilities) - one_hot
+        drift = parameters - textbook
+        loss = -np.sum(one_hot * log_probabilities) + _PRIOR_STRENGTH * drift @ drift / 2
+        gradient = np.concatenate([[np.sum(excess * scaled)], excess.sum(axis=0)]) + _PRIOR_STRENGTH * drift
+        return loss / len(labels), gradient / len(labels)
+
+    bounds = [(-7, 7)] + [(None, None)] * logits.shape[1]
+    fitted = minimize(loss_and_gradient, textbook, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-12).x
+    scale = float(np.exp(fitted[0]))
+    return Calibration(scale, (fitted[1:] - scale * centre).tolist())

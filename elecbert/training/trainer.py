@@ -1,0 +1,165 @@
+"""The Hugging Face Trainer, set up for a recipe."""
+
+import math
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from accelerate import PartialState
+from accelerate.utils import gather_object
+from safetensors.torch import load_file, save_file
+from transformers import PrinterCallback, Trainer, TrainerCallback, TrainerState, TrainingArguments
+
+from elecbert.config import Recipe
+from elecbert.console import note, progress
+from elecbert.errors import ElecbertError
+from elecbert.models.encoder import Encoder
+from elecbert.models.folder import WEIGHTS
+from elecbert.models.hardware import autocast
+from elecbert.training.batches import Batches, Mixer, ShuffledAndFilled, tokenized, weighted_loss
+from elecbert.training.calibration import Calibration, calibrate
+from elecbert.training.checkpoints import Checkpoints
+from elecbert.training.data import TrainingData
+from elecbert.training.epochs import Epoch, describe_epoch, epoch_metrics
+from elecbert.training.rebalance import rebalance
+
+_VALIDATION_PIECE = 16_384
+
+
+class FineTuner(Trainer):
+    def __init__(self, encoder: Encoder, data: TrainingData, recipe: Recipe, folder: Path) -> None:
+        self.encoder, self.data, self.recipe = encoder, data, recipe
+        self.examples = rebalance(recipe.rebalance, data.train.texts, data.train.labels, recipe.seed)
+        self.steps_per_epoch = math.ceil(len(self.examples) / (recipe.batch_size * recipe.gradient_accumulation))
+        batches = Batches(self.examples, tokenized(data.train.texts, encoder, recipe.max_length), encoder)
+        super().__init__(
+            model=Mixer(encoder),
+            args=_arguments(recipe, folder, self.steps_per_epoch, finds_unused=not encoder.unpadded),
+            train_dataset=batches,
+            # Whole posts, as at prediction, and each in exactly one process.
+            eval_dataset=tokenized(_own_share(data.validation.texts), encoder),
+            data_collator=batches.collate,
+            compute_loss_func=partial(weighted_loss, torch.from_numpy(self.examples.class_weights)),
+            callbacks=[Checkpoints(), _Progress()],
+        )
+        self.remove_callback(PrinterCallback)
+
+    def fit(self, checkpoint: Path | None) -> tuple[list[Epoch], Epoch]:
+        """Train, and leave the best epoch's weights in the encoder, calibrated. Returns all epochs and that one."""
+        state = checkpoint and TrainerState.load_from_json(checkpoint / "trainer_state.json")
+        if state:
+            note(f"Going on from step {state.global_step:,} of {state.max_steps:,}.")
+            self.state = state
+        if not state or state.global_step < state.max_steps:
+            self.train(resume_from_checkpoint=checkpoint and str(checkpoint))
+        epochs = [entry["eval_report"] for entry in self.state.log_history if "eval_report" in entry]
+        best = max(epochs, key=lambda epoch: epoch["macro_f1"])
+        self.model.load_state_dict(load_file(Path(self.args.output_dir, f"checkpoint-{best['step']}", WEIGHTS)))
+        Calibration(**best["calibration"]).fold_into(self.encoder.output_layer())
+        return epochs, best
+
+    def _get_train_sampler(self, train_dataset: Any = None) -> ShuffledAndFilled:
+        def epoch() -> int:
+            return self.state.global_step // self.steps_per_epoch
+
+        return ShuffledAndFilled(len(self.examples), self.recipe.batch_size, self.recipe.seed, epoch)
+
+    def evaluate(self, *_: Any, **__: Any) -> dict[str, Any]:
+        """Score the model as it would be saved: with the tilt from rebalancing taken out."""
+        logits, labels = self._validation_logits(), self.data.validation.labels
+        if not np.isfinite(logits).all():
+            raise ElecbertError("Training diverged: the scores are no longer numbers. Lower --learning-rate.")
+        real_shares = np.bincount(self.data.train.labels) / len(self.data.train.labels)
+        calibration = calibrate(logits, labels, np.log(real_shares / self.examples.class_shares()))
+        report = {
+            "epoch": round(self.state.epoch, 3),
+            "step": self.state.global_step,
+            "train_loss": self._mean_loss_of_epoch(),
+            **epoch_metrics(calibration.apply(logits), labels, self.data.classes),
+            "calibration": calibration._asdict(),
+        }
+        note(describe_epoch(report))
+        metrics = {"eval_macro_f1": report["macro_f1"], "eval_report": report}
+        self.state.log_history.append(metrics | {"step": self.state.global_step})
+        self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
+        return metrics
+
+    def _validation_logits(self) -> np.ndarray:
+        tokens = self.eval_dataset
+        logits = np.empty((len(tokens), len(self.data.classes)), dtype=np.float32)
+        with progress("Validating", "post", len(tokens)) as bar, autocast(self.args.device, self.recipe.precision):
+            for start in range(0, len(tokens), _VALIDATION_PIECE):
+                for positions, batch in self.encoder.sorted_logits(
+                    tokens[start : start + _VALIDATION_PIECE]["input_ids"]
+                ):
+                    logits[start + positions] = batch
+                    bar.update(len(positions))
+        return np.concatenate(gather_object([logits]))
+
+    def _mean_loss_of_epoch(self) -> float:
+        """The Trainer logs the mean since it last logged, which it also does at each checkpoint."""
+        logged = [entry for entry in self.state.log_history if "loss" in entry]
+        steps = np.array([entry["step"] for entry in logged])
+        in_epoch = steps > (self.state.global_step - 1) // self.steps_per_epoch * self.steps_per_epoch
+        return float(np.average([entry["loss"] for entry in logged], weights=np.diff(steps, prepend=0) * in_epoch))
+
+    def save_model(self, output_dir: str, **_: Any) -> None:
+        """Weights alone, for a checkpoint. Copied, because safetensors refuses tied ones."""
+        if self.args.should_save:
+            Path(output_dir).mkdir(parents=True, exist_ok=True)
+            weights = {
+                name: tensor.to("cpu", copy=True).contiguous() for name, tensor in self.model.state_dict().items()
+            }
+            save_file(weights, Path(output_dir, WEIGHTS))
+
+
+def _own_share(texts: Any) -> Any:
+    processes = PartialState()
+    start, end = (len(texts) * (processes.process_index + k) // processes.num_processes for k in (0, 1))
+    return texts.slice(start, end - start)
+
+
+def _arguments(recipe: Recipe, folder: Path, steps_per_epoch: int, *, finds_unused: bool) -> TrainingArguments:
+    processes = PartialState()
+    steps = recipe.epochs * steps_per_epoch
+    arguments = TrainingArguments(
+        output_dir=str(folder),
+        per_device_train_batch_size=recipe.batch_size // processes.num_processes,
+        gradient_accumulation_steps=recipe.gradient_accumulation,
+        learning_rate=recipe.learning_rate,
+        warmup_steps=recipe.warmup,
+        weight_decay=recipe.weight_decay,
+        max_steps=min(steps, recipe.max_steps or steps),
+        seed=recipe.seed,
+        optim="adamw_torch_fused",
+        bf16=recipe.precision == "bf16",
+        fp16=recipe.precision == "fp16",
+        use_cpu=processes.device.type == "cpu",
+        dataloader_pin_memory=processes.device.type == "cuda",
+        ddp_find_unused_parameters=finds_unused,
+        eval_strategy="epoch",
+        logging_strategy="epoch",
+        save_strategy="epoch",
+        metric_for_best_model="macro_f1",
+        save_total_limit=3,  # the best, the newest, and one more in case the newest is half written
+        logging_nan_inf_filter=False,  # it hides divergence, and waits for the GPU at every step
+        remove_unused_columns=False,
+        disable_tqdm=True,
+        report_to="none",
+    )
+    # Several GPUs are used through `accelerate launch`. DataParallel would cut batches apart from their pairs.
+    arguments._n_gpu = min(arguments.n_gpu, 1)
+    return arguments
+
+
+class _Progress(TrainerCallback):
+    def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self._bar = progress("Training", "step", state.max_steps, state.global_step)
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self._bar.update()
+
+    def on_train_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self._bar.close()

@@ -1,0 +1,1 @@
+"""VADER: its exact scores, faster; its mistakes on election posts, mended; and what it cannot read."""

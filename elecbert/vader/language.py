@@ -1,0 +1,50 @@
+"""Whether a post is surely not English. VADER would call it neutral, which is an answer and a wrong one."""
+
+import re
+from collections.abc import Container
+from functools import cache
+from typing import Any
+
+# Frequent in English and rare in other languages. They settle most posts without the identifier.
+_TELLING = frozenset(
+    """the and you that this with have are not they what his him from would about your who how their been were has
+    but she our out why when just can't don't it's i'm if it be is of for there them than because should""".split()
+)
+_COMMON = _TELLING | {"go", "vote", "votes", "voting", "voted", "president", "election", "will", "was", "her", "my"}
+_NOT_WORDS = re.compile(r"https?://\S+|[@#&]\w+|\brt\b|[^\w\s'\u0300-\u0eff]|\d")
+# How likely English may be, relative to the likeliest language: with an English word in sight, and with none.
+_ODDS_DESPITE_ENGLISH_WORDS, _ODDS = 0.002, 0.1
+_ENOUGH_CHARACTERS = 1000
+
+_UNKNOWN_TAGS = {"", "und", "zxx", "art", "mul", "qam", "qct", "qht", "qme", "qst", "unknown", "undefined", "nan"}
+
+
+def tag_is_foreign(tag: str | None) -> bool | None:
+    """What a `lang` cell says, or None if it does not name a language."""
+    language = re.split(r"[-_ (]", (tag or "").strip().lower())[0]
+    if language in _UNKNOWN_TAGS or language in ("na", "n/a", "null", "none"):
+        return None
+    return language not in ("en", "eng", "english")
+
+
+def is_foreign(text: str, lexicon: Container[str]) -> bool:
+    text = text[:_ENOUGH_CHARACTERS].lower()
+    tokens = text.split()
+    if 12 * len(_TELLING.intersection(tokens)) >= len(tokens):
+        return False
+    words = _NOT_WORDS.sub(" ", text).split()
+    english = sum(word in _COMMON or (len(word) > 3 and word in lexicon) for word in words)
+    if 4 * english >= len(words):
+        return False
+    ranking = _identifier().rank(" ".join(words))
+    likelihood = dict(ranking)
+    # Informal English is often taken for Nigerian Pidgin, and a string of names for no language.
+    odds = max(likelihood["en"], likelihood["pcm"], likelihood["zxx"]) / ranking[0][1]
+    return odds < (_ODDS_DESPITE_ENGLISH_WORDS if english or len(words) < 3 else _ODDS)
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

@@ -1,0 +1,6 @@
+"""Apply a model: python scripts/predict.py posts.csv --model runs/model --out predictions.csv"""
+
+from elecbert.cli import script
+
+if __name__ == "__main__":
+    script("predict")
