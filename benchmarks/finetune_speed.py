@@ -107,6 +107,8 @@ def main() -> None:
                 if step % contender.turn_every == 0:
                     line.send(None)
                     seconds[contender].append(line.recv())
+        for process in context.active_children():
+            process.kill()
 
     speed = {contender: Recipe().batch_size * len(times) / sum(times) for contender, times in seconds.items()}
     rows = [["", "precision", "posts a second", "elecbert's lead"]]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from elecbert.errors import ElecbertError
 
 if TYPE_CHECKING:
+    from elecbert.collecting.collection import collect
     from elecbert.estimation.vote_share import voteshare
     from elecbert.evaluation.gold import evaluate
     from elecbert.labeling.label import label
@@ -14,10 +15,11 @@ if TYPE_CHECKING:
     from elecbert.training.hub import publish
     from elecbert.training.train import train
 
-__all__ = ["ElecbertError", "demo", "evaluate", "label", "predict", "publish", "run", "train", "voteshare"]
+__all__ = ["ElecbertError", "collect", "demo", "evaluate", "label", "predict", "publish", "run", "train", "voteshare"]
 
 # Imported on first use, so that labelling never pays for torch.
 _MODULES = {
+    "collect": "collecting.collection",
     "demo": "pipeline",
     "evaluate": "evaluation.gold",
     "label": "labeling.label",

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from elecbert.errors import ElecbertError, listing
 from elecbert.files import PathLike
@@ -35,21 +35,26 @@ class Settings(BaseModel):
 class Recipe(Settings):
     """How to train. The defaults are the ElecBERT paper's."""
 
-    model: str = Field("google-bert/bert-base-uncased", description="encoder: a Hub name or a folder")
-    max_length: int = Field(64, ge=4, description="tokens of a post that training reads")
-    batch_size: int = Field(32, ge=1, description="posts in a batch, over all processes together")
-    gradient_accumulation: int = Field(1, ge=1, description="batches in an optimiser step")
-    learning_rate: float = Field(2e-5, gt=0, description="peak rate; it falls linearly to zero")
-    warmup: float = Field(0, ge=0, lt=1, description="share of the steps over which the rate rises")
-    weight_decay: float = Field(0, ge=0, description="AdamW weight decay")
-    epochs: int = Field(6, ge=1, description="passes over the training rows")
-    max_steps: int | None = Field(None, ge=1, description="stop after this many steps, if that comes first")
-    rebalance: Rebalance = Field("smote", description="how to even out the classes of the training rows")
-    validation_share: float = Field(0.2, gt=0, lt=1, description="share of the rows held out")
-    exact: bool = Field(False, description="where VADER supplies labels, use its unmended scores")
-    precision: Precision = Field("auto", description="auto: mixed precision on hardware that has it")
-    unpadded: bool = Field(True, description="skip padding, on encoders that allow it")
-    seed: int = Field(42, ge=0, lt=2**32, description="fixes the split, the rebalancing and the training")
+    model: str = Field(default="google-bert/bert-base-uncased", description="encoder: a Hub name or a folder")
+    max_length: int = Field(default=64, ge=4, description="tokens of a post that training reads")
+    batch_size: int = Field(default=32, ge=1, description="posts in a batch, over all processes together")
+    gradient_accumulation: int = Field(default=1, ge=1, description="batches in an optimiser step")
+    learning_rate: float = Field(default=2e-5, gt=0, description="peak rate; it falls linearly to zero")
+    warmup: float = Field(default=0, ge=0, lt=1, description="share of the steps over which the rate rises")
+    weight_decay: float = Field(default=0, ge=0, description="AdamW weight decay")
+    epochs: int = Field(default=6, ge=1, description="passes over the training rows")
+    max_steps: int | None = Field(default=None, ge=1, description="stop after this many steps, if that comes first")
+    rebalance: Rebalance = Field(default="smote", description="how to even out the classes of the training rows")
+    validation_share: float = Field(default=0.2, gt=0, lt=1, description="share of the rows held out")
+    exact: bool = Field(default=False, description="where VADER supplies labels, use its unmended scores")
+    precision: Precision = Field(default="auto", description="auto: mixed precision on hardware that has it")
+    unpadded: bool = Field(default=True, description="skip padding, on encoders that allow it")
+    seed: int = Field(default=42, ge=0, lt=2**32, description="fixes the split, the rebalancing and the training")
+
+    @field_validator("rebalance", "precision", mode="before")
+    @classmethod
+    def _any_case(cls, value: Any) -> Any:
+        return value.strip().lower() if isinstance(value, str) else value
 
     @classmethod
     def load(cls, config: PathLike | None = None, **overrides: Any) -> Self:

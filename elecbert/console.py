@@ -1,5 +1,6 @@
 """What a person sees while a command runs. It all goes to standard error; results go to standard output."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -14,11 +15,21 @@ def is_main_process() -> bool:
 
 def note(message: str) -> None:
     if is_main_process():
-        tqdm.write(message, file=sys.stderr)
+        (tqdm.write if sys.stderr.isatty() else print)(message, file=sys.stderr)
+
+
+class _LogLines(io.StringIO):
+    """A bar that is redrawn in place would make one endless line in a log."""
+
+    def write(self, text: str) -> int:
+        if text.strip():
+            print(text.strip(), file=sys.stderr)
+        return len(text)
 
 
 def progress(description: str, unit: str, total: int | None = None, initial: int = 0) -> "tqdm[Any]":
-    """A bar with the time left. Quick jobs never show it, and a log file gets a line every half minute."""
+    """A bar with the time left. Quick jobs never show it, and a log file gets a line every ten seconds."""
+    on_screen = sys.stderr.isatty()
     return tqdm(
         desc=description,
         unit=unit,
@@ -27,7 +38,9 @@ def progress(description: str, unit: str, total: int | None = None, initial: int
         initial=initial,
         leave=False,
         delay=1,
-        mininterval=0.2 if sys.stderr.isatty() else 30,
+        file=sys.stderr if on_screen else _LogLines(),
+        position=None if on_screen else 0,
+        mininterval=0.2 if on_screen else 10,
         maxinterval=60,
         smoothing=0.05,
         disable=not is_main_process(),

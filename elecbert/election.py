@@ -15,7 +15,7 @@ from pydantic import Field, field_validator, model_validator
 from elecbert.config import Settings, locate, read_yaml, validate
 from elecbert.errors import ElecbertError, listing
 from elecbert.files import PathLike
-from elecbert.spellings import date_order, iso_time, name_key
+from elecbert.spellings import name_key, single_time
 
 _WORD = r"[\pL\pN_]"
 _LINK = r"https?://\S+|www\.\S+"
@@ -61,15 +61,7 @@ class Election(Settings):
     @field_validator("date", mode="before")
     @classmethod
     def _any_spelling(cls, value: Any) -> Any:
-        if not isinstance(value, str):
-            return value
-        try:
-            written = iso_time(value, date_order([value]))
-        except ValueError as doubt:
-            raise ValueError(f"{doubt}; write it as YYYY-MM-DD") from None
-        if written is None:
-            raise ValueError(f"{value!r} is not a date; write it as YYYY-MM-DD")
-        return written[:10]
+        return single_time(value)[:10] if isinstance(value, str) else value
 
     @model_validator(mode="after")
     def _aliases_are_unshared(self) -> Self:

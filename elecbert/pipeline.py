@@ -68,6 +68,7 @@ def run(
         labels = label(sources, draft, exact=recipe.exact, lang=lang, election=contest, about=about, **options)
         labels.out = str(labelled)
         note(f"{labels}\n")
+        voteshare(draft, contest)  # refuses posts from which no share could come
         trained = train(draft, folder / "model", overwrite=overwrite, reuse=True, **recipe.model_dump())
         draft.replace(labelled)
     finally:

@@ -56,7 +56,7 @@ def iso_time(value: str, order: DateOrder) -> str | None:
     clock = _CLOCK.search(value)
     if not clock:
         day = _parse_day(value, order)
-        return day and day.date().isoformat()
+        return day.date().isoformat() if day else None
     # Parsing is slow, and a file has few distinct days: parse midnight once and add the clock.
     day = _parse_day(f"{value[: clock.start()]}00:00:00{value[clock.end() :]}", order)
     if day is None:
@@ -64,6 +64,16 @@ def iso_time(value: str, order: DateOrder) -> str | None:
     hour = int(clock[1]) % 12 + 12 * (clock[4] in "pP") if clock[4] else int(clock[1])
     moment = day + timedelta(hours=hour, minutes=int(clock[2]), seconds=int(clock[3] or 0))
     return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}" if moment.tzinfo else moment.isoformat()
+
+
+def single_time(value: str) -> str:
+    """`iso_time` for a date that stands alone. Raises ValueError if it is none, or ambiguous."""
+    try:
+        if written := iso_time(value, date_order([value])):
+            return written
+        raise ValueError(f"{value!r} is not a date")
+    except ValueError as problem:
+        raise ValueError(f"{problem}; write it as YYYY-MM-DD") from None
 
 
 @lru_cache(maxsize=8192)

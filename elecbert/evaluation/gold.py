@@ -73,7 +73,7 @@ def evaluate(
     labels = np.concatenate([polarities(batch["label"]) for batch in batches])
     classes = scale_of(name for batch in batches for name in pc.unique(batch["label"]).to_pylist())
 
-    models = {}
+    models: dict[str, Scores] = {}
     for name in [model] if isinstance(model, str | OsPathLike) else model:
         predictor = Predictor(load_classifier(name, class_map=class_map, batch_size=batch_size, precision=precision))
         predictions = np.concatenate([polarities(predictor(batch)[0]) for batch in batches])

@@ -3,9 +3,9 @@
 import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any, Self
 
-import huggingface_hub.errors
 import huggingface_hub.utils
 import numpy as np
 import torch
@@ -13,6 +13,7 @@ import transformers
 from safetensors import SafetensorError
 from torch import Tensor, nn
 
+from elecbert.classes import POLARITY, class_named
 from elecbert.errors import ElecbertError, first_line
 from elecbert.models.folder import check_format
 from elecbert.models.unpadded import is_covered, unpadded_logits
@@ -45,6 +46,7 @@ class Encoder(nn.Module):
         try:
             config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
             check_format(config.to_dict(), name)
+            their_sides = [POLARITY.get(class_named(str(label)) or "") for _, label in sorted(config.id2label.items())]
             if classes:
                 config.id2label = dict(enumerate(classes))
                 config.label2id = {label: index for index, label in enumerate(classes)}
@@ -60,7 +62,7 @@ class Encoder(nn.Module):
                 output_loading_info=True,
                 trust_remote_code=False,
             )
-        except (OSError, ValueError, SafetensorError, huggingface_hub.errors.HFValidationError) as error:
+        except (OSError, ValueError, RuntimeError, SafetensorError, UnpicklingError) as error:
             raise ElecbertError(_why_not_loaded(name, error)) from error
         if report["missing_keys"] and not classes:
             raise ElecbertError(
@@ -68,7 +70,13 @@ class Encoder(nn.Module):
             )
         if len(tokenizer) <= len(tokenizer.all_special_ids):  # transformers makes an empty one without a word
             raise ElecbertError(f"{name} has no tokenizer files.")
-        return cls(model, tokenizer, unpadded=unpadded)
+        encoder = cls(model, tokenizer, unpadded=unpadded)
+        if classes:
+            head = encoder.output_layer()
+            if their_sides != [POLARITY[name] for name in classes]:  # it would start out confidently wrong
+                nn.init.normal_(head.weight, std=getattr(config, "initializer_range", 0.02))
+                nn.init.zeros_(head.bias)
+        return encoder
 
     def tokenize(self, texts: Sequence[str], max_tokens: int | None = None) -> list[list[int]]:
         limit = min(max_tokens or self.max_tokens, self.max_tokens)

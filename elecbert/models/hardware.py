@@ -1,6 +1,8 @@
 """Where a neural model runs, and at what precision."""
 
+import ctypes
 import os
+import platform
 
 import torch
 from joblib import cpu_count
@@ -19,6 +21,14 @@ def use_every_core() -> None:
     """`accelerate launch` sets OMP_NUM_THREADS=1 unless told otherwise, which leaves one core working."""
     if "ACCELERATE_MIXED_PRECISION" in os.environ and os.environ.get("OMP_NUM_THREADS", "1") == "1":
         torch.set_num_threads(max(1, cpu_count() // int(os.environ.get("LOCAL_WORLD_SIZE", "1"))))
+
+
+def keep_freed_memory() -> None:
+    """Otherwise glibc hands each step's gradients back to the system, and the next step pays in page faults."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_max = -1, -4
+        ctypes.CDLL(None).mallopt(trim_threshold, 2**31 - 1)
+        ctypes.CDLL(None).mallopt(mmap_max, 0)
 
 
 def resolve_precision(precision: Precision, device: torch.device, *, training: bool) -> str:

@@ -24,7 +24,7 @@ _USUAL_NAMES = {
     ),
     "label": ("label", "labels sentiment stance sentimen sentimentlabel class"),
     "target": ("target",),
-    "id": ("id", "idstr", "tweetid", "commentid", "statusid", "postid"),
+    "id": ("id", "idstr", "tweetid", "commentid", "statusid"),
     "author": (
         *("author", "authorchannelid", "userscreenname", "screenname", "handle", "username", "user"),
         *("authorid", "userid", "authorname", "authordisplayname"),
@@ -62,7 +62,7 @@ def find_columns(schema: pa.Schema, options: ReadOptions, *, labels: bool) -> di
     found = {column: _find_chosen(schema, column, name, options) for column, name in _chosen(options).items()}
     for column in _GROUPS:
         if column not in found and (labels or column != "label"):
-            free = [name for name in schema.names if name not in found.values() or column == "post_id"]
+            free = [name for name in schema.names if name not in found.values()]
             found[column] = _find_usual(free, column)
     return {column: name for column, name in found.items() if name}
 
@@ -149,6 +149,9 @@ def _uncut(table: pa.Table, text: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_binary(column.type) or pa.types.is_large_binary(column.type):
+        texts = [value and value.decode(errors="backslashreplace") for value in column.to_pylist()]
+        return pa.chunked_array([texts], pa.string())
     if pa.types.is_nested(column.type):
         return pa.chunked_array([[None if v is None else str(v) for v in column.to_pylist()]], pa.string())
     if pa.types.is_floating(column.type):  # pandas turns whole numbers into floats when one is missing

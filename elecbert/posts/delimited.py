@@ -14,8 +14,8 @@ from typing import TextIO
 import pyarrow as pa
 
 from elecbert.errors import ElecbertError
-from elecbert.posts.grid import HEADER_SEARCH_ROWS, Header, Row, find_header, tables_from_rows
-from elecbert.posts.options import MAX_LINE_CHARACTERS, MAX_POST_CHARACTERS, Request
+from elecbert.posts.grid import Header, Row, find_header, tables_from_rows
+from elecbert.posts.options import HEADER_SEARCH_ROWS, MAX_LINE_CHARACTERS, MAX_POST_CHARACTERS, Request
 
 Opener = Callable[[str | None], TextIO]  # takes `newline`, as `open` does
 
@@ -45,7 +45,10 @@ def read_delimited(open_text: Opener, request: Request) -> Iterator[pa.Table]:
     lines = lines_of(open_text)
     opening = list(islice(lines, 10 * HEADER_SEARCH_ROWS))
     separator, header, first_line = _layout(opening, request)
-    rows = _rows(chain(opening[first_line:], lines), first_line, separator, len(header.cells), request)
+    # Typed by hand, with a space after each separator. Elsewhere such a space belongs to the post.
+    header_line = "".join(opening[first_line - 1 : first_line])
+    spaced = 0 < header_line.count(separator) == header_line.count(f"{separator} ")
+    rows = _rows(chain(opening[first_line:], lines), first_line, separator, spaced, len(header.cells), request)
     yield from tables_from_rows(header, rows)
 
 
@@ -62,7 +65,8 @@ def _layout(lines: list[str], request: Request) -> tuple[str, Header, int]:
     """The separator that best explains the opening lines, the header, and the line on which data starts."""
     layouts = []
     for separator in _SEPARATORS:
-        reader = csv.reader((_hide_returns(line[:MAX_POST_CHARACTERS]) for line in lines), delimiter=separator)
+        shortened = (_hide_returns(line[:MAX_POST_CHARACTERS]) for line in lines)
+        reader = csv.reader(shortened, delimiter=separator, skipinitialspace=True)
         rows, ends = [], [0]
         try:
             for row in islice(reader, HEADER_SEARCH_ROWS):
@@ -82,7 +86,9 @@ def _hide_returns(line: str) -> str:
     return line.rstrip("\r\n").replace("\r", _HIDDEN_RETURN) + "\n"
 
 
-def _rows(lines: Iterator[str], line_number: int, separator: str, width: int, request: Request) -> Iterator[Row]:
+def _rows(
+    lines: Iterator[str], line_number: int, separator: str, spaced: bool, width: int, request: Request
+) -> Iterator[Row]:
     taken: list[str] = []  # the lines of the row being read
     returned: deque[str] = deque()
 
@@ -97,10 +103,10 @@ def _rows(lines: Iterator[str], line_number: int, separator: str, width: int, re
     while True:
         problem = None
         try:
-            for row in csv.reader(feed(), delimiter=separator, strict=True, skipinitialspace=width > 1):
+            for row in csv.reader(feed(), delimiter=separator, strict=True, skipinitialspace=spaced):
                 if len(row) == width:
                     # Some programs write an empty post in a single column as "".
-                    if "".join(row).strip() or '"' in taken[0]:
+                    if "".join(row).strip() or (width == 1 and '"' in taken[0]):
                         yield row
                 elif not "".join(row).strip():
                     pass

@@ -11,7 +11,6 @@ from elecbert.posts.options import BATCH_ROWS, Request
 from elecbert.spellings import name_key
 
 Row = Sequence[str]
-HEADER_SEARCH_ROWS = 60
 
 
 @dataclass(frozen=True)

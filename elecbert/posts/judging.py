@@ -66,6 +66,6 @@ def judge_posts(
         judge=name,
         rows=writer.rows,
         classes=dict(sorted(classes.items())),
-        out=writer.path and str(writer.path),
+        out=str(writer.path) if writer.path else None,
         table=writer.table,
     )

@@ -9,6 +9,7 @@ from elecbert.files import PathLike
 from elecbert.spellings import DateOrder
 
 BATCH_ROWS = 32_768
+HEADER_SEARCH_ROWS = 60
 
 MAX_POST_CHARACTERS = 1_000_000
 MAX_LINE_CHARACTERS = 256_000_000
@@ -45,7 +46,9 @@ def split_options(settings: Mapping[str, Any]) -> tuple[ReadOptions, dict[str, A
     return cast(ReadOptions, options), {key: value for key, value in settings.items() if key not in options}
 
 
-def check_options(options: Mapping[str, object]) -> None:
+def check_options(options: ReadOptions) -> None:
+    if not 0 <= options.get("header_rows", 0) < HEADER_SEARCH_ROWS:
+        raise ElecbertError(f"--header-rows must be from 0 to {HEADER_SEARCH_ROWS - 1}.")
     for unknown in options.keys() - ReadOptions.__annotations__.keys():
         raise ElecbertError(f"Unknown option {unknown!r}.")
 

@@ -110,13 +110,15 @@ PLATFORMS = {
             "retweet_of": _under(_X_WEB_RETWEETED, "rest_id"),
         },
     ),
+    "YouTube, pages of comments": Platform(
+        signs=(("items.snippet.textDisplay",), ("items.snippet.textOriginal",)),
+        posts=("items",),
+        fields=_YOUTUBE_FIELDS,
+    ),
     "YouTube, pages of threads": Platform(
         signs=(("items.snippet.topLevelComment",), ("kind", "pageInfo.totalResults")),
         posts=("items.snippet.topLevelComment", "items.replies.comments"),
         fields=_YOUTUBE_FIELDS,
-    ),
-    "YouTube, pages of comments": Platform(
-        signs=(("items.snippet.textDisplay",),), posts=("items",), fields=_YOUTUBE_FIELDS
     ),
     "YouTube, threads": Platform(
         signs=(("snippet.topLevelComment",),),
@@ -131,13 +133,11 @@ PLATFORMS = {
         fields=_BLUESKY_FIELDS,
     ),
 }
-# Replies that come in a page of comments carry `pageInfo` too, so that shape is tried first.
-_IN_ORDER = sorted(PLATFORMS.values(), key=lambda platform: platform.posts != ("items",))
 
 
 def platform_posts(record: Record) -> list[Record] | None:
     """The posts in a platform's record, with the usual column names. None if it is no platform's."""
-    for platform in _IN_ORDER:
+    for platform in PLATFORMS.values():
         if any(all(next(_follow(record, path), None) is not None for path in sign) for sign in platform.signs):
             posts = [post for path in platform.posts for post in _follow(record, path)] if platform.posts else [record]
             for path, kept_at in platform.links.items():

@@ -22,17 +22,17 @@ _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)  # NaN 
 
 def read_json(open_text: Opener, request: Request) -> Iterator[pa.Table]:
     """A value on each line, or values that span lines, whatever the extension says."""
-    opening = [line.strip() for line in islice(filter(str.strip, lines_of(open_text)), 3)]
-    spans_lines = bool(opening) and (opening[0][-1] in "[{," and len(opening[0]) < 200) and not _is_lines(opening[1:])
-    if spans_lines or (opening and opening[0][0] == "[" and opening[0][-1] != "]"):
+    first, *others = [line.strip() for line in islice(filter(str.strip, lines_of(open_text)), 3)] or [""]
+    is_left_open = first.startswith(("[", "{")) and not _is_closed(first)
+    if is_left_open and not (len(others) == 2 and all(map(_is_closed, others))):
         values = _documents("".join(lines_of(open_text)))
     else:
         values = _lines(lines_of(open_text), request)
     return tables_from_records(record for place, value in values for record in records_in(value, place, request))
 
 
-def _is_lines(lines: list[str]) -> bool:
-    return len(lines) == 2 and all(line[0] == "{" and line[-1] == "}" for line in lines)
+def _is_closed(line: str) -> bool:
+    return line[0] + line[-1] in ("{}", "[]")
 
 
 def _lines(lines: Iterable[str], request: Request) -> Iterator[tuple[str, Any]]:

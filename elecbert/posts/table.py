@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from xxhash import xxh3_64_hexdigest
@@ -15,12 +14,15 @@ from elecbert.errors import ElecbertError
 from elecbert.files import PathLike
 from elecbert.posts import columns
 from elecbert.posts.columns import as_text, is_blank, with_column
+from elecbert.posts.grid import unused_name
 from elecbert.posts.labels import LabelReader
 from elecbert.posts.options import MAX_POST_CHARACTERS, ReadOptions, Request, check_options
 from elecbert.posts.rejects import Rejects
 from elecbert.posts.sources import REJECTS_SUFFIX, PostsLike, Source, refuse_to_replace, sources_of
 from elecbert.posts.tally import Tally
-from elecbert.spellings import DAY_AND_MONTH, DateOrder, date_order, iso_time
+from elecbert.spellings import DAY_AND_MONTH, DateOrder, date_order, iso_time, name_key
+
+MADE_UP_ID = "row-"
 
 # What a spreadsheet or a float leaves of a long id. Different posts then share one.
 _DAMAGED_ID = r"^\s*(\d([.,]\d+)?[eE]\+\d+|\d[.,]\d+[eE]\d+|\d{16,}\.0+)\s*$"
@@ -30,9 +32,9 @@ _ISO_TIME = r"^(\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?
 class Posts:
     """Iterate once for the batches; `tally` then says what was read and what was left out.
 
-    `judgements` names the columns, of `label` and `prediction`, that the caller uses. Those are read as class
-    names, and may stand in for the text when `text_optional`. `about` gives the target of every post, or of
-    each input's posts.
+    `judgements` names the columns, of `prediction` and `label`, that the caller can use. The first that is there
+    is read as class names, and may stand in for the text when `text_optional`. `about` gives the target of every
+    post, or of each input's posts.
     """
 
     def __init__(
@@ -114,7 +116,9 @@ class _SourceReader:
                 reader.finish()
 
     def _standardise(self, raw: pa.Table) -> pa.Table:
-        self.found = columns.find_columns(raw.schema, self.options, labels="label" in self.posts.judgements)
+        is_predicted = "prediction" in self.posts.judgements and "prediction" in map(name_key, raw.column_names)
+        reads_labels = "label" in self.posts.judgements and not is_predicted
+        self.found = columns.find_columns(raw.schema, self.options, labels=reads_labels)
         table = columns.with_standard_names(raw, self.found, self.options)
         if self.about:
             if "target" in self.found:
@@ -135,25 +139,29 @@ class _SourceReader:
         if "created_at" in self.found and not pa.types.is_temporal(table["created_at"].type):
             table = with_column(table, "created_at", self._iso_times(as_text(table["created_at"])))
         if "author" in self.found:
-            self._damaged(table["author"], "author id damaged by a spreadsheet")
-        return with_column(table, "post_id", self._post_ids(table))
+            self._sound(table, "author", "author id damaged by a spreadsheet")
+        return self._with_post_ids(table)
 
-    def _damaged(self, ids: pa.ChunkedArray, flaw: str) -> np.ndarray:
-        damaged = np.asarray(pc.match_substring_regex(ids, _DAMAGED_ID).fill_null(False))
-        self.posts.tally.flag(flaw, int(damaged.sum()))
-        return damaged
+    def _with_post_ids(self, table: pa.Table) -> pa.Table:
+        """The id where it is sound, else the `post_id` of an earlier read, else a hash of the text and its place."""
+        ids = self._sound(table, "id", "id damaged by a spreadsheet")
+        earlier = self._sound(table, "post_id", "post_id damaged by a spreadsheet")
+        if pc.any(pc.not_equal(ids, earlier)).as_py():  # the file's own, such as the post that a comment is under
+            table = table.rename_columns({"post_id": unused_name("original_post_id", table.column_names)})
+        else:
+            ids = pc.coalesce(ids, earlier)
+        if ids.null_count:
+            texts = enumerate(table["text"].fill_null("").cast(pa.binary()).to_pylist(), self.posts.tally.rows_read)
+            ids = pc.coalesce(ids, pa.array([f"{MADE_UP_ID}{xxh3_64_hexdigest(text, row)}" for row, text in texts]))
+        return with_column(table, "post_id", ids)
 
-    def _post_ids(self, table: pa.Table) -> pa.ChunkedArray | pa.Array:
-        """The id where it is sound, else a hash of the text and the row's number."""
-        ids = pa.nulls(len(table), pa.string())
-        if column := next(filter(self.found.__contains__, ("post_id", "id")), None):
-            unsound = self._damaged(table[column], "id damaged by a spreadsheet") | np.asarray(is_blank(table[column]))
-            if not unsound.any():
-                return table[column]
-            ids = pc.if_else(unsound, None, table[column])
-        texts = table["text"].fill_null("").cast(pa.binary()).to_pylist()
-        keys = [f"row-{xxh3_64_hexdigest(text, row)}" for row, text in enumerate(texts, self.posts.tally.rows_read)]
-        return pc.coalesce(ids, pa.array(keys))
+    def _sound(self, table: pa.Table, column: str, flaw: str) -> pa.ChunkedArray | pa.Array:
+        """The ids in `column`, with null for those that are missing or damaged."""
+        if column not in self.found:
+            return pa.nulls(len(table), pa.string())
+        damaged = pc.match_substring_regex(table[column], _DAMAGED_ID).fill_null(False)
+        self.posts.tally.flag(flaw, pc.sum(damaged).as_py())
+        return pc.if_else(pc.or_(damaged, is_blank(table[column])), None, table[column])
 
     def _iso_times(self, times: pa.ChunkedArray) -> pa.ChunkedArray:
         others = pc.unique(times.filter(pc.invert(pc.match_substring_regex(times, _ISO_TIME))))

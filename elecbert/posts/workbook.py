@@ -12,8 +12,8 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from elecbert.console import note
 from elecbert.errors import ElecbertError, first_line, listing
-from elecbert.posts.grid import HEADER_SEARCH_ROWS, Row, find_header, tables_from_rows
-from elecbert.posts.options import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, Request
+from elecbert.posts.grid import Row, find_header, tables_from_rows
+from elecbert.posts.options import HEADER_SEARCH_ROWS, MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, Request
 from elecbert.spellings import name_key
 
 _NOTES_SHEET_ROWS = 20
@@ -23,7 +23,7 @@ def read_workbook(file: BinaryIO, request: Request) -> Iterator[pa.Table]:
     """Every sheet, or the one asked for. With several, `sheet` says where each row is from."""
     try:
         _check_size(file)
-        workbook = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
+        workbook = CalamineWorkbook.from_filelike(file)
         sheets = {}
         for name in _chosen(workbook.sheet_names, request.options.get("sheet")):
             rows = _rows(workbook, name)
@@ -75,7 +75,7 @@ def _column_number(letters: bytes) -> int:
 
 
 def _rows(workbook: CalamineWorkbook, name: str) -> Iterator[Row]:
-    for row in workbook.get_sheet_by_name(name).to_python(skip_empty_area=False):
+    for row in workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False):
         yield [cell if isinstance(cell, str) else _as_text(cell) for cell in row]
 
 

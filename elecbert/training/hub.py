@@ -21,7 +21,7 @@ from elecbert.posts.columns import count_values
 from elecbert.posts.labels import label_sources
 from elecbert.posts.options import ReadOptions
 from elecbert.posts.sources import PostsLike
-from elecbert.posts.table import Posts
+from elecbert.posts.table import MADE_UP_ID, Posts
 from elecbert.posts.writing import Writer
 from elecbert.training.card import data_set_card
 
@@ -85,7 +85,7 @@ def _data_set_files(posts: Posts, staging: Path, *, with_text: bool) -> list[Pat
             if "label" not in table.column_names:
                 raise ElecbertError("There is no `label` column to publish. Run `elecbert label` first.")
             table = table.filter(pc.is_valid(table["label"]))
-            is_made_up = pc.starts_with(table["post_id"], "row-")
+            is_made_up = pc.starts_with(table["post_id"], MADE_UP_ID)
             if pc.any(is_made_up).as_py() and not with_text:
                 raise ElecbertError(
                     "Some posts have no sound id, so nobody could tell what their labels belong to. "

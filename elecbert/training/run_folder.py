@@ -53,9 +53,10 @@ class Trained(Tally):
         )
 
     def __str__(self) -> str:
+        posts = "synthetic validation posts" if self.synthetic else "validation posts"
         return "\n".join(
             [
-                f"{self.best['n']:,} {'synthetic ' * self.synthetic}validation posts, {scored_against(self.validation_label_sources)}",
+                f"{self.best['n']:,} {posts}, {scored_against(self.validation_label_sources)}",
                 columns(self.score_rows()),
                 *self.lines(),
                 f"The model is in {self.model}" + (f", and at {self.url}" if self.url else ""),

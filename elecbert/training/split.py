@@ -11,7 +11,9 @@ def held_out(labels: np.ndarray, groups: np.ndarray, share: float, seed: int) ->
     classes = int(labels.max()) + 1
     members = np.bincount(groups * classes + labels, minlength=(groups.max() + 1) * classes).reshape(-1, classes)
     sizes = members.sum(axis=0)
-    room = np.minimum(np.maximum(np.round(share * sizes), 1), sizes - 1).astype(int)
+    # A post copied too often to fit stays in training, and does not push the rest of its class out.
+    fitting = members[(members <= np.ceil(share * sizes)).all(axis=1)].sum(axis=0)
+    room = np.minimum(np.maximum(np.round(share * fitting), 1), sizes - 1).astype(int)
 
     # Each group is drawn with the same chance, whatever its size, as long as its classes have room. Posts
     # without copies go last, so that they fill what is left and do not crowd the large groups out.

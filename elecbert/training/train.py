@@ -95,7 +95,6 @@ def _fine_tune(rows: TrainingData, recipe: Recipe, folder: RunFolder, fingerprin
     )
     set_seed(recipe.seed)
     encoder = Encoder.load(recipe.model, classes=rows.classes, unpadded=recipe.unpadded)
-    encoder.output_layer()  # refuses a model that could not be calibrated
 
     def by_class(labels: np.ndarray) -> dict[str, int]:
         return dict(zip(rows.classes, np.bincount(labels).tolist(), strict=True))

@@ -17,7 +17,7 @@ from elecbert.console import note, progress
 from elecbert.errors import ElecbertError
 from elecbert.models.encoder import Encoder
 from elecbert.models.folder import WEIGHTS
-from elecbert.models.hardware import autocast
+from elecbert.models.hardware import autocast, keep_freed_memory
 from elecbert.training.batches import Batches, Mixer, ShuffledAndFilled, tokenized, weighted_loss
 from elecbert.training.calibration import Calibration, calibrate
 from elecbert.training.checkpoints import Checkpoints
@@ -45,6 +45,8 @@ class FineTuner(Trainer):
             callbacks=[Checkpoints(), _Progress()],
         )
         self.remove_callback(PrinterCallback)
+        if self.args.use_cpu:
+            keep_freed_memory()
 
     def fit(self, checkpoint: Path | None) -> tuple[list[Epoch], Epoch]:
         """Train, and leave the best epoch's weights in the encoder, calibrated. Returns all epochs and that one."""
@@ -83,7 +85,7 @@ class FineTuner(Trainer):
         note(describe_epoch(report))
         metrics = {"eval_macro_f1": report["macro_f1"], "eval_report": report}
         self.state.log_history.append(metrics | {"step": self.state.global_step})
-        self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
+        self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics
 
     def _validation_logits(self) -> np.ndarray:

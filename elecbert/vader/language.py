@@ -10,8 +10,9 @@ _TELLING = frozenset(
     """the and you that this with have are not they what his him from would about your who how their been were has
     but she our out why when just can't don't it's i'm if it be is of for there them than because should""".split()
 )
-_COMMON = _TELLING | {"go", "vote", "votes", "voting", "voted", "president", "election", "will", "was", "her", "my"}
+_COMMON = _TELLING.union("go vote votes voting voted president election will was her my yes u ur".split())
 _NOT_WORDS = re.compile(r"https?://\S+|[@#&]\w+|\brt\b|[^\w\s'\u0300-\u0eff]|\d")
+_LETTER = re.compile("[a-z]")  # as in S P A C E D words
 # How likely English may be, relative to the likeliest language: with an English word in sight, and with none.
 _ODDS_DESPITE_ENGLISH_WORDS, _ODDS = 0.002, 0.1
 _ENOUGH_CHARACTERS = 1000
@@ -32,7 +33,7 @@ def is_foreign(text: str, lexicon: Container[str]) -> bool:
     tokens = text.split()
     if 12 * len(_TELLING.intersection(tokens)) >= len(tokens):
         return False
-    words = _NOT_WORDS.sub(" ", text).split()
+    words = [word for word in _NOT_WORDS.sub(" ", text).split() if word in _COMMON or not _LETTER.fullmatch(word)]
     english = sum(word in _COMMON or (len(word) > 3 and word in lexicon) for word in words)
     if 4 * english >= len(words):
         return False

@@ -1,0 +1,28 @@
+# For a GPU box. PyTorch's wheels bring their own CUDA libraries, so the host needs only a driver and the
+# NVIDIA Container Toolkit. docs/training.md shows how to run it.
+FROM python:3.11-slim
+
+ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility \
+    PIP_NO_CACHE_DIR=1 \
+    PYTHONUNBUFFERED=1
+
+# Triton, which some of PyTorch's GPU kernels go through, needs a C compiler at run time.
+RUN apt-get update && apt-get install --yes --no-install-recommends gcc libc6-dev && rm -rf /var/lib/apt/lists/*
+
+# torch has a layer to itself: it is most of the image, and rarely changes.
+WORKDIR /opt/elecbert
+COPY requirements.lock ./
+RUN pip install --constraint requirements.lock torch
+
+COPY pyproject.toml README.md LICENSE ./
+COPY elecbert elecbert
+COPY configs configs
+COPY scripts scripts
+RUN pip install --constraint requirements.lock .
+
+RUN useradd --create-home --uid 1000 elecbert && install --directory --owner elecbert /workspace
+USER elecbert
+WORKDIR /workspace
+ENV HF_HOME=/workspace/.cache/huggingface USER=elecbert
+
+CMD ["elecbert", "--help"]

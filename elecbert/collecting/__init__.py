@@ -1,0 +1,1 @@
+"""New posts from X and YouTube."""

@@ -1,0 +1,149 @@
+import numpy as np
+import pytest
+from helpers import ELECTION, write
+from hypothesis import given
+from hypothesis import strategies as st
+
+import elecbert
+from elecbert import ElecbertError
+from elecbert.estimation.estimators import wilson_intervals
+
+THREE = ELECTION | {"candidates": ELECTION["candidates"] | {"Brown": ["brown"]}}
+COUNTS = "candidate,positive,neutral,negative\nSmith,3000,500,1000\nJones,1000,500,3000\n"
+
+
+def judged(*rows, column="prediction"):
+    return [{"text": text, column: judgement} for text, judgement in rows]
+
+
+@pytest.mark.parametrize(
+    ("democratic", "errors", "mae"),
+    [(4612, (-5.28, 6.98), 6.13), (4598, (-5.42, 7.12), 6.27), (7825, (26.85, -25.15), 26.0)],
+    ids=["English", "all languages", "BERTweet"],
+)
+def test_the_papers_errors_follow_from_its_shares(democratic, errors, mae):
+    counts = [
+        {"candidate": "Democratic", "positive": democratic - 1000, "neutral": 77, "negative": 2000},
+        {"candidate": "Republican", "positive": 8000 - democratic, "neutral": 5, "negative": 1000},
+    ]
+    result = elecbert.voteshare(counts, "us2020-parties", results={"Democratic": "51.4%", "Republican": "46.9%"})
+    assert tuple(result.errors_as_cast.values()) == pytest.approx(errors)
+    assert result.mae_as_cast == pytest.approx(mae)
+    assert result.rmse_as_cast == pytest.approx(np.hypot(*errors) / 2**0.5)
+    assert result.mae == result.rmse == pytest.approx(abs(democratic / 100 - 52.289), abs=0.001)
+    assert result.baselines["equal_shares"]["mae_as_cast"] == pytest.approx(2.25)
+
+
+def test_the_papers_rule_on_posts():
+    posts = judged(
+        ("Smith!", "positive"),
+        ("Jones!", "negative"),
+        ("Smith and Jones!", "positive"),
+        ("Jones", "neutral"),
+        ("nobody", "positive"),
+        ("Smith?", None),
+    )
+    result = elecbert.voteshare(posts, ELECTION)
+    assert result.shares == {"Smith": 75, "Jones": 25}
+    assert result.posts_naming_several == 1
+    assert result.left_out == {"no prediction": 1, "about no candidate": 1}
+    assert result.left_out_by_candidate == {"no prediction": {"Smith": 1, "Jones": 0}}
+    assert result.mae is None
+
+
+def test_with_three_candidates_a_post_against_one_is_for_nobody():
+    posts = judged(("smith", "favor"), ("jones", "favor"), ("jones", "against"), column="label")
+    assert elecbert.voteshare(posts, THREE).shares == {"Smith": 50, "Jones": 50, "Brown": 0}
+
+
+def test_predictions_are_read_rather_than_labels():
+    posts = [{"text": "smith", "label": "what", "prediction": "negative"}]
+    assert elecbert.voteshare(posts, ELECTION).shares == {"Smith": 0, "Jones": 100}
+
+
+@given(st.lists(st.sampled_from(["smith is great", "jones is great", "smith and jones are bad", "hello"]), max_size=12))
+def test_finding_the_candidates_when_labelling_or_later_is_the_same(texts):
+    results = [
+        elecbert.voteshare(elecbert.label(["smith is good", *texts], **how).table, ELECTION)
+        for how in ({}, {"election": ELECTION}, {"election": ELECTION, "wide": True})
+    ]
+    assert len({repr((result.counts, result.posts_naming_several)) for result in results}) == 1
+
+
+def test_a_files_own_targets_are_used_and_need_no_text():
+    posts = write("posts.csv", "Target;Label\nAnn Smith;pos\nJONES;pos\nsmith;pos\nBrown;pos\n")
+    result = elecbert.voteshare(posts, ELECTION)
+    assert result.shares == pytest.approx({"Smith": 200 / 3, "Jones": 100 / 3})
+    assert result.left_out == {"about no candidate": 1}
+
+
+def test_each_file_can_be_about_one_candidate_as_with_the_papers_queries():
+    files = [write("a.csv", "text,label\njones,pos\nhi,pos\nho,pos\n"), write("b.csv", "text,label\nhi,pos\n")]
+    assert elecbert.voteshare(files, ELECTION, about=["Smith", "Jones"]).shares == {"Smith": 75, "Jones": 25}
+
+
+def test_a_post_collected_twice_counts_once_but_damaged_or_reused_ids_merge_nothing():
+    rows = ["7,smith,pos"] * 3 + ["7,smith again,pos"] + ["1.3E+18,jones,pos"] * 2
+    result = elecbert.voteshare(write("posts.csv", "\n".join(["id,text,label", *rows])), ELECTION)
+    assert result.shares == {"Smith": 50, "Jones": 50}
+    assert result.left_out == {"repeats of a post with the same id": 2}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        COUNTS,
+        "Counts by state\n\nState;Candidate;Positive;Neutral;Negative\nA;smith;1.000;500;400\nB;Smith;2 000;;600\n"
+        "A;JONES;1000;500;3000\n;Total;4000;1000;4000\n",
+    ],
+)
+def test_a_table_of_counts(content):
+    assert elecbert.voteshare(write("counts.csv", content), ELECTION).shares == {"Smith": 75, "Jones": 25}
+
+
+RESULTS = {
+    "votes": "candidate,votes\nSmith,5140000\nJones,4690000\nOther,170000\n",
+    "a total": 'Candidate,Votes\nAnn Smith,"5,140,000"\nJONES,"4,690,000"\nBrown,"170,000"\nTotal,"10,000,000"\n',
+    "percent signs": "candidate,votes\nSmith,51.4%\nJones,46.9%\n",
+    "decimal commas": "\ufeffFinal result\r\n\r\nCandidate;%\r\nSmith;51,4\r\nJones;46,9\r\n;\r\nSource: KPU\r\n",
+    "fractions": "candidate,share\nSmith,0.514\nJones,0.469\n",
+    "regions": "region,candidate,votes\nA,Smith,500\nA,Jones,69\nB,Smith,14\nB,Jones,400\nB,Other,17\n",
+    "merged region cells": "region,candidate,votes\nA,Smith,500\n,Jones,69\nB,Smith,14\n,Jones,400\n,Other,17\n",
+    "several years": "year,candidate,votes\n2027,Smith,1\n2031,Smith,514\n2031,Jones,469\n2031,Other,17\n",
+}
+
+
+@pytest.mark.parametrize("content", RESULTS.values(), ids=RESULTS)
+def test_results_as_people_save_them(content):
+    result = elecbert.voteshare(write("counts.csv", COUNTS), ELECTION, results=write("results.csv", content))
+    assert result.result_as_cast == pytest.approx({"Smith": 51.4, "Jones": 46.9})
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("candidate,votes\nSmith,5\nJohns,4\n", "no result for 'Jones'.*'Johns'"),
+        ("candidate,votes\nSmith,5,140,000\nJones,4\nOther,1\n", "line 2.*needs quotes"),
+        ("candidate,votes\nSmith,many\nJones,4\n", "'many' is not a number"),
+        ("candidate,seats\nSmith,5\nJones,4\n", "`votes` or `percent`"),
+        ("region,candidate,percent\nA,Smith,60\nB,Jones,70\n", "by region"),
+    ],
+)
+def test_results_that_cannot_be_trusted(content, message):
+    with pytest.raises(ElecbertError, match=message):
+        elecbert.voteshare(write("counts.csv", COUNTS), ELECTION, results=write("results.csv", content))
+
+
+@pytest.mark.parametrize(
+    ("posts", "message"), [(["smith"], "elecbert predict"), (judged(("smith", "neutral")), "takes a side")]
+)
+def test_no_share_is_made_from_nothing(posts, message):
+    with pytest.raises(ElecbertError, match=message):
+        elecbert.voteshare(posts, ELECTION)
+
+
+def test_intervals_cover_independent_draws():
+    draws = np.random.default_rng(0).multinomial(300, [0.6, 0.3, 0.1], size=3000)
+    low, high = np.array([wilson_intervals(draw) for draw in draws]).T
+    truth = np.array([[60], [30], [10]])
+    assert ((low < truth) & (truth < high)).mean(axis=1) == pytest.approx(0.95, abs=0.015)

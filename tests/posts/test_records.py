@@ -1,0 +1,96 @@
+import json
+
+import pytest
+from helpers import read, write
+
+import elecbert
+from elecbert import ElecbertError
+
+RECORDS = [{"id": 1316529221557252096, "text": "one"}, {"id": 2, "text": "two"}]
+LINES = "\n".join(map(json.dumps, RECORDS))
+SHAPES = {
+    "lines": LINES,
+    "lines with blanks and CRLF": "\ufeff\r\n" + LINES.replace("\n", "\r\n\r\n"),
+    "array": json.dumps(RECORDS),
+    "indented array": json.dumps(RECORDS, indent=2),
+    "array with a record a line": "[\n" + LINES.replace("\n", ",\n") + "\n]",
+    "indented objects": "\n".join(json.dumps(record, indent=1) for record in RECORDS),
+    "wrapped": json.dumps({"count": 2, "tweets": RECORDS}),
+    "pandas columns": json.dumps({key: {str(n): r[key] for n, r in enumerate(RECORDS)} for key in RECORDS[0]}),
+}
+
+
+@pytest.mark.parametrize("extension", ["json", "jsonl"])
+@pytest.mark.parametrize("content", SHAPES.values(), ids=SHAPES)
+def test_every_shape_gives_the_same_posts(content, extension):
+    assert read(write(f"posts.{extension}", content), "id", "text") == [("1316529221557252096", "one"), ("2", "two")]
+
+
+def test_odd_values_are_text():
+    content = '{"text": 123}\n{"text": "null"}\n{"text": null}\n{"text": NaN}\n{"text": "cut \\ud83d"}\n{"id": 1}'
+    assert read(write("posts.jsonl", content), "text") == ["123", "null", None, None, "cut ?", None]
+
+
+@pytest.mark.parametrize("broken", ['{"text": "cut off', '{"text": "a",', "[1, 2", "Exported on Monday"])
+@pytest.mark.parametrize("at", [0, 15, 30])
+def test_a_broken_line_is_rejected_alone(broken, at):
+    lines = ['{"text": "fine"}'] * 30
+    result = elecbert.label(write("posts.jsonl", "\n".join([*lines[:at], broken, *lines[at:]])))
+    assert (result.rows, result.left_out) == (30, {"broken": 1})
+
+
+def test_deep_nesting_is_refused_but_brackets_in_a_post_are_not():
+    assert read(write("fine.jsonl", json.dumps({"text": "[" * 500})), "text") == ["[" * 500]
+    with pytest.raises(ElecbertError, match="limit of 100 levels"):
+        read(write("deep.jsonl", '{"text": "a", "b": ' + "[" * 100_000 + "]" * 100_000 + "}"))
+
+
+WHEN, TWITTER_WHEN = "2020-10-15T08:00:00Z", "Thu Oct 15 08:00:00 +0000 2020"
+V2 = {"id": "7", "text": "RT @bo: the wh…", "author_id": "5", "created_at": WHEN, "lang": "en"}
+COMMENT = {"id": "7", "snippet": {"textDisplay": "the whole", "authorChannelId": {"value": "ann"}, "publishedAt": WHEN}}
+SKEET = {"uri": "7", "author": {"handle": "ann"}, "record": {"text": "the whole", "createdAt": WHEN, "langs": ["en"]}}
+EXPORTS = {
+    "v1.1": {
+        "id_str": "7",
+        "text": "RT @bo: the wh…",
+        "user": {"screen_name": "ann"},
+        "created_at": TWITTER_WHEN,
+        "retweeted_status": {"id_str": "3", "text": "the who…", "extended_tweet": {"full_text": "the whole"}},
+    },
+    "v2 page": {
+        "data": [V2 | {"referenced_tweets": [{"type": "quoted", "id": "2"}, {"type": "retweeted", "id": "3"}]}],
+        "includes": {
+            "users": [{"id": "5", "username": "ann"}],
+            "tweets": [{"id": "2", "text": "quoted"}, {"id": "3", "text": "the whole"}],
+        },
+    },
+    "v2 flat": V2
+    | {
+        "author": {"id": "5", "username": "ann"},
+        "referenced_tweets": [{"type": "retweeted", "id": "3", "text": "the whole"}],
+    },
+    "snscrape": {"_type": "Tweet", "id": 7, "date": WHEN, "content": "the whole", "user": {"username": "ann"}},
+    "Zeeschuimer": {
+        "id": 1,
+        "data": {
+            "rest_id": "7",
+            "core": {"user_results": {"result": {"core": {"screen_name": "ann"}}}},
+            "legacy": {"full_text": "the wh…", "created_at": TWITTER_WHEN},
+            "note_tweet": {"note_tweet_results": {"result": {"text": "the whole"}}},
+        },
+    },
+    "YouTube threads": {"items": [{"snippet": {"topLevelComment": COMMENT}}]},
+    "YouTube comments": {"kind": "youtube#commentListResponse", "pageInfo": {"totalResults": 1}, "items": [COMMENT]},
+    "Bluesky": [SKEET],
+    "Bluesky feed": {"feed": [{"post": SKEET}]},
+}
+
+
+@pytest.mark.parametrize("export", EXPORTS.values(), ids=EXPORTS)
+def test_platform_exports_need_no_flag(export):
+    posts = read(write("export.json", json.dumps(export)), "id", "author", "created_at", "text")
+    assert posts == [("7", "ann", WHEN, "the whole")]
+
+
+def test_a_label_added_to_an_export_survives():
+    assert read([EXPORTS["v1.1"] | {"label": "pos"}], "label") == ["positive"]

@@ -1,0 +1,77 @@
+import datetime
+
+import pyarrow as pa
+import pytest
+from helpers import write
+
+from elecbert import ElecbertError
+from elecbert.config import CONFIGS
+from elecbert.election import Election
+from elecbert.estimation.results import shares_as_cast
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("BIDEN's plan, or Trump’s?", ["Biden", "Trump"]),
+        ("anti-Trump", ["Trump"]),
+        ("@joebiden hello", ["Biden"]),
+        ("#Biden2020 #donaldtrump", ["Biden", "Trump"]),
+        ("#VoteBiden #TRUMP2020", ["Biden", "Trump"]),
+        ("#TrumpVirus #bidenharris2020", ["Biden", "Trump"]),
+        ("a trumpet, #trumpet, #TRUMPET, #strumpet, trumpé", []),
+        ("@JoeBidenFan @TrumpWarRoom", []),
+        ("https://example.org/trump-news", []),
+        (None, []),
+    ],
+)
+def test_whom_a_post_names(text, names):
+    election = Election.load("us2020")
+    named = election.named_in(pa.array([text], pa.string()))[0]
+    assert [name for name, is_named in zip(election.names, named, strict=True) if is_named] == names
+
+
+@pytest.mark.parametrize(
+    ("alias", "naming", "not_naming"),
+    [
+        ("López Obrador", "viva LOPEZ OBRADOR", "López"),
+        ("O'Neil", "O’Neil wins", "Neil"),
+        ("a.b (c)", "for a.b (c)!", "axb c"),
+        ("#maga", "#MAGA2020", "maga"),
+        ("賴清德", "我支持賴清德當選", "清德"),
+    ],
+)
+def test_aliases_are_text_not_patterns(alias, naming, not_naming):
+    election = Election.load({"date": "2020-01-01", "candidates": {"One": [alias]}})
+    assert election.named_in(pa.array([naming, not_naming]))[:, 0].tolist() == [True, False]
+
+
+def test_a_file_as_people_type_it():
+    content = "\ufeffDate: 3 November 2020\r\n\r\nCandidates:\r\n  Yes: yes, sí\r\n  No:\r\n"
+    content += "Results:\r\n  yes: 51,4%\r\n  NO: 46.9 %\r\n"
+    election = Election.load(write("referendum.yaml", content))
+    assert election.date == datetime.date(2020, 11, 3)
+    assert election.aliases == {"Yes": ("yes", "sí"), "No": ("No",)}
+    assert shares_as_cast(election).tolist() == pytest.approx([51.4, 46.9])
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("date: 03/11/2020\ncandidates: {A: [a]}", "day or the month first"),
+        ("date: 2020-11-03\ncandidates: {A: [@a]}", "line 2.*quote"),
+        ("date: 2020-11-03\ncandidates:\n  A:\n    - #a", "hashtag needs quotes"),
+        ("date: 2020-11-03\ncandidates: {A: [a], B: [A]}", "alias of both"),
+        ("date: 2020-11-03\ncandidates: {A: [a], A: [b]}", "given twice"),
+        ("date: 2020-11-03\ncandidats: {A: [a]}", "unknown key 'candidats'"),
+        ("- a list", "the file"),
+    ],
+)
+def test_mistakes_are_named(content, message):
+    with pytest.raises(ElecbertError, match=message):
+        Election.load(write("election.yaml", content))
+
+
+@pytest.mark.parametrize("path", sorted((CONFIGS / "elections").iterdir()), ids=lambda path: path.stem)
+def test_shipped_elections_load_by_name_with_a_result(path):
+    assert 94 < shares_as_cast(Election.load(path.stem)).sum() < 100.001

@@ -1,0 +1,59 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import tiny
+from helpers import ELECTION, ROOT, read
+
+import elecbert
+from elecbert import ElecbertError, sample
+from elecbert.sample.compose import compose
+
+
+def test_the_bundled_sample_is_what_its_templates_give():
+    assert sample.POSTS.read_text(encoding="utf-8") == compose()
+
+
+def test_from_raw_posts_to_a_scored_vote_share_and_again_without_retraining(encoder):
+    texts = [row["text"] for row in tiny.posts(500, (1, 1, 3))]
+    settings = {"model": encoder, "learning_rate": 4e-3, "epochs": 3, "results": {"Smith": 60, "Jones": 40}}
+    result = elecbert.run(texts, ELECTION, "out", **settings)
+    by_vader = elecbert.voteshare("out/labelled.parquet", ELECTION)
+    assert result.voteshare.based_on == "prediction"
+    assert result.voteshare.shares == pytest.approx(by_vader.shares, abs=3)
+    assert json.loads(Path("out/voteshare.json").read_text())["mae"] == pytest.approx(
+        abs(result.voteshare.shares["Smith"] - 60)
+    )
+    assert sum(result.train.train_rows.values()) + result.train.best["n"] == sum(result.label.classes.values())
+
+    written = Path("out/model/model.safetensors").stat().st_mtime_ns
+    assert elecbert.run(texts, ELECTION, "out", **settings).voteshare == result.voteshare
+    labelled = read("out/labelled.parquet")
+    with pytest.raises(ElecbertError, match="--overwrite"):
+        elecbert.run(texts[1:], ELECTION, "out", **settings)
+    assert read("out/labelled.parquet") == labelled
+    assert Path("out/model/model.safetensors").stat().st_mtime_ns == written
+
+
+def test_posts_that_name_nobody_are_refused_before_training(encoder):
+    with pytest.raises(ElecbertError, match="--about"):
+        elecbert.run([row["text"] for row in tiny.posts(50)], "us2020", "out", model=encoder)
+    assert not Path("out/model").exists()
+
+
+def test_the_demo_runs_from_a_built_wheel(encoder):
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-build-isolation", "--no-index"]
+    subprocess.run([*pip, "--target", "site", ROOT], check=True)
+    code = "import elecbert.cli, sys; assert 'site' in elecbert.config.CONFIGS.parts; elecbert.cli.main()"
+    done = subprocess.run(
+        [sys.executable, "-c", code, "demo", "--model", encoder, "--max-steps", "2", "--json"],
+        env=os.environ | {"PYTHONPATH": "site"},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    assert set(json.loads(done.stdout)["voteshare"]["shares"]) == {"Okafor", "Lindqvist"}
+    assert "synthetic" in done.stderr
