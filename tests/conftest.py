@@ -68,4 +68,4 @@ def trained(tmp_path_factory, encoder):
     import elecbert
 
     out = tmp_path_factory.mktemp("trained")
-    return elecbert.train(tiny.posts(600, (3, 1, 2)), out, model=encoder, learning_rate=2e-3, warmup=0.1, epochs=3)
+    return elecbert.train(tiny.posts(600, (3, 1, 2)), out, model=encoder, learning_rate=2e-3, warmup=0.1, epochs=8)

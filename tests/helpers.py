@@ -1,6 +1,7 @@
 """Small things that many tests do."""
 
 import csv
+import resource
 import subprocess
 import sys
 import time
@@ -37,6 +38,15 @@ def read(posts, *columns, **options):
     if len(columns) == 1:
         return [row[columns[0]] for row in rows]
     return [tuple(row[column] for column in columns) for row in rows] if columns else rows
+
+
+def run_on_a_full_disk(command, room):
+    """A real process whose writes fail once a file reaches `room` bytes."""
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+
+    return subprocess.run(list(map(str, command)), preexec_fn=limit, capture_output=True, text=True)
 
 
 def kill_when(command, has_progressed):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from elecbert.election import Election
+from elecbert.posts.columns import count_values
 from elecbert.posts.targets import targets_of
 
 
@@ -22,8 +23,12 @@ class Tally:
             return
         _add(self.left_out, reason, len(rows))
         if election:
-            for name, count in zip(election.names, targets_of(rows, election).sum(axis=0), strict=True):
-                _add(self.left_out_by_candidate.setdefault(reason, {}), name, int(count))
+            named = dict(zip(election.names, targets_of(rows, election).sum(axis=0).tolist(), strict=True))
+        else:
+            named = count_values(rows["target"]) if "target" in rows.column_names else {}
+        for name, count in named.items():
+            if name:
+                _add(self.left_out_by_candidate.setdefault(reason, {}), name, count)
 
     def flag(self, flaw: str, count: int) -> None:
         if count:
@@ -33,7 +38,7 @@ class Tally:
         lines = []
         for reason, count in self.left_out.items():
             named = [f"{name} {n:,}" for name, n in self.left_out_by_candidate.get(reason, {}).items() if n]
-            lines.append(f"Left out, {reason}: {count:,}" + (f" ({', '.join(named)})" if named else ""))
+            lines.append(f"Left out, {reason}: {count:,}" + (f" ({', '.join(named[:10])})" if named else ""))
         lines += [f"Kept, {flaw}: {count:,}" for flaw, count in self.flawed.items()]
         return lines + ([f"The broken rows are in {self.rejects}"] if self.rejects else [])
 

@@ -66,7 +66,7 @@ def _labelled_rows(posts: Posts, recipe: Recipe) -> pa.Table:
             batches.append(_essentials(posts.without_blank(table, "label", "no label")))
         else:
             unlabelled.append(
-                table.select([name for name in ("text", "lang", "post_id") if name in table.column_names])
+                table.select([name for name in ("text", "lang", "post_id", "target") if name in table.column_names])
             )
     if batches:
         for table in unlabelled:

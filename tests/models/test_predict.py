@@ -1,5 +1,8 @@
 import json
+import os
 import shutil
+import socket
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -137,3 +140,22 @@ def test_after_kill_9_the_same_command_goes_on_and_ends_with_the_same_file(train
     assert 0 < len(tokenized) < 10_000
     elecbert.predict("posts.csv", trained.model, "straight.csv")
     assert read("out.csv") == read("straight.csv")
+
+
+def test_a_folder_in_format_1_still_opens():
+    posts = ["the great plan and the road", "jones awful on the tax plan", "smith visits the farm on the road"]
+    table = elecbert.predict(posts, Path(__file__).with_name("format-1")).table
+    assert table["prediction"].to_pylist() == ["positive", "negative", "neutral"]
+
+
+def test_no_network_is_one_message():
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        done = subprocess.run(
+            [*ELECBERT, "predict", write("posts.txt", "hi"), "--model", "ada/votes", "--out", "out.csv"],
+            env=os.environ | {"HF_ENDPOINT": f"http://127.0.0.1:{deaf.getsockname()[1]}"},
+            capture_output=True,
+            text=True,
+        )
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "cannot be reached" in done.stderr

@@ -1,14 +1,12 @@
 import csv
 import datetime
 import json
-import resource
-import subprocess
 from pathlib import Path
 
 import openpyxl
 import pyarrow as pa
 import pytest
-from helpers import ELECBERT, read, write, write_csv
+from helpers import ELECBERT, read, run_on_a_full_disk, write, write_csv
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -115,12 +113,7 @@ def test_excels_limits(monkeypatch):
 
 def test_a_full_disk_is_one_message_and_no_output():
     write_csv("posts.csv", [{"text": f"post number {n}"} for n in range(5000)])
-    done = subprocess.run(
-        [*ELECBERT, "label", "posts.csv", "--out", "out.csv"],
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000)),
-        capture_output=True,
-        text=True,
-    )
+    done = run_on_a_full_disk([*ELECBERT, "label", "posts.csv", "--out", "out.csv"], 200_000)
     assert done.returncode == 2
     assert done.stderr.strip().startswith("elecbert label: The disk is full")
     assert not Path("out.csv").exists()

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import tiny
 import torch
-from helpers import ROOT, kill_when, write, write_csv
+from helpers import ROOT, kill_when, run_on_a_full_disk, write, write_csv
 from safetensors.torch import load_file
 
 import elecbert
@@ -41,13 +41,13 @@ def test_the_run_folder_records_how_the_model_was_made(trained, encoder):
         *("README.md", "recipe.yaml", "versions.json", "metrics.json"),
     }
     recipe = Recipe.load(folder / "recipe.yaml")
-    assert (recipe.model, recipe.epochs, recipe.rebalance) == (str(encoder), 3, "smote")
+    assert (recipe.model, recipe.epochs, recipe.rebalance) == (str(encoder), 8, "smote")
     assert recipe.precision != "auto"
     assert json.loads((folder / "versions.json").read_text())["torch"] == torch.__version__
     assert json.loads((folder / "config.json").read_text())["elecbert"]["format_version"] == 1
 
     metrics = json.loads((folder / "metrics.json").read_text())
-    assert [epoch["epoch"] for epoch in metrics["epochs"]] == [1, 2, 3]
+    assert [epoch["epoch"] for epoch in metrics["epochs"]] == list(range(1, 9))
     assert metrics["best"]["macro_f1"] > 0.95 > metrics["majority"]["macro_f1"]
     assert set(metrics["best"]["per_class"]) == set(tiny.WORDS)
     assert len(set(metrics["rebalanced_rows"].values())) == 1
@@ -188,6 +188,15 @@ def test_a_model_is_replaced_only_when_told_and_other_files_never(trained, encod
 def test_what_cannot_be_trained_leaves_no_model(encoder, settings, message):
     with pytest.raises(ElecbertError, match=message):
         elecbert.train(**{"data": POSTS, "out": "model", "model": encoder} | settings)
+    assert not Path("model/config.json").exists()
+
+
+@pytest.mark.parametrize("room", [50_000, 120_000], ids=["weights", "optimiser"])
+def test_a_full_disk_is_one_message(encoder, room):
+    training = flags(data=write_csv("posts.csv", POSTS), out="model", model=encoder, max_steps=1)
+    done = run_on_a_full_disk([sys.executable, ROOT / "scripts/finetune.py", *training], room)
+    assert done.returncode == 2, done.stderr
+    assert done.stderr.splitlines()[-1].startswith("elecbert train: The disk is full")
     assert not Path("model/config.json").exists()
 
 
