@@ -90,14 +90,15 @@ class _StringLoader(yaml.BaseLoader):
 
 def read_yaml(path: Path) -> Any:
     try:
-        return yaml.load(path.read_text(encoding="utf-8-sig"), _StringLoader) or {}
+        # Tabs, and the no-break spaces of text pasted from a web page, look like spaces to whoever typed them.
+        return yaml.load(path.read_text(encoding="utf-8-sig").replace("\xa0", " ").expandtabs(2), _StringLoader) or {}
     except UnicodeDecodeError:
         raise ElecbertError(f"{path} is not UTF-8. Save it as UTF-8.") from None
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         raise ElecbertError(
             f"{path}{f', line {mark.line + 1}' if mark else ''}: {getattr(error, 'problem', 'not YAML')}. "
-            'Indent with spaces, and quote what starts with @ or #, as in "@JoeBiden".'
+            'Check the indentation, and quote what starts with @ or #, as in "@JoeBiden".'
         ) from None
 
 

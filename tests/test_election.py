@@ -47,7 +47,7 @@ def test_aliases_are_text_not_patterns(alias, naming, not_naming):
 
 
 def test_a_file_as_people_type_it():
-    content = "\ufeffDate: 3 November 2020\r\n\r\nCandidates:\r\n  Yes: yes, sí\r\n  No:\r\n"
+    content = "\ufeffDate: 3 November 2020\r\n\r\nCandidates:\r\n\tYes:\xa0yes, sí\r\n\tNo:\r\n"
     content += "Results:\r\n  yes: 51,4%\r\n  NO: 46.9 %\r\n"
     election = Election.load(write("referendum.yaml", content))
     assert election.date == datetime.date(2020, 11, 3)

@@ -1,7 +1,9 @@
 """Small tables of figures, results or counts, with their columns found by their usual names."""
 
+import re
 from collections.abc import Iterator, Mapping
 
+from elecbert.election import Election
 from elecbert.errors import ElecbertError, listing
 from elecbert.posts.columns import as_text
 from elecbert.posts.options import ReadOptions, Request
@@ -18,14 +20,17 @@ def is_total(name: str) -> bool:
     return name_key(name) in _TOTALS
 
 
-def figure_rows(source: Source, names: Mapping[str, tuple[str, ...]], options: ReadOptions) -> Iterator[dict[str, str]]:
+def figure_rows(
+    source: Source, names: Mapping[str, tuple[str, ...]], election: Election, options: ReadOptions
+) -> Iterator[dict[str, str]]:
     """Rows as text, under the keys of `names`, each of which lists its column's `name_key`s, best first.
 
-    Every figure matters to the answer, so a broken row is an error here. Rows that total the others are skipped.
+    Every figure matters to the answer, so a broken row is an error here. Totals and notes are skipped.
     """
 
     def refuse(place: str, reason: str, content: str) -> None:
-        if any(character.isdigit() for character in content) and "1 fields" not in reason:
+        is_note = not re.search(r"[,;\t|]\W*\d[\d,.%]*\W*$", content) and not election.candidate_called(content)
+        if not is_note:
             raise ElecbertError(f"{place} cannot be read: {reason}. A number with commas needs quotes in a CSV.")
 
     known = {key for keys in names.values() for key in keys}
@@ -39,12 +44,15 @@ def figure_rows(source: Source, names: Mapping[str, tuple[str, ...]], options: R
         cells = {column: as_text(table[name]).fill_null("").to_pylist() for column, name in found.items()}
         for values in zip(*cells.values(), strict=True):
             row = dict(zip(cells, map(str.strip, values), strict=True))
-            has_figure = any(value for column, value in row.items() if column not in ("candidate", "region"))
-            if has_figure and not is_total(row["candidate"]) and not is_total(row.get("region", "")):
+            has_figure = any(re.search(r"\d", row[column]) for column in row.keys() - {"candidate", "region"})
+            is_note = not has_figure and not election.candidate_called(row["candidate"])
+            if not (is_note or is_total(row["candidate"]) or is_total(row.get("region", ""))):
                 yield row
 
 
 def figure(text: str, candidate: str, origin: str, *, whole: bool) -> float:
+    if not text:
+        raise ElecbertError(f"In {origin}, a figure for {candidate!r} is empty. Write 0 if it is none.")
     try:
         return parse_number(text, whole=whole)
     except ValueError as error:

@@ -36,39 +36,42 @@ def shares_as_cast(election: Election, results: Any = None, encoding: str | None
         options: ReadOptions = {"encoding": encoding} if encoding else {}
         sources = sources_of(results, options)
         origin = sources[0].name
-        rows = [row for source in sources for row in figure_rows(source, _COLUMNS, options)]
+        rows = [row for source in sources for row in figure_rows(source, _COLUMNS, election, options)]
     if not rows or not {"votes", "percent"} & rows[0].keys():
         raise ElecbertError(f"{origin} needs rows with a `candidate` and a `votes` or `percent` column.")
     if len({row.get("year") for row in rows}) > 1:
         rows = [row for row in rows if row.get("year") == str(election.date.year)]
-    rows = [row for row in rows if name_key(row.get("region", "")) in _NATION and _is_whole_nation(rows)] or rows
+    rows = _national_rows(rows) or rows
 
-    figures, total = _figures(rows, origin)
     called = {spelling: election.candidate_called(spelling) for spelling in {row["candidate"] for row in rows}}
     if missing := [name for name in election.names if name not in called.values()]:
         raise ElecbertError(f"{origin} has no result for {listing(missing)}. It names {listing(sorted(called))}.")
-    if others := sorted(s for s, name in called.items() if name is None and name_key(s) not in ("other", "others")):
-        note(f"In {origin}, counted as other candidates: {listing(others, 8)}.")
-    owners = np.array([called[row["candidate"]] for row in rows])
+    owners = np.array([called[row["candidate"]] or "" for row in rows])
+    figures, total = _figures(rows, owners, origin)
+    others = {row["candidate"] for row, owner, votes in zip(rows, owners, figures, strict=True) if votes and not owner}
+    if others := {name for name in others if name_key(name) not in ("other", "others")}:
+        note(f"In {origin}, counted as other candidates: {listing(sorted(others), 8)}.")
     cast = np.array([figures[owners == name].sum() for name in election.names])
     if not cast.sum():
         raise ElecbertError(f"In {origin}, the election's candidates have no votes.")
     return 100 * cast / total
 
 
-def _is_whole_nation(rows: list[dict[str, str]]) -> bool:
-    """Whether the rows without a region are a national total, rather than gaps under a merged cell."""
-    everyone = {row["candidate"] for row in rows}
-    national = [row["candidate"] for row in rows if name_key(row.get("region", "")) in _NATION]
-    return len(national) == len(everyone) == len(set(national))
+def _national_rows(rows: list[dict[str, str]]) -> list[dict[str, str]]:
+    """The rows without a region, if they are a national total rather than gaps under a merged cell."""
+    national = [row for row in rows if name_key(row.get("region", "")) in _NATION]
+    is_everyone_once = sorted(row["candidate"] for row in national) == sorted({row["candidate"] for row in rows})
+    return national if is_everyone_once else []
 
 
-def _figures(rows: list[dict[str, str]], origin: str) -> tuple[np.ndarray, float]:
+def _figures(rows: list[dict[str, str]], owners: np.ndarray, origin: str) -> tuple[np.ndarray, float]:
     """Each row's figure, and the figure that stands for all votes cast."""
-    column = "votes" if rows[0].get("votes") else "percent"
+    column = "votes" if any(row.get("votes") for row in rows) else "percent"
     cells = [(row.get(column, ""), row["candidate"]) for row in rows]
     has_sign = any("%" in text for text, _ in cells)
     figures = np.array([figure(text, name, origin, whole=column == "votes" and not has_sign) for text, name in cells])
+    # A row that is no candidate's and equals the sum of the rest is a total, whatever it is called.
+    figures[(owners == "") & np.isclose(2 * figures, figures.sum(), rtol=1e-9)] = 0
     is_whole = bool((figures % 1 == 0).all())
     if column == "votes" and not has_sign and is_whole:
         return figures, figures.sum()

@@ -53,10 +53,11 @@ def _from_counts(posts: Posts, election: Election) -> Support:
     counts = np.zeros((len(election.names), 3), dtype=np.int64)
     called: dict[str, str | None] = {}
     for source in posts.sources:
-        for row in figure_rows(source, _COUNT_COLUMNS, posts.options):
+        for row in figure_rows(source, _COUNT_COLUMNS, election, posts.options):
             posts.tally.rows_read += 1
             spelling = row["candidate"]
-            figures = [figure(row.get(name) or "0", spelling, source.name, whole=True) for name in SENTIMENT]
+            row["neutral"] = row.get("neutral") or "0"  # the rule does not need it
+            figures = [figure(row.get(name, ""), spelling, source.name, whole=True) for name in SENTIMENT]
             if any(value % 1 for value in figures):
                 raise ElecbertError(f"In {source.name}, the figures for {spelling!r} are not whole counts of posts.")
             if spelling not in called:

@@ -104,6 +104,7 @@ def test_a_table_of_counts(content):
 RESULTS = {
     "votes": "candidate,votes\nSmith,5140000\nJones,4690000\nOther,170000\n",
     "a total": 'Candidate,Votes\nAnn Smith,"5,140,000"\nJONES,"4,690,000"\nBrown,"170,000"\nTotal,"10,000,000"\n',
+    "units and a total in another language": "candidate,votes\n,count\nSmith,514\nJones,469\nOther,17\nJumlah,1000\n",
     "percent signs": "candidate,votes\nSmith,51.4%\nJones,46.9%\n",
     "decimal commas": "\ufeffFinal result\r\n\r\nCandidate;%\r\nSmith;51,4\r\nJones;46,9\r\n;\r\nSource: KPU\r\n",
     "fractions": "candidate,share\nSmith,0.514\nJones,0.469\n",
@@ -125,6 +126,7 @@ def test_results_as_people_save_them(content):
         ("candidate,votes\nSmith,5\nJohns,4\n", "no result for 'Jones'.*'Johns'"),
         ("candidate,votes\nSmith,5,140,000\nJones,4\nOther,1\n", "line 2.*needs quotes"),
         ("candidate,votes\nSmith,many\nJones,4\n", "'many' is not a number"),
+        ("region,candidate,votes\nA,Smith,\nA,Jones,4\nB,Smith,3\n", "'Smith' is empty"),
         ("candidate,seats\nSmith,5\nJones,4\n", "`votes` or `percent`"),
         ("region,candidate,percent\nA,Smith,60\nB,Jones,70\n", "by region"),
     ],
