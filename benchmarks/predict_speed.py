@@ -48,7 +48,7 @@ def main() -> None:
         texts = pd.read_csv(options.data / file, keep_default_na=False)["text"].drop_duplicates()
         chosen = texts.sample(options.posts, random_state=0).tolist()
         seconds: defaultdict[str, float] = defaultdict(float)
-        labels = defaultdict(list)
+        labels: defaultdict[str, list[str]] = defaultdict(list)
         for turn in range(options.rounds):
             for name, predict in entrants.items():
                 started = time.perf_counter()

@@ -3,8 +3,8 @@
 import datetime
 import re
 import unicodedata
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Callable, Mapping
+from functools import cache, cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -89,8 +89,12 @@ class Election(Settings):
         words = pc.replace_substring_regex(texts.fill_null(""), _LINK, " ")
         return np.column_stack([np.asarray(pc.match_substring_regex(words, p)) for p in self._patterns])
 
-    def candidate_called(self, spelling: str) -> str | None:
+    @cached_property
+    def candidate_called(self) -> Callable[[str], str | None]:
         """The candidate that a cell such as `BIDEN` or `Joe Biden` stands for, if exactly one."""
+        return cache(self._candidate_called)
+
+    def _candidate_called(self, spelling: str) -> str | None:
         key = name_key(spelling)
         matches = [name for name in self.names if name_key(name) == key]
         if not matches:
@@ -121,16 +125,19 @@ def _alias_pattern(alias: str) -> str:
     if alias[0] == "#":
         return _inside_hashtag(joined)
     spaced = r"[\s\pZ-]*".join(map(_literal, words))
+    end = end if joined[-1].isdigit() else rf"\pN*{end}"  # Trump2020
     return f"{start}(?i:{spaced}){end}|{_inside_hashtag(joined)}"
 
 
 def _inside_hashtag(word: str) -> str:
-    """#Biden2020, #VoteBiden and #BidenHarris name Biden; #trumpet does not name Trump."""
+    """#Biden2020, #votebiden and #BidenHarris name Biden; #trumpet does not name Trump."""
     if len(word) < 3:
         return rf"#(?i:{_literal(word)})(?:$|\PL)"
     first, middle, last = word[0], word[1:-1], word[-1]
     head = rf"#(?:(?:{_WORD}*[\pN_])?(?i:{_literal(first)})|{_WORD}*{_literal(first.upper())})"
-    tail = rf"(?:{_literal(last.lower())}(?:$|\P{{Ll}})|{_literal(last.upper())}(?:$|\PL|\p{{Lu}}\p{{Ll}}))"
+    if len(word) > 4:  # a shorter one ends other words by chance
+        head = f"#{_WORD}*(?i:{_literal(first)})"
+    tail = rf"(?:{_literal(last.lower())}(?:$|\P{{Ll}}|for)|{_literal(last.upper())}(?:$|\PL|\p{{Lu}}\p{{Ll}}))"
     return f"{head}(?i:{_literal(middle)}){tail}"
 
 

@@ -11,7 +11,7 @@ from elecbert.console import note
 from elecbert.election import ElectionLike
 from elecbert.errors import plain_errors
 from elecbert.estimation.results import shares_as_cast
-from elecbert.estimation.vote_share import VoteShare, load_contest, voteshare
+from elecbert.estimation.vote_share import VoteShare, estimate, load_contest
 from elecbert.files import PathLike, write_json
 from elecbert.labeling.label import label
 from elecbert.models.folder import read_provenance
@@ -19,6 +19,7 @@ from elecbert.models.predict import predict
 from elecbert.posts.judging import Judged
 from elecbert.posts.options import split_options
 from elecbert.posts.sources import REJECTS_SUFFIX, PostsLike, refuse_to_replace, sources_of
+from elecbert.posts.table import Posts
 from elecbert.training.run_folder import Trained
 from elecbert.training.train import train
 
@@ -44,6 +45,7 @@ def run(
     *,
     config: PathLike | None = None,
     results: Any = None,
+    results_encoding: str | None = None,
     about: str | Sequence[str] | None = None,
     lang: str | None = None,
     overwrite: bool = False,
@@ -54,11 +56,21 @@ def run(
     # Whatever can be checked is checked before the hours of training.
     recipe = Recipe.load(config, **overrides)
     contest = load_contest(election)
-    shares_as_cast(contest, results, options.get("encoding"))
+    as_cast = shares_as_cast(contest, results, results_encoding or options.get("encoding"))
     folder = Path(out).expanduser()
     labelled, predictions, summary = (folder / n for n in ("labelled.parquet", "predictions.parquet", "voteshare.json"))
     sources = sources_of(posts, options)
     refuse_to_replace(sources, labelled, predictions, summary)
+
+    # The later stages read standard names, but must not pick up a column that the user has ruled out.
+    ruled_out: Any = {
+        option: ""
+        for option, value in options.items()
+        if value == "" and option not in ("label_column", "target_column")
+    }
+
+    def shares_from(file: Path, judgement: str) -> VoteShare:
+        return estimate(Posts(file, ruled_out, election=contest, judgements=[judgement]), contest, as_cast)
 
     # An earlier run's labels stay until it is known that its model may be replaced, or is this very one.
     is_guarded = not overwrite and read_provenance(folder / "model")
@@ -68,14 +80,14 @@ def run(
         labels = label(sources, draft, exact=recipe.exact, lang=lang, election=contest, about=about, **options)
         labels.out = str(labelled)
         note(f"{labels}\n")
-        voteshare(draft, contest)  # refuses posts from which no share could come
-        trained = train(draft, folder / "model", overwrite=overwrite, reuse=True, **recipe.model_dump())
+        shares_from(draft, "label")  # refuses posts from which no share could come
+        trained = train(draft, folder / "model", overwrite=overwrite, reuse=True, **recipe.model_dump() | ruled_out)
         draft.replace(labelled)
     finally:
         if is_guarded:
             draft.unlink(missing_ok=True)
-    predicted = predict(labelled, trained.model, predictions)
-    shares = voteshare(predictions, contest, results=results)
+    predicted = predict(labelled, trained.model, predictions, **ruled_out)
+    shares = shares_from(predictions, "prediction")
     write_json(summary, asdict(shares))
     return Run(str(folder), labels, trained, predicted, shares)
 

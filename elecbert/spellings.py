@@ -87,7 +87,8 @@ def _parse_day(value: str, order: DateOrder) -> datetime | None:
         )
     except (ValueError, OverflowError):
         return None
-    return one if one == other else None  # they differ when the year, month or day is missing
+    # They differ when the year, month or day is missing.
+    return one if one == other and 1000 < one.year < 9000 else None
 
 
 def _zone_offset(name: str | None, offset: int | None) -> int | None:

@@ -71,7 +71,12 @@ class StandInHub(Loopback):
             return 404, {"error": "Repository not found"}, {"X-Error-Code": "RepoNotFound"}
         files, file = repo["files"], rest.partition("/")[2]
         if action in ("", "revision"):
-            return 200, {"id": name, "sha": _COMMIT, "siblings": [{"rfilename": path} for path in files]}
+            return 200, {
+                "id": name,
+                "sha": _COMMIT,
+                "private": repo.get("private"),
+                "siblings": [{"rfilename": path} for path in files],
+            }
         if action == "tree" and not file:
             return 200, [{"type": "file", "path": p, "size": len(c), "oid": _COMMIT} for p, c in files.items()]
         if action == "resolve" and file in files:

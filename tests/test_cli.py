@@ -43,6 +43,8 @@ print(*{"torch", "transformers", "datasets", "sklearn"} & set(sys.modules))
         ("label posts.csv --out o.csv --lang fr", "only English"),
         ("label posts.csv --out o.csv --wide", "--election"),
         ("label posts.csv --out o.csv --encoding klingon", "--encoding"),
+        ("label posts.csv --out o.csv --encoding base64", "--encoding"),
+        ("predict posts.csv --model m --out m/config.json", "outside m"),
         ("label posts.csv --out o.csv --header-rows -1", "--header-rows"),
         ("label posts.csv --format parquet --out o.csv", "damaged"),
         ("voteshare posts.csv --election us1776", "'us2020'"),

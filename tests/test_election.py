@@ -19,6 +19,8 @@ from elecbert.estimation.results import shares_as_cast
         ("#Biden2020 #donaldtrump", ["Biden", "Trump"]),
         ("#VoteBiden #TRUMP2020", ["Biden", "Trump"]),
         ("#TrumpVirus #bidenharris2020", ["Biden", "Trump"]),
+        ("#nevertrump #bidenforpresident", ["Biden", "Trump"]),
+        ("Trump2020", ["Trump"]),
         ("a trumpet, #trumpet, #TRUMPET, #strumpet, trumpé", []),
         ("@JoeBidenFan @TrumpWarRoom", []),
         ("https://example.org/trump-news", []),

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 import tiny
-from helpers import ELECTION, ROOT, read
+from helpers import ELECTION, ROOT, read, write
 
 import elecbert
 from elecbert import ElecbertError, sample
@@ -36,6 +36,14 @@ def test_from_raw_posts_to_a_scored_vote_share_and_again_without_retraining(enco
         elecbert.run(texts[1:], ELECTION, "out", **settings)
     assert read("out/labelled.parquet") == labelled
     assert Path("out/model/model.safetensors").stat().st_mtime_ns == written
+
+
+def test_reading_options_hold_for_every_stage(encoder):
+    posts = [{"text": row["text"], "date": "03/11/2020", "prediction": "mine"} for row in tiny.posts(100, (1, 0, 1))]
+    results = write("results.csv", "candidate,votes\nSmith,3\nJones,1\nLópez,1\n".encode("cp1252"))
+    options = {"created_at_column": "", "results": results, "results_encoding": "cp1252"}
+    result = elecbert.run(posts, ELECTION, "out", model=encoder, max_steps=1, **options)
+    assert result.voteshare.result_as_cast == {"Smith": 60, "Jones": 20}
 
 
 def test_posts_that_name_nobody_are_refused_before_training(encoder):

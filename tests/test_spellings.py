@@ -22,6 +22,7 @@ from elecbert.spellings import date_order, iso_time, parse_number
         ("44138.5", "2020-11-03T12:00:00"),
         ("November 2020", None),
         ("10:30", None),
+        ("0001-01-01 00:00:00 +0100", None),
         ("31/02/2020", None),
     ],
 )

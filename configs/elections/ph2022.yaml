@@ -3,7 +3,7 @@ date: 2022-05-09
 candidates:
   Marcos:
     party: Partido Federal ng Pilipinas
-    aliases: [marcos, bongbong, bongbong marcos, bbm]
+    aliases: [marcos, bongbong, bongbong marcos, bbm, marcos jr, marcoses, bbm sara]
   Robredo:
     aliases: [robredo, leni, leni robredo]
   Pacquiao:

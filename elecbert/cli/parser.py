@@ -34,7 +34,7 @@ def build_parser() -> ArgumentParser:
     _posts(run)
     run.add_argument("--out", required=True, metavar="DIR", help="the model goes in DIR/model")
     _election_flags(run, required=True)
-    _results_flag(run)
+    _results_flags(run)
     _lang_flag(run)
     _recipe_flags(run)
     _reading_flags(run)
@@ -75,7 +75,7 @@ def build_parser() -> ArgumentParser:
     voteshare = command("voteshare", "estimate vote shares from predictions, labels or counts")
     _posts(voteshare)
     _election_flags(voteshare, required=True)
-    _results_flag(voteshare)
+    _results_flags(voteshare)
     voteshare.add_argument("--method", choices=["paper"], help="default: paper")
     _reading_flags(voteshare)
 
@@ -108,7 +108,8 @@ def _public_flag(parser: ArgumentParser) -> None:
     parser.add_argument("--public", action="store_true", help="make a new repository public; it is private otherwise")
 
 
-def _results_flag(parser: ArgumentParser) -> None:
+def _results_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("--results-encoding", metavar="ENCODING", help="default: that of the posts")
     parser.add_argument(
         "--results", metavar="FILE", help="a table of candidate and votes; default: the election file's"
     )

@@ -1,7 +1,8 @@
 """Small tables of figures, results or counts, with their columns found by their usual names."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Mapping
 
 from elecbert.election import Election
 from elecbert.errors import ElecbertError, listing
@@ -11,18 +12,23 @@ from elecbert.posts.sources import Source
 from elecbert.spellings import name_key, parse_number
 
 CANDIDATE_NAMES = ("candidate", "candidates", "candidatename", "contestant", "name", "target", "party")
-REGION_NAMES = ("region", "state", "province", "district", "constituency")
+REGION_NAMES = ("region", "state", "province", "district", "constituency", "county")
 
-_TOTALS = {"total", "totals", "sum", "all", "grandtotal", "subtotal", "totalvotes", "validvotes", "totalvalidvotes"}
+_TOTAL = re.compile(r"(grand|sub)?total|sum$|all$|(all|valid)votes|votescast|registered|turnout|electorate|margin$")
+_NATION = re.compile(r"nation(al|wide)?$|overall$|(grand)?total|all$")
+# Rows that differ in one of these are not of one contest.
+_CONTESTS = ("sheet", "round", "office")
+
+Row = dict[str, str]
 
 
 def is_total(name: str) -> bool:
-    return name_key(name) in _TOTALS
+    return bool(_TOTAL.match(name_key(name)))
 
 
 def figure_rows(
     source: Source, names: Mapping[str, tuple[str, ...]], election: Election, options: ReadOptions
-) -> Iterator[dict[str, str]]:
+) -> list[Row]:
     """Rows as text, under the keys of `names`, each of which lists its column's `name_key`s, best first.
 
     Every figure matters to the answer, so a broken row is an error here. Totals and notes are skipped.
@@ -33,9 +39,11 @@ def figure_rows(
         if not is_note:
             raise ElecbertError(f"{place} cannot be read: {reason}. A number with commas needs quotes in a CSV.")
 
+    rows: list[Row] = []
+    names = {**names, **{column: (column,) for column in ("year", *_CONTESTS)}}
     known = {key for keys in names.values() for key in keys}
     for table in source.tables(Request(options, known, known - {*REGION_NAMES}, refuse)):
-        by_key = {"percent" if name.strip() == "%" else name_key(name): name for name in reversed(table.column_names)}
+        by_key = {"percent" if "%" in name else name_key(name): name for name in reversed(table.column_names)}
         found = {column: by_key[key] for column, keys in names.items() for key in reversed(keys) if key in by_key}
         if "candidate" not in found:
             raise ElecbertError(
@@ -44,10 +52,53 @@ def figure_rows(
         cells = {column: as_text(table[name]).fill_null("").to_pylist() for column, name in found.items()}
         for values in zip(*cells.values(), strict=True):
             row = dict(zip(cells, map(str.strip, values), strict=True))
-            has_figure = any(re.search(r"\d", row[column]) for column in row.keys() - {"candidate", "region"})
+            has_figure = any(re.search(r"\d", row[column]) for column in _figure_columns(row))
             is_note = not has_figure and not election.candidate_called(row["candidate"])
-            if not (is_note or is_total(row["candidate"]) or is_total(row.get("region", ""))):
-                yield row
+            if not (is_note or is_total(row["candidate"])):
+                rows.append(row)
+
+    year = str(election.date.year)
+    if rows and not (rows := [row for row in rows if (row.get("year") or year) == year]):
+        raise ElecbertError(f"{source.name} has no rows for {year}, the year of the election.")
+    for column in _CONTESTS:
+        if len(contests := {row.get(column) for row in rows}) > 1:
+            raise ElecbertError(
+                f"{source.name} covers more than one {column}: {listing(sorted(map(str, contests)))}. "
+                "Save the one that you want as a file of its own."
+            )
+    return _national_rows(rows, election) or rows
+
+
+def _figure_columns(row: Row) -> list[str]:
+    return [column for column in row if column not in ("candidate", "region", "year", *_CONTESTS)]
+
+
+def _national_rows(rows: list[Row], election: Election) -> list[Row]:
+    """The rows for the whole nation, where a table has those as well as its regions'."""
+    regions: dict[str, list[Row]] = {}
+    region = ""
+    for row in rows:
+        if cell := name_key(row.get("region", "")):
+            region = cell
+        elif region and any(other["candidate"] == row["candidate"] for other in regions[region]):
+            region = ""  # an empty cell is under a merged one only until a candidate comes round again
+        regions.setdefault(region, []).append(row)
+
+    def figures(group: list[Row]) -> Counter[tuple[str, str]]:
+        sums: Counter[tuple[str, str]] = Counter()
+        for row in group:
+            if name := election.candidate_called(row["candidate"]):
+                for column in set(_figure_columns(row)) - {"percent"}:
+                    sums[name, column] += int(re.sub(r"\D", "", row[column]) or 0)
+        return sums
+
+    everywhere = figures(rows)
+    for region, group in regions.items():
+        has_everyone = {election.candidate_called(row["candidate"]) for row in group} >= {*election.names}
+        is_sum_of_rest = len(regions) > 2 and everywhere and figures(group * 2) == everywhere
+        if has_everyone and (not region or _NATION.match(region) or is_sum_of_rest):
+            return group
+    return []
 
 
 def figure(text: str, candidate: str, origin: str, *, whole: bool) -> float:

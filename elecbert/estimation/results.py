@@ -18,9 +18,7 @@ _COLUMNS = {
     "region": REGION_NAMES,
     "votes": ("votes", "candidatevotes", "votecount", "popularvote", "vote", "totalvotes", "count", "result"),
     "percent": ("percent", "percentage", "pct", "share", "voteshare", "votepercent"),
-    "year": ("year",),
 }
-_NATION = {"national", "nationwide", "nation", "overall", ""}
 _ROUNDING = 1.0  # published percentages may add up to this much over 100
 
 
@@ -36,12 +34,13 @@ def shares_as_cast(election: Election, results: Any = None, encoding: str | None
         options: ReadOptions = {"encoding": encoding} if encoding else {}
         sources = sources_of(results, options)
         origin = sources[0].name
-        rows = [row for source in sources for row in figure_rows(source, _COLUMNS, election, options)]
+        try:
+            rows = [row for source in sources for row in figure_rows(source, _COLUMNS, election, options)]
+        except ElecbertError as error:
+            both = "--results-encoding, or --encoding if the posts share it"
+            raise ElecbertError(str(error).replace("with --encoding", f"with {both}")) from None
     if not rows or not {"votes", "percent"} & rows[0].keys():
         raise ElecbertError(f"{origin} needs rows with a `candidate` and a `votes` or `percent` column.")
-    if len({row.get("year") for row in rows}) > 1:
-        rows = [row for row in rows if row.get("year") == str(election.date.year)]
-    rows = _national_rows(rows) or rows
 
     called = {spelling: election.candidate_called(spelling) for spelling in {row["candidate"] for row in rows}}
     if missing := [name for name in election.names if name not in called.values()]:
@@ -57,13 +56,6 @@ def shares_as_cast(election: Election, results: Any = None, encoding: str | None
     return 100 * cast / total
 
 
-def _national_rows(rows: list[dict[str, str]]) -> list[dict[str, str]]:
-    """The rows without a region, if they are a national total rather than gaps under a merged cell."""
-    national = [row for row in rows if name_key(row.get("region", "")) in _NATION]
-    is_everyone_once = sorted(row["candidate"] for row in national) == sorted({row["candidate"] for row in rows})
-    return national if is_everyone_once else []
-
-
 def _figures(rows: list[dict[str, str]], owners: np.ndarray, origin: str) -> tuple[np.ndarray, float]:
     """Each row's figure, and the figure that stands for all votes cast."""
     column = "votes" if any(row.get("votes") for row in rows) else "percent"
@@ -75,7 +67,7 @@ def _figures(rows: list[dict[str, str]], owners: np.ndarray, origin: str) -> tup
     is_whole = bool((figures % 1 == 0).all())
     if column == "votes" and not has_sign and is_whole:
         return figures, figures.sum()
-    if len({row.get("region") for row in rows}) > 1:
+    if len({row["candidate"] for row in rows}) < len(rows) or len({row.get("region") for row in rows} - {""}) > 1:
         raise ElecbertError(f"{origin} gives percentages by region, which cannot be added up. Give votes.")
     whole = 1 if figures.sum() <= 1 + _ROUNDING / 100 and not has_sign else 100
     if figures.sum() > whole * (1 + _ROUNDING / 100):

@@ -12,11 +12,11 @@ from elecbert.console import note
 from elecbert.election import Election
 from elecbert.errors import ElecbertError, listing
 from elecbert.estimation.figures import CANDIDATE_NAMES, REGION_NAMES, figure, figure_rows
-from elecbert.posts.columns import count_values, is_blank, usual_names
+from elecbert.posts.columns import MAY_BE_COUNTS, count_values, is_blank, usual_names
 from elecbert.posts.labels import label_sources, polarities
 from elecbert.posts.memo import text_hashes
 from elecbert.posts.options import Request
-from elecbert.posts.table import Posts
+from elecbert.posts.table import Posts, have_sound_ids
 from elecbert.posts.targets import targets_of
 from elecbert.spellings import name_key
 
@@ -46,12 +46,12 @@ def _holds_counts(posts: Posts) -> bool:
     first = next(posts.sources[0].tables(request), pa.table({}))
     keys = set(map(name_key, first.column_names))
     has_both_sides = all(keys.intersection(_COUNT_COLUMNS[side]) for side in ("negative", "positive"))
-    return has_both_sides and not keys & {"text", "label", "prediction"}
+    return has_both_sides and not keys & (judged - MAY_BE_COUNTS)
 
 
 def _from_counts(posts: Posts, election: Election) -> Support:
     counts = np.zeros((len(election.names), 3), dtype=np.int64)
-    called: dict[str, str | None] = {}
+    spellings = set()
     for source in posts.sources:
         for row in figure_rows(source, _COUNT_COLUMNS, election, posts.options):
             posts.tally.rows_read += 1
@@ -60,19 +60,18 @@ def _from_counts(posts: Posts, election: Election) -> Support:
             figures = [figure(row.get(name, ""), spelling, source.name, whole=True) for name in SENTIMENT]
             if any(value % 1 for value in figures):
                 raise ElecbertError(f"In {source.name}, the figures for {spelling!r} are not whole counts of posts.")
-            if spelling not in called:
-                called[spelling] = election.candidate_called(spelling)
-            if name := called[spelling]:
+            spellings.add(spelling)
+            if name := election.candidate_called(spelling):
                 counts[election.names.index(name)] += np.array(figures, dtype=np.int64)
             else:
                 posts.tally.left_out[f"counts for {spelling!r}, who is no candidate"] = 1
-    if missing := [name for name in election.names if name not in called.values()]:
-        raise ElecbertError(f"The counts have no row for {listing(missing)}. They name {listing(called)}.")
+    if missing := [name for name in election.names if name not in map(election.candidate_called, spellings)]:
+        raise ElecbertError(f"The counts have no row for {listing(missing)}. They name {listing(sorted(spellings))}.")
     return Support(counts, "counts")
 
 
 def _from_posts(posts: Posts, election: Election) -> Support:
-    keys, candidates, sides = [], [], []
+    keys, candidates, sides, have_ids = [], [], [], []
     used: set[str] = set()
     sources: Counter[str] = Counter()
     strangers: set[str] = set()
@@ -95,6 +94,7 @@ def _from_posts(posts: Posts, election: Election) -> Support:
             sources.update(count_values(label_sources(table)))
         rows, named_candidates = np.nonzero(named)
         keys.append(_post_keys(table)[rows])
+        have_ids.append(have_sound_ids(table)[rows])
         candidates.append(named_candidates.astype(np.uint16))
         sides.append(polarities(table[column])[rows])
     if len(used) > 1:
@@ -104,11 +104,13 @@ def _from_posts(posts: Posts, election: Election) -> Support:
 
     key, candidate, side = np.concatenate(keys), np.concatenate(candidates), np.concatenate(sides)
     # (post, target) is the key of a judgement, so a post that was collected twice counts once.
-    _, first = np.unique(key + candidate, return_index=True)
-    repeated = np.delete(candidate, first)
+    counted = ~np.concatenate(have_ids)
+    distinct = np.unique(key + candidate, return_index=True)[1]
+    counted[distinct] = True
+    repeated = candidate[~counted]
     posts.leave_out("repeats of a post with the same id", pa.table({"target": pa.array(election.names).take(repeated)}))
-    counts = np.bincount(3 * candidate[first] + side[first], minlength=3 * len(election.names)).reshape(-1, 3)
-    several = int(np.sum(np.unique(key[first], return_counts=True)[1] > 1))
+    counts = np.bincount(3 * candidate[counted] + side[counted], minlength=3 * len(election.names)).reshape(-1, 3)
+    several = int(np.sum(np.unique(key[distinct], return_counts=True)[1] > 1))
     return Support(counts, used.pop(), dict(sources), several)
 
 

@@ -82,6 +82,7 @@ def voteshare(
     election: ElectionLike,
     *,
     results: Any = None,
+    results_encoding: str | None = None,
     method: str = "paper",
     about: str | Sequence[str] | None = None,
     **options: Unpack[ReadOptions],
@@ -90,10 +91,14 @@ def voteshare(
     if method != "paper":
         raise ElecbertError(f"Unknown method {method!r}: the method is 'paper'.")
     contest = load_contest(election)
-    as_cast = shares_as_cast(contest, results, options.get("encoding"))
+    as_cast = shares_as_cast(contest, results, results_encoding or options.get("encoding"))
     reader = Posts(
         posts, options, election=contest, about=about, judgements=["prediction", "label"], text_optional=True
     )
+    return estimate(reader, contest, as_cast)
+
+
+def estimate(reader: Posts, contest: Election, as_cast: np.ndarray | None) -> VoteShare:
     support = read_support(reader, contest)
     backing = paper_support(support.counts)
     if not backing.sum():
@@ -117,7 +122,7 @@ def voteshare(
         **vars(reader.tally),
         **scored(shares),
         **against_result,
-        method=method,
+        method="paper",
         based_on=support.based_on,
         label_sources=support.label_sources,
         intervals=by_name(wilson_intervals(backing)),

@@ -22,6 +22,7 @@ from elecbert.posts.options import ReadOptions
 from elecbert.posts.sources import PostsLike
 from elecbert.posts.table import Posts
 from elecbert.posts.tally import Tally
+from elecbert.posts.targets import row_per_label
 
 
 @dataclass(kw_only=True)
@@ -59,13 +60,15 @@ def evaluate(
     **options: Unpack[ReadOptions],
 ) -> Evaluation:
     """Score one or more models against `label`, beside the majority class."""
+    if not model:
+        raise ElecbertError("Give at least one model.")
     reader = Posts(gold, options, judgements=["label"])
     batches = []
     sources: Counter[str] = Counter()
     for table in reader:
         if "label" not in table.column_names:
             raise ElecbertError("There is no `label` column to score against. Name it with --label-column.")
-        table = reader.without_blank(reader.without_blank(table, "text", "empty"), "label", "no label")
+        table = reader.without_blank(reader.without_blank(row_per_label(table), "text", "empty"), "label", "no label")
         sources.update(count_values(label_sources(table)))
         batches.append(table.select(["text", "label"]))
     if not sources:

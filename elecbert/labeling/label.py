@@ -48,7 +48,14 @@ def label(
     reader = Posts(posts, options, election=contest, about=about, judgements=["label"], out=out)
     writer = Writer(out, spreadsheet=spreadsheet)
     fill = VaderLabeler(reader, exact=exact, drop_foreign=bool(lang), work_folder=writer.work_folder)
-    return judge_posts(reader, writer, fill, name=fill.vader.name, columns=["label", "compound"], wide=wide)
+    return judge_posts(
+        reader,
+        writer,
+        fill,
+        name=f"{fill.vader.name} where they had no label",
+        columns=["label", "compound"],
+        wide=wide,
+    )
 
 
 class VaderLabeler:
@@ -57,8 +64,7 @@ class VaderLabeler:
     def __init__(
         self, posts: Posts, *, exact: bool, drop_foreign: bool = False, work_folder: Path | None = None
     ) -> None:
-        aliases = [alias for names in posts.election.aliases.values() for alias in names] if posts.election else []
-        self.vader = Vader(exact, tuple(aliases))
+        self.vader = Vader.for_election(posts.election, exact=exact)
         self._posts = posts
         self._drop_foreign = drop_foreign
         self._checks_language = drop_foreign or not exact

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from elecbert.classes import SENTIMENT
 from elecbert.config import Precision
+from elecbert.election import Election
 from elecbert.files import PathLike
 from elecbert.posts.columns import is_blank
 from elecbert.posts.memo import Memo
@@ -31,9 +32,9 @@ class VaderClassifier:
 
     classes: tuple[str, ...] = SENTIMENT
 
-    def __init__(self, *, exact: bool) -> None:
-        self._vader = Vader(exact)
-        self.name = self.identity = self._vader.name
+    def __init__(self, vader: Vader) -> None:
+        self._vader = vader
+        self.name, self.identity = vader.name, repr(vader)
 
     def probabilities(self, texts: list[str]) -> Iterator[np.ndarray]:
         compounds = self._vader.compounds(texts, english_only=not self._vader.exact)
@@ -43,12 +44,13 @@ class VaderClassifier:
 def load_classifier(
     model: PathLike,
     *,
+    election: Election | None = None,
     class_map: str | Mapping[str, str | None] | None = None,
     batch_size: int | None = None,
     precision: Precision = "auto",
 ) -> Classifier:
     if model in ("vader", "vader-exact"):
-        return VaderClassifier(exact=model == "vader-exact")
+        return VaderClassifier(Vader.for_election(election, exact=model == "vader-exact"))
     from elecbert.models.transformer import TransformerClassifier
 
     return TransformerClassifier(str(model), class_map=class_map, batch_size=batch_size, precision=precision)

@@ -1,6 +1,7 @@
 """`elecbert predict`."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Unpack
 
 import numpy as np
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 from elecbert.classes import POLARITY
 from elecbert.config import Precision
 from elecbert.election import Election, ElectionLike
-from elecbert.errors import plain_errors
+from elecbert.errors import ElecbertError, plain_errors
 from elecbert.files import PathLike
 from elecbert.models.classifier import Predictor, load_classifier
 from elecbert.posts.columns import is_blank, with_column
@@ -39,7 +40,11 @@ def predict(
     """Add `prediction` and `p_<class>`, keeping the rows in order."""
     reader = Posts(posts, options, election=Election.load(election) if election else None, about=about, out=out)
     writer = Writer(out, spreadsheet=spreadsheet)
-    classifier = load_classifier(model, class_map=class_map, batch_size=batch_size, precision=precision)
+    if writer.path and writer.path.suffix == ".json" and writer.path.resolve().parent == Path(model).resolve():
+        raise ElecbertError(f"{out} could replace a file of the model's. Write it outside {model}.")
+    classifier = load_classifier(
+        model, election=reader.election, class_map=class_map, batch_size=batch_size, precision=precision
+    )
     predictor = Predictor(classifier, writer.work_folder)
     columns = [f"p_{name}" for name in classifier.classes]
     # An earlier model's probabilities for other classes would pass for this one's.

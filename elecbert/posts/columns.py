@@ -1,5 +1,6 @@
 """Finding the known columns under their usual names, and giving them their standard ones."""
 
+import json
 import re
 from collections.abc import Mapping
 from typing import cast
@@ -19,11 +20,12 @@ _USUAL_NAMES = {
         "text",
         "fulltext",
         "textoriginal",
-        "tweet tweets tweettext tweetcontent content rawcontent textdisplay comment comments commenttext "
-        "commentbody body message post posts posttext postcontent sentence komentar teks",
+        "tweet tweettext tweetcontent tweetbody content rawcontent textdisplay comment commenttext commentbody body "
+        "message post posttext postcontent caption sentence komentar teks",
+        "tweets comments posts",
     ),
-    "label": ("label", "labels sentiment stance sentimen sentimentlabel class"),
-    "target": ("target",),
+    "label": ("label", "sentiment stance sentimen sentimentlabel class", "labels"),
+    "target": ("target", "candidate"),
     "id": ("id", "idstr", "tweetid", "commentid", "statusid"),
     "author": (
         *("author", "authorchannelid", "userscreenname", "screenname", "handle", "username", "user"),
@@ -37,6 +39,8 @@ _USUAL_NAMES = {
     "post_id": ("postid",),
 }
 _GROUPS = {column: [group.split() for group in groups] for column, groups in _USUAL_NAMES.items()}
+# Such a column holds the posts, or just as often how many there are.
+MAY_BE_COUNTS = frozenset(_GROUPS["text"][-1])
 _ENDS_LIKE_TEXT = re.compile(r"[\s_.-](text|tweets?)$", re.IGNORECASE)
 
 
@@ -57,14 +61,22 @@ def usual_names(options: ReadOptions, *columns: str) -> set[str]:
     }
 
 
-def find_columns(schema: pa.Schema, options: ReadOptions, *, labels: bool) -> dict[str, str]:
+def find_columns(table: pa.Table, options: ReadOptions, *, labels: bool) -> dict[str, str]:
     """{standard name: the file's name} for the known columns that it has."""
-    found = {column: _find_chosen(schema, column, name, options) for column, name in _chosen(options).items()}
+    found = {column: _find_chosen(table.schema, column, name, options) for column, name in _chosen(options).items()}
+    names = [name for name in table.column_names if not _only_sounds_right(table, name)]
     for column in _GROUPS:
         if column not in found and (labels or column != "label"):
-            free = [name for name in schema.names if name not in found.values()]
+            free = [name for name in names if name not in found.values()]
             found[column] = _find_usual(free, column)
     return {column: name for column, name in found.items() if name}
+
+
+def _only_sounds_right(table: pa.Table, name: str) -> bool:
+    """A number of `comments`, or a list of `labels` such as Bluesky's moderation tags."""
+    if name_key(name) in MAY_BE_COUNTS:
+        return not pc.any(pc.match_substring_regex(as_text(table[name]), r"[^\d\s.,kKM]")).as_py()
+    return name == "labels" and (table.field(name).metadata == HOLDS_JSON or pa.types.is_nested(table[name].type))
 
 
 def _find_chosen(schema: pa.Schema, column: str, wanted: str, options: ReadOptions) -> str | None:
@@ -134,7 +146,8 @@ def with_standard_names(table: pa.Table, found: Mapping[str, str], options: Read
 def _known_column(table: pa.Table, name: str) -> pa.ChunkedArray:
     column = as_text(table[name])
     if table.field(name).metadata == HOLDS_JSON:  # plain strings among nested values are quoted
-        return pc.replace_substring_regex(column, r'^"([^"\\]*)"$', r"\1")
+        texts = [json.loads(text) if text and text[0] == '"' else text for text in column.to_pylist()]
+        return pa.chunked_array([texts], pa.string())
     return column
 
 

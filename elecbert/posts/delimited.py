@@ -54,8 +54,8 @@ def read_delimited(open_text: Opener, request: Request) -> Iterator[pa.Table]:
 
 def read_text(open_text: Opener, request: Request) -> Iterator[pa.Table]:
     """One post a line, unless it is a spreadsheet's "tab-delimited text"."""
-    _, header, _ = _layout(list(islice(lines_of(open_text), HEADER_SEARCH_ROWS)), request)
-    if header.known >= 2 or "header_rows" in request.options:
+    separator, header, _ = _layout(list(islice(lines_of(open_text), HEADER_SEARCH_ROWS)), request)
+    if (separator == "\t" and header.known) or "header_rows" in request.options:
         return read_delimited(open_text, request)
     rows = ([line.rstrip("\r\n")] for line in lines_of(open_text) if line.strip())
     return tables_from_rows(Header(["text"], 0, 1), rows)
@@ -104,7 +104,9 @@ def _rows(
         problem = None
         try:
             for row in csv.reader(feed(), delimiter=separator, strict=True, skipinitialspace=spaced):
-                if len(row) == width:
+                if len(taken) > 1 and _are_rows_of_their_own(taken, separator, width):
+                    yield from (_split(line, separator) for line in taken)
+                elif len(row) == width:
                     # Some programs write an empty post in a single column as "".
                     if "".join(row).strip() or (width == 1 and '"' in taken[0]):
                         yield row
@@ -139,6 +141,13 @@ def _rows(
             request.reject(f"line {line_number}", problem, taken[0])
         returned.extendleft(reversed(taken[1:]))
         taken.clear()
+
+
+def _are_rows_of_their_own(lines: list[str], separator: str, width: int) -> bool:
+    """Tab-separated files often quote nothing. Two stray quotes then look like one post over many lines."""
+    return separator == "\t" and all(
+        len(cells := _split(line, "\t")) == width and cells[0].strip('"') for line in lines
+    )
 
 
 def _fit(row: Row, width: int) -> Row | None:

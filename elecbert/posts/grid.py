@@ -10,7 +10,9 @@ import pyarrow as pa
 from elecbert.posts.options import BATCH_ROWS, Request
 from elecbert.spellings import name_key
 
-Row = Sequence[str]
+Row = list[str]
+
+_MOST_FULL_TITLE_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -31,19 +33,27 @@ def find_header(rows: Sequence[Row], request: Request) -> Header:
         cells = _merge([[""] * width, *rows[:stated]])
         return Header(cells, stated, _count_known(cells, request.known))
 
-    # A value that recurs down a column, such as "comment" in a column of kinds, is data.
     keys = [[name_key(cell[:80]) for cell in row] for row in rows]
-    repeats = Counter(cell for row in keys for cell in enumerate(row))
     usual = Counter(filled[index] for index in used).most_common(1)[0][0]
+    full = [index for index in used if 2 * filled[index] > usual]
+    repeats = Counter(cell for row in keys for cell in enumerate(row))
 
-    def merit(index: int) -> tuple[int, bool, bool]:
-        names = [key for at, key in enumerate(keys[index]) if index == used[0] or repeats[at, key] == 1]
-        known = sum(key in request.known for key in names)
-        return known, 2 * filled[index] > usual, "text" in names
+    def names(index: int) -> list[str]:
+        """A value that recurs down a column, such as "comment" in a column of kinds, is data."""
+        own = [key for at, key in enumerate(keys[index]) if index == full[0] or repeats[at, key] == 1]
+        return [key for key in own if key in request.known]
 
-    start = max(used, key=merit)
-    if usual == 1 and merit(used[0])[0] and (start - used[0] > 2 or not merit(start)[2]):
-        start = used[0]  # in a single column, a post may well read "text"
+    def could_be_header(index: int) -> bool:
+        """Below rows as full as data, it takes a clear sign: a post may well read "Comment"."""
+        above = [row for row in full if row < index and not rows[row][0].rstrip().endswith(":")]
+        is_clear = not filled[index - 1] or len(names(index)) > 1 or (names(index) == ["text"] and len(above) < 3)
+        return not above or (is_clear and len(above) <= _MOST_FULL_TITLE_ROWS)
+
+    def merit(index: int) -> tuple[bool, int, bool, bool]:
+        known = names(index)
+        return any(key in request.essential for key in known), len(known), index in full, "text" in known
+
+    start = max(filter(could_be_header, used), key=merit)
     # A second header row shows itself by naming a column that the first leaves blank.
     below = keys[start + 1] if start + 1 < len(rows) else []
     continued = any(not above and key in request.known for above, key in zip(keys[start], below, strict=False))
@@ -83,7 +93,8 @@ def tables_from_rows(header: Header, rows: Iterable[Row]) -> Iterator[pa.Table]:
                 kept.append((field, pa.array(values, pa.string())))
         return pa.table([array for _, array in kept], schema=pa.schema(field for field, _ in kept))
 
-    rows = iter(rows)
+    # Files that were joined end to end repeat their header.
+    rows = iter(rows) if len(header.cells) == 1 else filter(header.cells.__ne__, rows)
     yield table(list(islice(rows, BATCH_ROWS)))
     while batch := list(islice(rows, BATCH_ROWS)):
         yield table(batch)

@@ -35,6 +35,12 @@ class LabelReader:
         return names.take(pc.index_in(labels.fill_null(""), spellings))
 
     def finish(self) -> None:
+        classes = set(map(class_named, self._unmapped))
+        if "none" in classes and classes & {"negative", "positive"} and not classes & {"against", "favor"}:
+            raise ElecbertError(
+                f"the column {self._column!r} has None among sentiments, which could mean neutral or unlabelled. "
+                "Say which, with --label-map none=neutral or --label-map none=."
+            )
         if "0" in self._unmapped and self._unmapped <= {"0", "1"}:
             raise ElecbertError(
                 f"the column {self._column!r} has 0 but no -1, so 0 could mean negative or neutral. "

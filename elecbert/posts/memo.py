@@ -28,14 +28,12 @@ class Memo:
         # Sorted runs of (keys, scores), merged as they grow: 8 bytes a key, where a dict takes 100.
         self._runs: list[tuple[np.ndarray, np.ndarray]] = []
         self._folder = work_folder and work_folder / xxh3_64_hexdigest(json.dumps(settings).encode())
-        self.resumed = 0
         for path in self._folder.glob("*.npy") if self._folder else ():
             try:
                 entries = np.load(path)
             except (ValueError, EOFError):
                 continue
             self._keep(entries["key"], entries["scores"])
-            self.resumed += len(entries)
 
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
         """A row of scores for each text."""

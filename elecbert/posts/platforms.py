@@ -152,12 +152,7 @@ def _flatten(post: Record, platform: Platform) -> Record:
         name: next((value for path in paths for value in _follow(post, path) if not isinstance(value, dict)), None)
         for name, paths in platform.fields.items()
     }
-    # Plain fields at the top stay, since that is where people add labels of their own.
-    return known | {
-        key: value
-        for key, value in post.items()
-        if key not in known and key not in platform.used_keys and not isinstance(value, dict | list)
-    }
+    return known | {key: value for key, value in post.items() if key not in known and key not in platform.used_keys}
 
 
 def _linked(value: Any, keys: list[str], by_id: dict[Any, Record]) -> Any:

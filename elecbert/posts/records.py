@@ -17,6 +17,7 @@ from elecbert.spellings import name_key
 # Marks a column whose strings are JSON, so that nested values can be written back as they came.
 HOLDS_JSON = {b"content": b"json"}
 
+_WRAPPERS = {"data", "items", "results", "tweet", "tweets", "post", "posts", "comments", "messages"}
 _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)  # NaN is how pandas writes "missing"
 
 
@@ -64,40 +65,58 @@ def _check_depth(text: str, place: str) -> None:
             raise ElecbertError(f"{place} is nested deeper than the limit of {MAX_JSON_DEPTH} levels.")
 
 
-def records_in(value: Any, place: str, request: Request) -> Iterator[Record]:
-    """The rows in a decoded value: a post, a list of posts, a platform's page, or a wrapper around a list."""
+def records_in(value: Any, place: str, request: Request, *, is_item: bool = False) -> Iterator[Record]:
+    """The rows in a decoded value: a post, a list of posts, a platform's page, or a wrapper around them."""
     if isinstance(value, dict):
         if {dict, list}.isdisjoint(map(type, value.values())):
             if value:
                 yield value
         elif (posts := platform_posts(value)) is not None:
             yield from posts
+        elif (inner := _wrapped(value, request, is_item=is_item)) is not None:
+            yield from records_in(inner, place, request, is_item=True)
         else:
-            yield from _unwrapped(value, place, request)
+            yield value
     elif isinstance(value, str):
         yield {"text": value}
     elif isinstance(value, list):
         for number, item in enumerate(value, 1):
             is_post = item is None or isinstance(item, int | float)
-            yield from [{"text": item}] if is_post else records_in(item, f"{place}, item {number}", request)
+            yield from (
+                [{"text": item}] if is_post else records_in(item, f"{place}, item {number}", request, is_item=True)
+            )
     else:
         request.reject(place, "it is not an object", json.dumps(value, default=str))
 
 
-def _unwrapped(record: Record, place: str, request: Request) -> Iterator[Record]:
-    essential = [value for key, value in record.items() if name_key(str(key)) in request.essential]
-    nested = [value for value in record.values() if isinstance(value, dict | list)]
-    lists = [value for value in nested if isinstance(value, list) and value and isinstance(value[0], dict)]
-    if any(not isinstance(value, dict | list) for value in essential):
-        yield record
-    elif len(lists) == 1:
-        yield from records_in(lists[0], place, request)
-    elif essential and len(nested) == len(record) and len({len(value) for value in nested}) == 1:
-        # Whole columns, as pandas writes by default.
-        cells = (value.values() if isinstance(value, dict) else value for value in nested)
-        yield from (dict(zip(record, row, strict=True)) for row in zip(*cells, strict=True))
-    else:
-        yield record
+def _wrapped(record: Record, request: Request, *, is_item: bool) -> Any:
+    """The post or posts inside `record`, or None if it is a post itself."""
+
+    def has_text(value: Any) -> bool:
+        fields = value.items() if isinstance(value, dict) else ()
+        return any(name_key(str(key)) in request.essential and isinstance(inner, str) for key, inner in fields)
+
+    keys = {name_key(str(key)): value for key, value in record.items()}
+    if has_text(record):
+        return None
+    if not is_item and (columns := _whole_columns(record)):
+        return [dict(zip(record, row, strict=True)) for row in zip(*columns, strict=True)]
+    inner = {key: value for key, value in keys.items() if isinstance(value, dict | list) and value}
+    if any(key in request.essential and key not in _WRAPPERS and isinstance(v, list) for key, v in inner.items()):
+        return None  # a text that comes in pieces
+    named = [value for key, value in inner.items() if key in _WRAPPERS and (isinstance(value, list) or has_text(value))]
+    lists = [value for value in inner.values() if isinstance(value, list) and isinstance(value[0], dict)]
+    found = [value for value in named if isinstance(value, dict)] if is_item else named or lists * ("id" not in keys)
+    return found[0] if len(found) == 1 else None
+
+
+def _whole_columns(record: Record) -> list[Any] | None:
+    """A table given a column at a time: as lists, or by row number as pandas writes it."""
+    numbered = all(isinstance(v, dict) and all(str(key).isdigit() for key in v) for v in record.values())
+    listed = all(isinstance(v, list) and not any(isinstance(cell, dict) for cell in v) for v in record.values())
+    if (numbered or listed) and len(set(map(len, record.values()))) == 1:
+        return [column.values() if numbered else column for column in record.values()]
+    return None
 
 
 def tables_from_records(records: Iterable[Mapping[str, Any]]) -> Iterator[pa.Table]:

@@ -21,6 +21,7 @@ import pyarrow as pa
 from elecbert.console import note
 from elecbert.errors import ElecbertError, first_line, listing
 from elecbert.posts.delimited import read_delimited, read_text
+from elecbert.posts.grid import unused_name
 from elecbert.posts.options import BATCH_ROWS, ReadOptions, Request
 from elecbert.posts.records import column_of, read_json, records_in, tables_from_records
 
@@ -50,7 +51,7 @@ class Source:
         """The source's own columns, in batches. It can be read more than once."""
         try:
             with self.named_in_errors():
-                yield from self._read(request)
+                yield from map(_with_distinct_names, self._read(request))
         except UnicodeError:
             raise ElecbertError(
                 f"{self.name} is not {request.options.get('encoding', 'UTF-8')} text. Name its encoding with "
@@ -58,6 +59,13 @@ class Source:
             ) from None
         except (gzip.BadGzipFile, EOFError, zlib.error, pa.ArrowInvalid) as error:
             raise ElecbertError(f"{self.name} is damaged or cut short: {first_line(error)}") from None
+
+
+def _with_distinct_names(table: pa.Table) -> pa.Table:
+    names: list[str] = []
+    for name in table.column_names:
+        names.append(unused_name(name, names))
+    return table if names == table.column_names else table.rename_columns(names)
 
 
 def format_of(name: str) -> tuple[str, bool]:
@@ -203,6 +211,7 @@ class _FileReader:
 def _encoding(options: ReadOptions) -> str:
     try:
         name = codecs.lookup(options.get("encoding", "utf-8")).name
+        "a".encode(name)  # refuses codecs such as base64
     except LookupError:
         raise ElecbertError(f"--encoding {options['encoding']} is not an encoding that Python knows.") from None
     return "utf-8-sig" if name == "utf-8" else name

@@ -1,10 +1,11 @@
 """The one reader. Any input comes out as batches with standard column names and a `post_id`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from xxhash import xxh3_64_hexdigest
@@ -20,12 +21,12 @@ from elecbert.posts.options import MAX_POST_CHARACTERS, ReadOptions, Request, ch
 from elecbert.posts.rejects import Rejects
 from elecbert.posts.sources import REJECTS_SUFFIX, PostsLike, Source, refuse_to_replace, sources_of
 from elecbert.posts.tally import Tally
+from elecbert.posts.targets import without_stale_targets
 from elecbert.spellings import DAY_AND_MONTH, DateOrder, date_order, iso_time, name_key
-
-MADE_UP_ID = "row-"
 
 # What a spreadsheet or a float leaves of a long id. Different posts then share one.
 _DAMAGED_ID = r"^\s*(\d([.,]\d+)?[eE]\+\d+|\d[.,]\d+[eE]\d+|\d{16,}\.0+)\s*$"
+_ROUNDED_ID = r"^\d{15}0{3,}$"
 _ISO_TIME = r"^(\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?)?)?$"
 
 
@@ -59,6 +60,7 @@ class Posts:
         self._about = self._target_by_source([about] if isinstance(about, str) else about or [])
         stem = out or (self.sources[0].path or Path("posts")).name
         self.rejects = Rejects(Path(options.get("rejects") or f"{stem}{REJECTS_SUFFIX}"))
+        self._owns_rejects = bool(out) and "rejects" not in options
         refuse_to_replace(self.sources, self.rejects.path)
 
     def _target_by_source(self, about: Sequence[str]) -> Sequence[str | None]:
@@ -77,15 +79,41 @@ class Posts:
 
     def __iter__(self) -> Iterator[pa.Table]:
         for index, (source, about) in enumerate(zip(self.sources, self._about, strict=True)):
-            for table in _SourceReader(self, source, about):
+            for table in _with_posts_whole(_SourceReader(self, source, about)):
                 self.share_read = (index + source.share_read()) / len(self.sources) if source.share_read else 0
-                yield table
+                yield without_stale_targets(table, self.election) if self.election else table
         if self.rejects.rows:
             self.leave_out("broken", pa.table({"text": [row["content"] for row in self.rejects.rows]}))
             self.rejects.save()
             self.tally.rejects = str(self.rejects.path)
+        elif self._owns_rejects:
+            self.rejects.path.unlink(missing_ok=True)  # an earlier run's would pass for this one's
         if not self.tally.rows_read:
             raise ElecbertError(f"There are no posts in {', '.join(source.name for source in self.sources)}.")
+
+
+def have_sound_ids(table: pa.Table) -> np.ndarray:
+    """Only these rows can be known to be the same post, or be looked up by somebody else."""
+    if "id" not in table.column_names:
+        return np.zeros(len(table), dtype=bool)
+    return np.asarray(pc.equal(table["id"], table["post_id"]).fill_null(False))
+
+
+def _with_posts_whole(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """A post's rows for its several targets never straddle two batches."""
+    held: list[pa.Table] = []
+    for table in tables:
+        if held and held[0].schema != table.schema:
+            yield held.pop()
+        table = pa.concat_tables([*held, table])
+        held, last = [], len(table) - 1
+        if "target" in table.column_names:
+            while last and table["post_id"][last - 1] == table["post_id"][-1] and len(table) - last < 100:
+                last -= 1
+            table, held = table[:last], [table[last:]]
+        if len(table):
+            yield table
+    yield from held
 
 
 class _SourceReader:
@@ -93,6 +121,7 @@ class _SourceReader:
         self.posts, self.source, self.about = posts, source, about
         self.options = posts.options
         self.rows = 0
+        self.names: list[str] = []
         self.found: dict[str, str] = {}
         self.label_readers: dict[str, LabelReader] = {}
         self.request = Request(
@@ -118,11 +147,14 @@ class _SourceReader:
     def _standardise(self, raw: pa.Table) -> pa.Table:
         is_predicted = "prediction" in self.posts.judgements and "prediction" in map(name_key, raw.column_names)
         reads_labels = "label" in self.posts.judgements and not is_predicted
-        self.found = columns.find_columns(raw.schema, self.options, labels=reads_labels)
+        if raw.column_names != self.names:
+            self.names, self.found = raw.column_names, columns.find_columns(raw, self.options, labels=reads_labels)
         table = columns.with_standard_names(raw, self.found, self.options)
         if self.about:
             if "target" in self.found:
-                raise ElecbertError("it already has a `target` column. Leave out --about, or give --target-column ''.")
+                raise ElecbertError(
+                    f"{self.found['target']!r} gives its targets. Leave out --about, or give --target-column ''."
+                )
             table = with_column(table, "target", pa.repeat(self.about, len(table)))
         if "text" not in self.found:
             if not (self.posts.text_optional and "target" in table.column_names):
@@ -152,7 +184,7 @@ class _SourceReader:
             ids = pc.coalesce(ids, earlier)
         if ids.null_count:
             texts = enumerate(table["text"].fill_null("").cast(pa.binary()).to_pylist(), self.posts.tally.rows_read)
-            ids = pc.coalesce(ids, pa.array([f"{MADE_UP_ID}{xxh3_64_hexdigest(text, row)}" for row, text in texts]))
+            ids = pc.coalesce(ids, pa.array([f"row-{xxh3_64_hexdigest(text, row)}" for row, text in texts]))
         return with_column(table, "post_id", ids)
 
     def _sound(self, table: pa.Table, column: str, flaw: str) -> pa.ChunkedArray | pa.Array:
@@ -160,6 +192,9 @@ class _SourceReader:
         if column not in self.found:
             return pa.nulls(len(table), pa.string())
         damaged = pc.match_substring_regex(table[column], _DAMAGED_ID).fill_null(False)
+        # A sound id may end in zeros by chance, but not all of them.
+        if len(table) > 1 and pc.all(pc.match_substring_regex(table[column], _ROUNDED_ID)).as_py():
+            damaged = pc.is_valid(table[column])
         self.posts.tally.flag(flaw, pc.sum(damaged).as_py())
         return pc.if_else(pc.or_(damaged, is_blank(table[column])), None, table[column])
 

@@ -1,39 +1,106 @@
-"""Whom each post is about: a judgement is about a post and a target."""
+"""Whom each post is about: a judgement is about a post and a target.
+
+A file's own targets are used as they are. Those found in the text are marked in `target_source` with the aliases
+that found them, so that under other aliases they are found again.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from xxhash import xxh32_hexdigest
 
 from elecbert.election import Election
+from elecbert.posts.columns import as_text, is_blank, with_column
+
+_FOUND = "aliases-"
+
+
+def _mark(election: Election) -> str:
+    return _FOUND + xxh32_hexdigest(repr(election.aliases).encode())
+
+
+def _are_found(posts: pa.Table) -> np.ndarray:
+    if "target_source" not in posts.column_names:
+        return np.zeros(len(posts), dtype=bool)
+    return np.asarray(pc.starts_with(as_text(posts["target_source"]), _FOUND).fill_null(False))
+
+
+def _have_target(posts: pa.Table) -> np.ndarray:
+    return ~np.asarray(is_blank(posts["target"])) if "target" in posts.column_names else np.zeros(len(posts), bool)
+
+
+def _like_row_above(posts: pa.Table, column: str) -> np.ndarray:
+    values = posts[column].fill_null("")
+    return np.concatenate([[False], np.asarray(pc.equal(values[1:], values[:-1]))])[: len(posts)]
+
+
+def _are_further_rows(posts: pa.Table) -> np.ndarray:
+    """True where a row is the post above it again, for another target."""
+    if "target" not in posts.column_names:
+        return np.zeros(len(posts), dtype=bool)
+    return _like_row_above(posts, "post_id") & _like_row_above(posts, "text") & ~_like_row_above(posts, "target")
+
+
+def without_stale_targets(posts: pa.Table, election: Election) -> pa.Table:
+    """Posts whose targets were found by other aliases go back to one row, with no target."""
+    stale = _are_found(posts)
+    if stale.any() and "target" in posts.column_names:
+        stale = stale & np.asarray(pc.not_equal(posts["target_source"], _mark(election)).fill_null(False))
+        keep = ~(stale & _are_further_rows(posts))
+        posts = with_column(posts, "target", pc.if_else(stale, None, posts["target"])).filter(keep)
+    return posts
+
+
+def row_per_label(posts: pa.Table) -> pa.Table:
+    """Without the rows that only repeat a post's label for another candidate found in it."""
+    return posts.filter(~(_are_found(posts) & _are_further_rows(posts) & _like_row_above(posts, "label")))
 
 
 def targets_of(posts: pa.Table, election: Election) -> np.ndarray:
-    """A row for each post and a column for each candidate. A `target` column is trusted over the text."""
-    if "target" not in posts.column_names:
-        return election.named_in(posts["text"])
-    targets = posts["target"].fill_null("")
-    spellings = pc.unique(targets)
-    called = [election.candidate_called(spelling) for spelling in spellings.to_pylist()]
-    is_candidate = np.array([[name == one for name in election.names] for one in called], dtype=bool)
-    return is_candidate.reshape(-1, len(election.names))[np.asarray(pc.index_in(targets, spellings))]
+    """A row for each post and a column for each candidate: its target if it has one, else those that it names."""
+    has_target = _have_target(posts)
+    about = np.zeros((len(posts), len(election.names)), dtype=bool)
+    if not has_target.all():
+        about[~has_target] = election.named_in(posts["text"].filter(~has_target))
+    if has_target.any():
+        targets = posts["target"].filter(has_target)
+        spellings = pc.unique(targets)
+        called = [election.candidate_called(spelling) for spelling in spellings.to_pylist()]
+        is_candidate = np.array([[name == one for name in election.names] for one in called])
+        about[has_target] = is_candidate[np.asarray(pc.index_in(targets, spellings))]
+    return about
 
 
 def row_per_target(posts: pa.Table, election: Election) -> pa.Table:
-    """One row for each candidate that a post names, and one with no target if it names none."""
-    if "target" in posts.column_names:
+    """A post with no target gets a row for each candidate that it names, or keeps one if it names none."""
+    has_target = _have_target(posts)
+    if len(posts) and has_target.all():
         return posts
-    named = election.named_in(posts["text"])
+    named = targets_of(posts, election) & ~has_target[:, None]
     rows, candidates = np.nonzero(np.column_stack([named, ~named.any(axis=1)]))
-    return posts.take(rows).append_column("target", pa.array([*election.names, None]).take(candidates))
+    spread = posts.take(rows)
+    found = {
+        "target": pa.array([*election.names, None]).take(candidates),
+        "target_source": pa.repeat(_mark(election), len(rows)),
+    }
+    for column, values in found.items():
+        own = as_text(spread[column]) if column in spread.column_names else None
+        spread = with_column(spread, column, pc.if_else(has_target[rows], own, values))
+    return spread
 
 
 def column_per_target(posts: pa.Table, election: Election, judgements: Sequence[str]) -> pa.Table:
     """One row a post, with `label_Biden` and the like filled where it is about that candidate."""
+    is_first = ~_are_further_rows(posts)
+    post_of_row = np.cumsum(is_first) - 1
+    wide = posts.filter(is_first)
+    if _are_found(posts).all():
+        wide = wide.select([name for name in wide.column_names if name not in ("target", "target_source")])
     for name, is_about in zip(election.names, targets_of(posts, election).T, strict=True):
+        rows = np.full(len(wide), -1)
+        rows[post_of_row[is_about]] = np.flatnonzero(is_about)
         for judgement in judgements:
-            column = f"{judgement}_{name}"
-            values = pc.if_else(is_about, posts[judgement], None)
-            posts = posts.drop_columns([column] if column in posts.column_names else []).append_column(column, values)
-    return posts
+            wide = with_column(wide, f"{judgement}_{name}", posts[judgement].take(pa.array(rows, mask=rows < 0)))
+    return wide

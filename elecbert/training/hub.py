@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Unpack
 
@@ -21,7 +22,7 @@ from elecbert.posts.columns import count_values
 from elecbert.posts.labels import label_sources
 from elecbert.posts.options import ReadOptions
 from elecbert.posts.sources import PostsLike
-from elecbert.posts.table import MADE_UP_ID, Posts
+from elecbert.posts.table import Posts, have_sound_ids
 from elecbert.posts.writing import Writer
 from elecbert.training.card import data_set_card
 
@@ -30,9 +31,10 @@ from elecbert.training.card import data_set_card
 class Published:
     url: str
     files: list[str]
+    repository: str
 
     def __str__(self) -> str:
-        return f"Uploaded {', '.join(self.files)} to {self.url}"
+        return f"Uploaded {', '.join(self.files)} to {self.url}, {self.repository}"
 
 
 @plain_errors()
@@ -52,7 +54,7 @@ def publish(
         return _upload(_model_files(Path(source).expanduser()), repo, "model", public=public)
     with tempfile.TemporaryDirectory() as staging:
         files = _data_set_files(Posts(source, options, judgements=["label"]), Path(staging), with_text=with_text)
-        return _upload(files, repo, "dataset", public=public)
+        return _upload(files, repo, "dataset", public=public, holds_posts=with_text)
 
 
 def check_access(repo: str, *, public: bool) -> None:
@@ -85,8 +87,7 @@ def _data_set_files(posts: Posts, staging: Path, *, with_text: bool) -> list[Pat
             if "label" not in table.column_names:
                 raise ElecbertError("There is no `label` column to publish. Run `elecbert label` first.")
             table = table.filter(pc.is_valid(table["label"]))
-            is_made_up = pc.starts_with(table["post_id"], MADE_UP_ID)
-            if pc.any(is_made_up).as_py() and not with_text:
+            if not (with_text or have_sound_ids(table).all()):
                 raise ElecbertError(
                     "Some posts have no sound id, so nobody could tell what their labels belong to. "
                     "Name the ids with --id-column, or publish the text too with --with-text."
@@ -102,13 +103,19 @@ def _data_set_files(posts: Posts, staging: Path, *, with_text: bool) -> list[Pat
     return [data, card]
 
 
-def _upload(files: list[Path], repo: str, kind: str, *, public: bool) -> Published:
+def _upload(files: list[Path], repo: str, kind: str, *, public: bool, holds_posts: bool = False) -> Published:
     """One commit, so that the repository gets all of the files or none."""
     with _hub(repo, "Nothing is lost: run `elecbert publish` again.") as api:
-        url = api.create_repo(repo, repo_type=kind, private=not public, exist_ok=True)
+        create = partial(api.create_repo, repo, repo_type=kind, private=not public)
+        try:
+            url, repository = create(), f"a new {'public' if public else 'private'} repository"
+        except HfHubHTTPError:
+            url, repository = create(exist_ok=True), "an existing repository, whose visibility is unchanged"
+            if holds_posts and not public and not api.repo_info(url.repo_id, repo_type=kind).private:
+                raise ElecbertError(f"{repo} is public. Give --public if the posts may be too.") from None
         additions = [CommitOperationAdd(file.name, file) for file in files]
         api.create_commit(url.repo_id, additions, repo_type=kind, commit_message=f"Upload the {kind} with elecbert")
-    return Published(str(url), [file.name for file in files])
+    return Published(str(url), [file.name for file in files], repository)
 
 
 @contextmanager

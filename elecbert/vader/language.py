@@ -12,27 +12,27 @@ _TELLING = frozenset(
 )
 _COMMON = _TELLING.union("go vote votes voting voted president election will was her my yes u ur".split())
 _NOT_WORDS = re.compile(r"https?://\S+|[@#&]\w+|\brt\b|[^\w\s'\u0300-\u0eff]|\d")
+_FULL_NAME = re.compile(r"(?<!\S)[A-Z][a-z]{3,} [A-Z][a-z]{3,}\b")
 _LETTER = re.compile("[a-z]")  # as in S P A C E D words
 # How likely English may be, relative to the likeliest language: with an English word in sight, and with none.
 _ODDS_DESPITE_ENGLISH_WORDS, _ODDS = 0.002, 0.1
 _ENOUGH_CHARACTERS = 1000
 
-_UNKNOWN_TAGS = {"", "und", "zxx", "art", "mul", "qam", "qct", "qht", "qme", "qst", "unknown", "undefined", "nan"}
+_NO_LANGUAGE = {"und", "zxx", "art", "mul", "qam", "qct", "qht", "qme", "qst", "nan", "na", "unk"}
 
 
 def tag_is_foreign(tag: str | None) -> bool | None:
-    """What a `lang` cell says, or None if it does not name a language."""
-    language = re.split(r"[-_ (]", (tag or "").strip().lower())[0]
-    if language in _UNKNOWN_TAGS or language in ("na", "n/a", "null", "none"):
-        return None
-    return language not in ("en", "eng", "english")
+    """What a `lang` cell says, or None if it is neither English nor a language's code."""
+    match = re.match(r"\W*(english|[a-z]{2,3})(?![a-z])", (tag or "").lower())
+    return None if not match or match[1] in _NO_LANGUAGE else match[1] not in ("en", "eng", "english")
 
 
 def is_foreign(text: str, lexicon: Container[str]) -> bool:
-    text = text[:_ENOUGH_CHARACTERS].lower()
-    tokens = text.split()
+    text = text[:_ENOUGH_CHARACTERS]
+    tokens = text.lower().split()
     if 12 * len(_TELLING.intersection(tokens)) >= len(tokens):
         return False
+    text = _FULL_NAME.sub(" ", text).lower()
     words = [word for word in _NOT_WORDS.sub(" ", text).split() if word in _COMMON or not _LETTER.fullmatch(word)]
     english = sum(word in _COMMON or (len(word) > 3 and word in lexicon) for word in words)
     if 4 * english >= len(words):

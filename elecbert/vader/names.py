@@ -21,7 +21,9 @@ def _cased(pattern: str) -> str:
 
 _OFFICE = r"(?:department|dept\.?|ministry|minister|secretary|sec\.?|committee|office|director)"
 _OFFICE_OF = rf"{_OFFICE} (?:of|for|on)(?: the| national| homeland)?"
-_TITLE = r"(?:mr|mrs|ms|dr|sen|senator|rep|gov|governor|judge|mayor|minister|president|secretary)\.?"
+_TITLE = r"(?:mr|mrs|ms|dr|sen|rep|gov)\.?|senator|governor|judge|mayor|minister|president|secretary"
+# A capitalised word and then running text, so not a headline such as "Justice Prevails In Ohio".
+_SURNAME = _cased(r"(?:O')?[A-Z][a-z]\w+(?:'s|,)? [a-z]\w*")
 _FESTIVE = "birthday|dance|dinner|victory|watch|house|pool|block|christmas|let's|lets|gonna|to"
 
 _RULES = (
@@ -39,6 +41,10 @@ _RULES = (
     NameRule("free justice", after=f"{_cased('D')}emocrat(?:s|ic)"),
     NameRule("freedom fighters", before="economic(?: freedom)?"),
     NameRule("alliance", before="(?:democratic|progressive|national|liberal|people's)"),
+    NameRule("justice", before=f"{_cased('Law')} (?:and|&)"),
+    NameRule("united", after=_cased("(?:Democratic|National|Progressive|Left|Right|Front|Workers|Socialist)")),
+    NameRule("proud", after="boys"),
+    NameRule("truth", after="social"),
     NameRule("fine", after="gael"),
     NameRule("true", after="finns"),
     # Countries and places.
@@ -50,7 +56,7 @@ _RULES = (
     # Institutions.
     NameRule("supreme", after="courts?|leader|council"),
     NameRule("justice justices", before=rf"{_OFFICE_OF}|(?:chief|associate)|court(?: of)?"),
-    NameRule("justice", after=f"{_cased('[A-Z][a-z]')}\\w+(?<!For)(?<!Now)(?<!And)(?<!Will)"),
+    NameRule("Justice", after=f"(?!for |now |and |will |is )(?:{_SURNAME})"),
     NameRule("justice defense defence energy treasury security intelligence war", before=_OFFICE_OF),
     NameRule("justice defense defence energy treasury security intelligence", after=_OFFICE),
     NameRule("security", before="(?:social|homeland|national)"),
@@ -64,9 +70,11 @@ _RULES = (
     NameRule("super", after="pacs?|tuesday|bowl|delegates?"),
     NameRule("matter", before="lives"),
     # People: a given name before a surname, and a surname after its given name or a title.
-    NameRule(
-        "Joy Grace Dick Rob Faith Charity Rich Ernest Earnest Sunny Sunshine", after=rf"{_cased('[A-Z][a-z]')}\w+"
-    ),
+    NameRule("Joy Grace Rob Ernest", after=_SURNAME),
+    NameRule("joy", after="reid|behar|belmonte"),
+    NameRule("grace", after="poe|meng"),
+    NameRule("dick", after="cheney|durbin|gordon|morris"),
+    NameRule("rob", after="portman|reiner|ford"),
     NameRule("hope", after="hicks"),
     NameRule("goodluck", after="jonathan"),
     NameRule(

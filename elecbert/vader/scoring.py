@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from elecbert.classes import NEGATIVE, NEUTRAL, POSITIVE
 from elecbert.vader.analyzer import Analyzer
 from elecbert.vader.language import is_foreign
 from elecbert.vader.mending import MendingAnalyzer
+
+if TYPE_CHECKING:  # the workers start faster without Arrow
+    from elecbert.election import Election
 
 THRESHOLD = 0.05  # VADER's own
 
@@ -24,6 +28,10 @@ _CHUNK = 2048
 class Vader:
     exact: bool = False
     aliases: tuple[str, ...] = ()
+
+    @classmethod
+    def for_election(cls, election: "Election | None", *, exact: bool) -> Self:
+        return cls(exact, tuple(alias for names in election.aliases.values() for alias in names) if election else ())
 
     @property
     def name(self) -> str:

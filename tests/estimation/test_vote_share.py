@@ -93,6 +93,7 @@ def test_a_post_collected_twice_counts_once_but_damaged_or_reused_ids_merge_noth
     "content",
     [
         COUNTS,
+        "region,candidate,tweets,pos,neg\nA,Smith,9,1,1\nA,Jones,9,1,1\nNational,Smith,9,3,1\nNational,Jones,9,1,3\n",
         "Counts by state\n\nState;Candidate;Positive;Neutral;Negative\nA;smith;1.000;500;400\nB;Smith;2 000;;600\n"
         "A;JONES;1000;500;3000\n;Total;4000;1000;4000\n",
     ],
@@ -110,6 +111,11 @@ RESULTS = {
     "fractions": "candidate,share\nSmith,0.514\nJones,0.469\n",
     "regions": "region,candidate,votes\nA,Smith,500\nA,Jones,69\nB,Smith,14\nB,Jones,400\nB,Other,17\n",
     "merged region cells": "region,candidate,votes\nA,Smith,500\n,Jones,69\nB,Smith,14\n,Jones,400\n,Other,17\n",
+    "footers": "candidate,votes\nSmith,514\nJones,469\nOther,17\nTotal votes cast,1000\nRegistered voters,1500\n",
+    "percent in the heading": "Candidate,Votes %\nSmith,51.4\nJones,46.9\n",
+    "the nation by name": "state,candidate,votes\nVeldmark,Smith,514\nVeldmark,Jones,469\nVeldmark,Other,17\n"
+    "A,Smith,500\nA,Jones,69\nB,Smith,14\nB,Jones,400\nB,Brown,17\n",
+    "a merged total": "state,candidate,votes\nA,Smith,500\n,Jones,69\nTotal,Smith,514\n,Jones,469\n,Other,17\n",
     "several years": "year,candidate,votes\n2027,Smith,1\n2031,Smith,514\n2031,Jones,469\n2031,Other,17\n",
 }
 
@@ -127,6 +133,9 @@ def test_results_as_people_save_them(content):
         ("candidate,votes\nSmith,5,140,000\nJones,4\nOther,1\n", "line 2.*needs quotes"),
         ("candidate,votes\nSmith,many\nJones,4\n", "'many' is not a number"),
         ("region,candidate,votes\nA,Smith,\nA,Jones,4\nB,Smith,3\n", "'Smith' is empty"),
+        ("round,candidate,votes\n1,Smith,5\n1,Jones,4\n2,Smith,6\n2,Jones,5\n", "more than one round"),
+        ("year,candidate,votes\n2027,Smith,5\n2027,Jones,4\n", "no rows for 2031"),
+        ("ward,candidate,percent\nA,Smith,20\nA,Jones,10\nB,Smith,20\n", "by region"),
         ("candidate,seats\nSmith,5\nJones,4\n", "`votes` or `percent`"),
         ("region,candidate,percent\nA,Smith,60\nB,Jones,70\n", "by region"),
     ],
@@ -142,6 +151,25 @@ def test_results_that_cannot_be_trusted(content, message):
 def test_no_share_is_made_from_nothing(posts, message):
     with pytest.raises(ElecbertError, match=message):
         elecbert.voteshare(posts, ELECTION)
+
+
+def test_the_same_words_under_one_parent_post_are_separate_comments():
+    posts = write("posts.csv", "post_id,comment_text,label\n" + "777,smith,pos\n" * 3 + "777,jones,pos\n")
+    assert elecbert.voteshare(posts, ELECTION).shares == {"Smith": 75, "Jones": 25}
+
+
+def test_posts_with_score_columns_are_not_counts():
+    posts = write("posts.csv", "tweet,neg,neu,pos,sentiment\nsmith,0,0,1,positive\n")
+    assert elecbert.voteshare(posts, ELECTION).based_on == "label"
+
+
+def test_the_results_may_have_an_encoding_of_their_own():
+    election = ELECTION | {"candidates": {"López": ["lópez"], "Jones": ["jones"]}}
+    posts = write("posts.csv", "text,label\nlópez,pos\n")
+    results = write("results.csv", "candidate,votes\nLópez,3\nJones,1\n".encode("cp1252"))
+    with pytest.raises(ElecbertError, match="--results-encoding"):
+        elecbert.voteshare(posts, election, results=results)
+    assert elecbert.voteshare(posts, election, results=results, results_encoding="cp1252").mae == 25
 
 
 def test_intervals_cover_independent_draws():

@@ -35,7 +35,7 @@ def test_exact_is_the_library_on_every_post():
 
 @pytest.mark.parametrize("exact", [False, True])
 def test_lang_en_trusts_the_column_and_identifies_the_rest(exact):
-    rows = [("good", "EN-gb"), ("good too", "fr"), (SPANISH, "English"), (SPANISH, "und"), ("it is good", None)]
+    rows = [("good", "['EN-gb']"), ("good too", "fr"), (SPANISH, "English"), (SPANISH, "und"), ("it is good", "other")]
     result = elecbert.label([{"text": text, "lang": lang} for text, lang in rows], lang="en", exact=exact)
     assert columns(result, "text", "lang") == [rows[0], rows[2], rows[4]]
     assert result.left_out == {"not English": 2}
@@ -61,6 +61,11 @@ def test_a_row_for_each_candidate_named_or_columns_when_wide():
     assert elecbert.label(long.table, election=ELECTION).table == long.table
     wide = elecbert.label(texts, election=ELECTION, wide=True)
     assert columns(wide, "label_Smith", "label_Jones") == [("positive", "positive"), (None, None)]
+
+
+def test_vader_as_a_model_knows_the_elections_names_too():
+    election = ELECTION | {"candidates": {"Hope": ["hope"]}}
+    assert elecbert.predict(["Hope speaks"], "vader", election=election).classes == {"neutral": 1}
 
 
 def test_about_names_the_target_of_a_whole_file():

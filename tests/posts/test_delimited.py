@@ -35,6 +35,9 @@ MESSY = {
     "bars": table(delimiter="|"),
     "Excel's separator line": "sep=;\r\n" + table(delimiter=";"),
     "titles": "Tweets\r\nExported on Monday, by Ann\r\n\r\n" + table(),
+    "facts above the header": "Date:,2020-11-01\r\nQuery:,smith\r\n" + table(),
+    "facts and a gap": "Date,2020-11-01\r\n\r\n" + table(),
+    "joined end to end": table(ROWS[:2]) + table(ROWS[2:]),
     "padded title": "Tweets,\r\n,\r\n" + table(),
     "empty rows": table([(), ROWS[0], ("", ""), *ROWS[1:], ("", ""), ()]),
     "empty columns": table([("", *row, "") for row in ROWS], ("", "id", "text", "")),
@@ -80,13 +83,26 @@ def test_one_column_keeps_its_commas_and_words_that_look_like_headers():
     assert read(write("posts.csv", content), "text") == ["well, yes", "NA", "", "123", "text"]
 
 
-def test_a_value_that_looks_like_a_column_name_is_not_the_header():
+@pytest.mark.parametrize("kinds", [["comment"] * 2, ["tweet", "other"], ["retweet"] * 25 + ["tweet", "retweet"]])
+def test_a_value_that_looks_like_a_column_name_is_not_the_header(kinds):
     with pytest.raises(ElecbertError, match=r"'words', 'kind'.*--text-column"):
-        read(write("posts.csv", "words,kind\nhello,comment\nbye,comment\n"))
+        read(write("posts.csv", "words,kind\n" + "".join(f"hello,{kind}\n" for kind in kinds)))
+
+
+def test_two_stray_quotes_in_a_tab_separated_file_are_not_one_post():
+    rows = [("1", '"he opened it'), ("2", "plain"), ("3", 'she closed it"')]
+    assert read(write("posts.tsv", "id\ttext\n" + "\n".join(map("\t".join, rows))), "id", "text") == rows
+
+
+def test_a_clean_run_clears_an_earlier_runs_rejects():
+    assert elecbert.label(write("posts.csv", f"id,text\n{good_rows(30)}x,y,z\n"), "out.csv").rejects
+    elecbert.label(write("posts.csv", f"id,text\n{good_rows(30)}"), "out.csv")
+    assert not Path("out.csv.rejects.jsonl").exists()
 
 
 def test_plain_text_is_a_post_a_line_unless_it_is_a_table():
     assert read(write("a.txt", 'one, "two"\r\n\r\nthree\n'), "text") == ['one, "two"', "three"]
+    assert read(write("c.txt", "Post, comment, like\nand share"), "text") == ["Post, comment, like", "and share"]
     assert read(write("b.txt", "id\ttext\n7\thello\n"), "id", "text") == [("7", "hello")]
 
 

@@ -16,6 +16,11 @@ SHAPES = {
     "array with a record a line": "[\n" + LINES.replace("\n", ",\n") + "\n]",
     "indented objects": "\n".join(json.dumps(record, indent=1) for record in RECORDS),
     "wrapped": json.dumps({"count": 2, "tweets": RECORDS}),
+    "each wrapped": json.dumps([{"tweet": record} for record in RECORDS]),
+    "a stream": "\n".join(json.dumps({"data": record, "matching_rules": [{"tag": "a"}]}) for record in RECORDS),
+    "with lists of their own": "\n".join(
+        json.dumps({"id": record["id"], "status_text": record["text"], "tags": [{"text": "x"}]}) for record in RECORDS
+    ),
     "pandas columns": json.dumps({key: {str(n): r[key] for n, r in enumerate(RECORDS)} for key in RECORDS[0]}),
 }
 
@@ -92,5 +97,13 @@ def test_platform_exports_need_no_flag(export):
     assert posts == [("7", "ann", WHEN, "the whole")]
 
 
-def test_a_label_added_to_an_export_survives():
-    assert read([EXPORTS["v1.1"] | {"label": "pos"}], "label") == ["positive"]
+def test_blueskys_moderation_labels_are_not_the_posts_label():
+    assert elecbert.label([SKEET | {"labels": [{"val": "spam"}]}]).classes == {"neutral": 1}
+
+
+def test_fields_added_to_an_export_survive():
+    assert read([EXPORTS["v1.1"] | {"label": "pos", "tags": ["a"]}], "label", "tags") == [("positive", '["a"]')]
+
+
+def test_a_string_among_nested_texts_is_itself():
+    assert read([{"text": 'a "b"\nc'}, {"text": ["d"]}], "text") == ['a "b"\nc', '["d"]']

@@ -71,6 +71,28 @@ def test_two_possible_texts_are_not_guessed_between(header):
         read(write("posts.csv", f"{header}\na,b\n"))
 
 
+def test_a_count_of_comments_is_not_the_text():
+    assert read([{"caption": "hi", "comments": 12}], "text") == read([{"Comments": "hi"}], "text") == ["hi"]
+    with pytest.raises(ElecbertError, match="--text-column"):
+        read([{"words": "hi", "comments": 12}])
+
+
+def test_a_data_frame_with_a_name_twice():
+    with pytest.raises(ElecbertError, match="--text-column"):
+        read(pd.DataFrame([["a", "b"]], columns=["text", "text"]))
+
+
+def test_none_among_sentiments_is_ambiguous():
+    with pytest.raises(ElecbertError, match="neutral or unlabelled"):
+        labels("positive", "None")
+
+
+def test_ids_that_all_end_in_zeros_were_rounded():
+    rows = [{"id": id_, "text": "a"} for id_ in ("1316529221557250000", "1316529221557260000", "1316529221557252096")]
+    assert elecbert.label(rows[:2]).flawed == {"id damaged by a spreadsheet": 2}
+    assert not elecbert.label(rows).flawed
+
+
 def test_choosing_a_column_loses_no_other():
     assert read([{"text": "a", "english": "b"}], "text", "original_text", text_column="English") == [("b", "a")]
 

@@ -87,6 +87,11 @@ def test_a_data_set_goes_up_only_when_asked_and_as_ids_and_labels(hub):
     assert published(with_text=True) == [row | {"text": "secret"}]
     assert hub.repos["datasets/ada/labels"]["private"]
 
+    hub.repos["datasets/ada/labels"] = {"private": False, "files": {}}
+    with pytest.raises(ElecbertError, match="is public"):
+        published(with_text=True)
+    assert not hub.repos["datasets/ada/labels"]["files"]
+
 
 def test_labels_without_ids_are_not_published(hub):
     with pytest.raises(ElecbertError, match="no sound id"):

@@ -37,6 +37,7 @@ def test_mends(as_posted, as_vader_needs_it):
         "Social Security, in Great Britain",
         "Justice Ginsburg spoke to Joy Reid and James Cleverly",
         "@hope said so",
+        "Law and Justice and the United Democratic Front",
     ],
 )
 def test_names_are_not_sentiment(text):
@@ -45,7 +46,17 @@ def test_names_are_not_sentiment(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["we stand united", "Justice For All", "Hope Smith wins", "such joy Today", "a birthday party", "a free vote"],
+    [
+        "we stand united",
+        "Justice For All",
+        "Hope Smith wins",
+        "such joy Today",
+        "a birthday party",
+        "a free vote",
+        "Mr. President. Smart move",
+        "Justice Prevails",
+        "Rich People Are Taxed",
+    ],
 )
 def test_the_same_words_elsewhere_still_count(text):
     assert MENDED.compound(text) == EXACT.compound(text) > 0
@@ -71,6 +82,8 @@ def test_an_elections_own_names():
         ("Vote Leni Robredo", False),
         ("YES YES YES", False),
         ("#Biden2020 😊 https://example.org/x", False),
+        ("Kamala Harris rocks", False),
+        ("Leni Robredo Kiko Pangilinan", False),
         ("123", False),
         ("NA", False),
         ("null", False),
