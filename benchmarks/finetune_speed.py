@@ -108,7 +108,7 @@ def main() -> None:
                     line.send(None)
                     seconds[contender].append(line.recv())
         for process in context.active_children():
-            process.kill()
+            process.terminate()
 
     speed = {contender: Recipe().batch_size * len(times) / sum(times) for contender, times in seconds.items()}
     rows = [["", "precision", "posts a second", "elecbert's lead"]]

@@ -21,7 +21,7 @@ import pandas as pd
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 posts, scores = pd.read_csv("posts.csv"), SentimentIntensityAnalyzer().polarity_scores
 posts["compound"] = posts["text"].apply(lambda text: scores(text)["compound"])
-posts.to_csv("pandas.csv", index=False)
+posts.to_csv("pandas.csv", index=False, quoting=1)
 """
 COMMANDS = {
     "pandas apply": ["-c", PANDAS],

@@ -8,9 +8,11 @@ from typing import Any
 # Frequent in English and rare in other languages. They settle most posts without the identifier.
 _TELLING = frozenset(
     """the and you that this with have are not they what his him from would about your who how their been were has
-    but she our out why when just can't don't it's i'm if it be is of for there them than because should""".split()
+    but she our out why when just can't don't it's i'm if it be is of for there them than because should get got like
+    can more now new one says said after over dont know think people going want need only these those into still never
+    right make did does had say see gonna voting voted wins won't didn't doesn't he's all up by my its""".split()
 )
-_COMMON = _TELLING.union("go vote votes voting voted president election will was her my yes u ur".split())
+_COMMON = _TELLING.union("go to vote votes president election will was her yes u ur".split())
 _NOT_WORDS = re.compile(r"https?://\S+|[@#&]\w+|\brt\b|[^\w\s'\u0300-\u0eff]|\d")
 _FULL_NAME = re.compile(r"(?<!\S)[A-Z][a-z]{3,} [A-Z][a-z]{3,}\b")
 _LETTER = re.compile("[a-z]")  # as in S P A C E D words
@@ -30,7 +32,7 @@ def tag_is_foreign(tag: str | None) -> bool | None:
 def is_foreign(text: str, lexicon: Container[str]) -> bool:
     text = text[:_ENOUGH_CHARACTERS]
     tokens = text.lower().split()
-    if 12 * len(_TELLING.intersection(tokens)) >= len(tokens):
+    if 16 * len(_TELLING.intersection(tokens)) >= len(tokens):
         return False
     text = _FULL_NAME.sub(" ", text).lower()
     words = [word for word in _NOT_WORDS.sub(" ", text).split() if word in _COMMON or not _LETTER.fullmatch(word)]
