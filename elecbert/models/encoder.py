@@ -110,7 +110,7 @@ class Encoder(nn.Module):
             fitting = _BATCH_TOKENS.get(device.type, _GPU_BATCH_TOKENS) // len(token_ids[order[0]])
             batch, order = np.split(order, [batch_size or max(fitting, 1)])
             inputs = self.pad([token_ids[index] for index in batch])
-            yield (batch, self(**{key: value.to(device) for key, value in inputs.items()}).float().cpu().numpy())
+            yield batch, self(**{key: value.to(device) for key, value in inputs.items()}).float().cpu().numpy()
 
     def output_layer(self) -> nn.Linear:
         layers = [
@@ -125,8 +125,10 @@ class Encoder(nn.Module):
 
 def _silence_libraries() -> None:
     transformers.logging.set_verbosity_error()
+    shows_downloads = not huggingface_hub.utils.are_progress_bars_disabled()
     transformers.logging.disable_progress_bar()
-    huggingface_hub.utils.enable_progress_bars()  # a download of weights deserves its bar
+    if shows_downloads:  # that call turned these off too
+        huggingface_hub.utils.enable_progress_bars()
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
 
 

@@ -24,7 +24,7 @@ class Platform:
 
     @cached_property
     def used_keys(self) -> set[str]:
-        return {path.split(".")[0] for paths in self.fields.values() for path in paths}
+        return {_steps(path)[0][0] for paths in self.fields.values() for path in paths}
 
 
 def _under(prefixes: tuple[str, ...], *paths: str) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ import shutil
 import sys
 import tempfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -22,8 +22,9 @@ from elecbert.console import note
 from elecbert.errors import ElecbertError, first_line, listing
 from elecbert.posts.delimited import read_delimited, read_text
 from elecbert.posts.grid import unused_name
+from elecbert.posts.objects import read_hub_data_set, read_object
 from elecbert.posts.options import BATCH_ROWS, ReadOptions, Request
-from elecbert.posts.records import column_of, read_json, records_in, tables_from_records
+from elecbert.posts.records import read_json
 
 # A path or several, a Hub name, "-", a list of strings or dicts, a DataFrame, a Dataset or an Arrow table.
 PostsLike = Any
@@ -87,7 +88,7 @@ def sources_of(posts: PostsLike, options: ReadOptions) -> list[Source]:
         return [source for item in posts for source in sources_of(item, options)]
     if not isinstance(posts, Iterable | pa.Table):
         raise ElecbertError(f"Cannot read posts from a {type(posts).__name__}.")
-    return [Source("the posts", partial(_in_memory, list(posts) if isinstance(posts, Iterator) else posts))]
+    return [Source("the posts", partial(read_object, list(posts) if isinstance(posts, Iterator) else posts))]
 
 
 def refuse_to_replace(sources: Iterable[Source], *outputs: Path) -> None:
@@ -117,7 +118,7 @@ def _named(name: str, options: ReadOptions) -> list[Source]:
         with path.open("rb") as pipe:
             return [_spooled(name, pipe, options)]
     if re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name) and format_of(name)[0] not in FORMATS and not path.parent.exists():
-        return [Source(name, partial(_hub_data_set, name))]
+        return [Source(name, partial(read_hub_data_set, name))]
     raise ElecbertError(f"There is no file or folder '{name}'.")
 
 
@@ -215,53 +216,3 @@ def _encoding(options: ReadOptions) -> str:
     except LookupError:
         raise ElecbertError(f"--encoding {options['encoding']} is not an encoding that Python knows.") from None
     return "utf-8-sig" if name == "utf-8" else name
-
-
-def _in_memory(posts: Any, request: Request) -> Iterator[pa.Table]:
-    library = type(posts).__module__.partition(".")[0]
-    if library == "datasets":
-        yield from _data_set_tables(posts)
-    elif library == "pandas" and hasattr(posts, "columns"):
-        for start in range(0, len(posts), BATCH_ROWS):
-            columns = [_series_column(*item) for item in posts.iloc[start : start + BATCH_ROWS].items()]
-            yield pa.table([array for _, array in columns], schema=pa.schema(field for field, _ in columns))
-    elif isinstance(posts, pa.Table) or hasattr(posts, "columns"):
-        table = pa.table(posts)
-        yield from (table.slice(start, BATCH_ROWS) for start in range(0, len(table), BATCH_ROWS))
-    else:
-        value = dict(posts) if isinstance(posts, Mapping) else list(posts)
-        yield from tables_from_records(records_in(value, "the list", request))
-
-
-def _series_column(name: object, series: Any) -> tuple[pa.Field, pa.Array]:
-    if series.dtype == object:
-        return column_of(str(name), series.where(series.notna(), None).tolist())
-    array = pa.array(series)
-    return pa.field(str(name), array.type), array
-
-
-def _data_set_tables(data: Any) -> Iterator[pa.Table]:
-    if isinstance(data, Mapping):
-        for split, part in data.items():
-            for table in _data_set_tables(part):
-                named = len(data) == 1 or "split" in table.column_names
-                yield table if named else table.append_column("split", pa.repeat(str(split), len(table)))
-        return
-    for table in data.with_format("arrow").iter(BATCH_ROWS):
-        for index, name in enumerate(table.column_names):
-            if class_names := getattr((data.features or {}).get(name), "names", None):
-                codes = table[name].to_pylist()
-                labels = [class_names[code] if code is not None and code >= 0 else None for code in codes]
-                table = table.set_column(index, name, pa.array(labels, pa.string()))
-        yield table
-
-
-def _hub_data_set(name: str, request: Request) -> Iterator[pa.Table]:
-    import datasets
-
-    datasets.logging.set_verbosity_error()
-    try:
-        data = datasets.load_dataset(name, split=request.options.get("split"))
-    except (OSError, ValueError, RuntimeError) as error:
-        raise ElecbertError(f"it is no file, and the Hub did not give it as a data set: {first_line(error)}") from None
-    yield from _data_set_tables(data)

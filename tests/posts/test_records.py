@@ -95,6 +95,8 @@ EXPORTS = {
 def test_platform_exports_need_no_flag(export):
     posts = read(write("export.json", json.dumps(export)), "id", "author", "created_at", "text")
     assert posts == [("7", "ann", WHEN, "the whole")]
+    elecbert.label("export.json", "out.jsonl")
+    assert read("out.jsonl", "id", "author", "created_at", "text") == posts  # not taken for an export again
 
 
 def test_blueskys_moderation_labels_are_not_the_posts_label():
