@@ -33,7 +33,7 @@ COMMANDS = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--posts", type=int, default=300_000)
+    parser.add_argument("--posts", type=int, default=200_000)
     parser.add_argument("--rounds", type=int, default=2)
     options = parser.parse_args()
 
