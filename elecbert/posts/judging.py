@@ -31,7 +31,7 @@ class Judged(Tally):
         shares = ", ".join(f"{name} {count:,} ({count / total:.1%})" for name, count in self.classes.items())
         written = [f"Wrote {self.rows:,} rows to {self.out}"] if self.out else []
         return "\n".join(
-            [f"{self.rows_read:,} posts, by {self.judge}: {shares or 'none judged'}", *self.lines(), *written]
+            [f"{self.rows_read:,} rows, by {self.judge}: {shares or 'none judged'}", *self.lines(), *written]
         )
 
 
