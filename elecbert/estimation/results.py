@@ -46,6 +46,7 @@ def shares_as_cast(election: Election, results: Any = None, encoding: str | None
     if missing := [name for name in election.names if name not in called.values()]:
         raise ElecbertError(f"{origin} has no result for {listing(missing)}. It names {listing(sorted(called))}.")
     owners = np.array([called[row["candidate"]] or "" for row in rows])
+    _refuse_misspellings(rows, election, origin)
     figures, total = _figures(rows, owners, origin)
     others = {row["candidate"] for row, owner, votes in zip(rows, owners, figures, strict=True) if votes and not owner}
     if others := {name for name in others if name_key(name) not in ("other", "others")}:
@@ -54,6 +55,22 @@ def shares_as_cast(election: Election, results: Any = None, encoding: str | None
     if not cast.sum():
         raise ElecbertError(f"In {origin}, the election's candidates have no votes.")
     return 100 * cast / total
+
+
+def _refuse_misspellings(rows: list[dict[str, str]], election: Election, origin: str) -> None:
+    """A name that turns up only in the regions where a candidate is missing is probably theirs."""
+    regions: dict[str, set[str]] = {}
+    for row in rows:
+        if not row.get("region"):
+            return
+        regions.setdefault(election.candidate_called(row["candidate"]) or row["candidate"], set()).add(row["region"])
+    for stranger in sorted(regions.keys() - {*election.names}):
+        for name in election.names:
+            if regions[stranger].isdisjoint(regions[name]):
+                raise ElecbertError(
+                    f"In {origin}, {listing(sorted(regions[stranger]), 3)} has {stranger!r} but no {name!r}. "
+                    f"Correct the name, or add a row with 0 for {name}."
+                )
 
 
 def _figures(rows: list[dict[str, str]], owners: np.ndarray, origin: str) -> tuple[np.ndarray, float]:

@@ -136,6 +136,7 @@ def test_results_as_people_save_them(content):
         ("round,candidate,votes\n1,Smith,5\n1,Jones,4\n2,Smith,6\n2,Jones,5\n", "more than one round"),
         ("year,candidate,votes\n2027,Smith,5\n2027,Jones,4\n", "no rows for 2031"),
         ("ward,candidate,percent\nA,Smith,20\nA,Jones,10\nB,Smith,20\n", "by region"),
+        ("region,candidate,votes\nA,Smith,5\nA,Jones,4\nB,Smyth,3\nB,Jones,4\n", "'B' has 'Smyth' but no 'Smith'"),
         ("candidate,seats\nSmith,5\nJones,4\n", "`votes` or `percent`"),
         ("region,candidate,percent\nA,Smith,60\nB,Jones,70\n", "by region"),
     ],
