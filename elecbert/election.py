@@ -17,7 +17,9 @@ from elecbert.errors import ElecbertError, listing
 from elecbert.files import PathLike
 from elecbert.spellings import name_key, single_time
 
-_WORD = r"[\pL\pN_]"
+# Ranges over the alphabets that space their words. With Unicode's own classes, RE2 is many times slower.
+_LETTERS, _SMALL_LETTERS = r"A-Za-z\x{C0}-\x{DFF}\x{1E00}-\x{1FFF}", r"a-z\x{DF}-\x{17F}\x{3AC}-\x{3CE}\x{430}-\x{45F}"
+_WORD = f"[0-9_{_LETTERS}]"
 _LINK = r"https?://\S+|www\.\S+"
 
 
@@ -115,29 +117,30 @@ def _alias_pattern(alias: str) -> str:
     """RE2 for an alias as whole words, as a whole handle or hashtag, or as a word inside a hashtag."""
     alias = unicodedata.normalize("NFC", alias)
     words = alias.removeprefix("@").removeprefix("#").split()
-    # Chinese, Japanese and Thai put no spaces between words.
-    if re.search(r"[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]", alias):
+    # Chinese, Japanese, Korean and Thai put no space after a name.
+    if re.search(r"[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]", alias):
         return re.escape(alias)
-    start, end = r"(?:^|[^\pL\pN_])", r"(?:$|[^\pL\pN_])"
+    start, end = f"(?:^|[^0-9_{_LETTERS}])", f"(?:$|[^0-9_{_LETTERS}])"
     if alias[0] == "@":
         return f"{start}@(?i:{_literal(alias[1:])}){end}"
     joined = "".join(words)
     if alias[0] == "#":
         return _inside_hashtag(joined)
-    spaced = r"[\s\pZ-]*".join(map(_literal, words))
-    end = end if joined[-1].isdigit() else rf"\pN*{end}"  # Trump2020
+    spaced = r"[\s\x{A0}-]*".join(map(_literal, words))
+    end = end if joined[-1].isdigit() else f"[0-9]*{end}"  # Trump2020
     return f"{start}(?i:{spaced}){end}|{_inside_hashtag(joined)}"
 
 
 def _inside_hashtag(word: str) -> str:
     """#Biden2020, #votebiden and #BidenHarris name Biden; #trumpet does not name Trump."""
     if len(word) < 3:
-        return rf"#(?i:{_literal(word)})(?:$|\PL)"
+        return rf"#(?i:{_literal(word)})(?:$|[^{_LETTERS}])"
     first, middle, last = word[0], word[1:-1], word[-1]
-    head = rf"#(?:(?:{_WORD}*[\pN_])?(?i:{_literal(first)})|{_WORD}*{_literal(first.upper())})"
+    head = rf"#(?:(?:{_WORD}*[0-9_])?(?i:{_literal(first)})|{_WORD}*{_literal(first.upper())})"
     if len(word) > 4:  # a shorter one ends other words by chance
         head = f"#{_WORD}*(?i:{_literal(first)})"
-    tail = rf"(?:{_literal(last.lower())}(?:$|\P{{Ll}}|for)|{_literal(last.upper())}(?:$|\PL|\p{{Lu}}\p{{Ll}}))"
+    tail = rf"(?:{_literal(last.lower())}(?:$|[^{_SMALL_LETTERS}]|for)"
+    tail += rf"|{_literal(last.upper())}(?:$|[^{_LETTERS}]|[A-Z][{_SMALL_LETTERS}]))"
     return f"{head}(?i:{_literal(middle)}){tail}"
 
 

@@ -39,6 +39,8 @@ def test_whom_a_post_names(text, names):
         ("López Obrador", "viva LOPEZ OBRADOR", "López"),
         ("O'Neil", "O’Neil wins", "Neil"),
         ("a.b (c)", "for a.b (c)!", "axb c"),
+        ("Путин", "за #Путин2024", "распутина"),
+        ("trump", "我支持Trump當選", "trumpé"),
         ("#maga", "#MAGA2020", "maga"),
         ("賴清德", "我支持賴清德當選", "清德"),
     ],
