@@ -3,7 +3,7 @@
 import datetime
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property
 from typing import Any, Self
 
@@ -103,6 +103,10 @@ class Election(Settings):
             named = self.named_in(pa.array([spelling]))[0]
             matches = [name for name, is_named in zip(self.names, named, strict=True) if is_named]
         return matches[0] if len(matches) == 1 else None
+
+    def missing_from(self, spellings: Iterable[str]) -> list[str]:
+        called = set(map(self.candidate_called, spellings))
+        return [name for name in self.names if name not in called]
 
     def require_candidate(self, spelling: str) -> str:
         if name := self.candidate_called(spelling):

@@ -30,6 +30,10 @@ def move_into_place(draft: Path, path: Path) -> None:
     draft.replace(path)
 
 
+def work_folder_of(output: Path) -> Path:
+    return output.with_name(f".{output.name}.partial")
+
+
 @contextmanager
 def exclusive(work_folder: Path, output: Path) -> Iterator[None]:
     """Makes `work_folder`, and keeps a second run out of it. The system frees the lock if this one is killed."""

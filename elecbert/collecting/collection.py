@@ -12,7 +12,7 @@ from elecbert.collecting.x import X
 from elecbert.collecting.youtube import YouTube
 from elecbert.console import progress
 from elecbert.errors import ElecbertError, plain_errors
-from elecbert.files import PathLike, exclusive, write_json
+from elecbert.files import PathLike, exclusive, work_folder_of, write_json
 from elecbert.posts.encoders import write_json_lines
 from elecbert.posts.records import tables_from_records
 
@@ -56,7 +56,7 @@ def collect(
         client.identity(subject): subject for subject in ([subjects] if isinstance(subjects, str) else subjects)
     }
 
-    work_folder = path.with_name(f".{path.name}.partial")
+    work_folder = work_folder_of(path)
     with exclusive(work_folder, path):
         try:
             return _collect(client, requests, _Collection(path), limit)

@@ -94,7 +94,7 @@ def _national_rows(rows: list[Row], election: Election) -> list[Row]:
 
     everywhere = figures(rows)
     for region, group in regions.items():
-        has_everyone = {election.candidate_called(row["candidate"]) for row in group} >= {*election.names}
+        has_everyone = not election.missing_from(row["candidate"] for row in group)
         is_sum_of_rest = len(regions) > 2 and everywhere and figures(group * 2) == everywhere
         if has_everyone and (not region or _NATION.match(region) or is_sum_of_rest):
             return group

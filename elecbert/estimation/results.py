@@ -8,7 +8,7 @@ import numpy as np
 from elecbert.console import note
 from elecbert.election import Election
 from elecbert.errors import ElecbertError, listing
-from elecbert.estimation.figures import CANDIDATE_NAMES, REGION_NAMES, figure, figure_rows, is_total
+from elecbert.estimation.figures import CANDIDATE_NAMES, REGION_NAMES, Row, figure, figure_rows, is_total
 from elecbert.posts.options import ReadOptions
 from elecbert.posts.sources import sources_of
 from elecbert.spellings import name_key
@@ -42,10 +42,10 @@ def shares_as_cast(election: Election, results: Any = None, encoding: str | None
     if not rows or not {"votes", "percent"} & rows[0].keys():
         raise ElecbertError(f"{origin} needs rows with a `candidate` and a `votes` or `percent` column.")
 
-    called = {spelling: election.candidate_called(spelling) for spelling in {row["candidate"] for row in rows}}
-    if missing := [name for name in election.names if name not in called.values()]:
-        raise ElecbertError(f"{origin} has no result for {listing(missing)}. It names {listing(sorted(called))}.")
-    owners = np.array([called[row["candidate"]] or "" for row in rows])
+    spellings = {row["candidate"] for row in rows}
+    if missing := election.missing_from(spellings):
+        raise ElecbertError(f"{origin} has no result for {listing(missing)}. It names {listing(sorted(spellings))}.")
+    owners = np.array([election.candidate_called(row["candidate"]) or "" for row in rows])
     _refuse_misspellings(rows, election, origin)
     figures, total = _figures(rows, owners, origin)
     others = {row["candidate"] for row, owner, votes in zip(rows, owners, figures, strict=True) if votes and not owner}
@@ -57,7 +57,7 @@ def shares_as_cast(election: Election, results: Any = None, encoding: str | None
     return 100 * cast / total
 
 
-def _refuse_misspellings(rows: list[dict[str, str]], election: Election, origin: str) -> None:
+def _refuse_misspellings(rows: list[Row], election: Election, origin: str) -> None:
     """A name that turns up only in the regions where a candidate is missing is probably theirs."""
     regions: dict[str, set[str]] = {}
     for row in rows:
@@ -73,7 +73,7 @@ def _refuse_misspellings(rows: list[dict[str, str]], election: Election, origin:
                 )
 
 
-def _figures(rows: list[dict[str, str]], owners: np.ndarray, origin: str) -> tuple[np.ndarray, float]:
+def _figures(rows: list[Row], owners: np.ndarray, origin: str) -> tuple[np.ndarray, float]:
     """Each row's figure, and the figure that stands for all votes cast."""
     column = "votes" if any(row.get("votes") for row in rows) else "percent"
     cells = [(row.get(column, ""), row["candidate"]) for row in rows]

@@ -65,7 +65,7 @@ def _from_counts(posts: Posts, election: Election) -> Support:
                 counts[election.names.index(name)] += np.array(figures, dtype=np.int64)
             else:
                 posts.tally.left_out[f"counts for {spelling!r}, who is no candidate"] = 1
-    if missing := [name for name in election.names if name not in map(election.candidate_called, spellings)]:
+    if missing := election.missing_from(spellings):
         raise ElecbertError(f"The counts have no row for {listing(missing)}. They name {listing(sorted(spellings))}.")
     return Support(counts, "counts")
 

@@ -78,6 +78,10 @@ def unused_name(name: str, taken: Collection[str]) -> str:
     return next(new for n in count(1) if (new := name if n == 1 else f"{name}_{n}") not in taken)
 
 
+def table_of(columns: Sequence[tuple[pa.Field, pa.Array]]) -> pa.Table:
+    return pa.table([array for _, array in columns], schema=pa.schema(field for field, _ in columns))
+
+
 def tables_from_rows(header: Header, rows: Iterable[Row]) -> Iterator[pa.Table]:
     """Batches of `rows`, each as wide as the header. There is always one, so that the columns are known."""
     fields: dict[str, pa.Field] = {}
@@ -91,7 +95,7 @@ def tables_from_rows(header: Header, rows: Iterable[Row]) -> Iterator[pa.Table]:
             values = [row[index] for row in batch]
             if header.cells[index] or any(values):
                 kept.append((field, pa.array(values, pa.string())))
-        return pa.table([array for _, array in kept], schema=pa.schema(field for field, _ in kept))
+        return table_of(kept)
 
     # Files that were joined end to end repeat their header.
     rows = iter(rows) if len(header.cells) == 1 else filter(header.cells.__ne__, rows)

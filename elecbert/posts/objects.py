@@ -6,6 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 from elecbert.errors import ElecbertError, first_line
+from elecbert.posts.grid import table_of
 from elecbert.posts.options import BATCH_ROWS, Request
 from elecbert.posts.records import column_of, records_in, tables_from_records
 
@@ -16,8 +17,7 @@ def read_object(posts: Any, request: Request) -> Iterator[pa.Table]:
         yield from _data_set_tables(posts)
     elif library == "pandas" and hasattr(posts, "columns"):
         for start in range(0, len(posts), BATCH_ROWS):
-            columns = [_series_column(*item) for item in posts.iloc[start : start + BATCH_ROWS].items()]
-            yield pa.table([array for _, array in columns], schema=pa.schema(field for field, _ in columns))
+            yield table_of([_series_column(*item) for item in posts.iloc[start : start + BATCH_ROWS].items()])
     elif isinstance(posts, pa.Table) or hasattr(posts, "columns"):
         table = pa.table(posts)
         yield from (table.slice(start, BATCH_ROWS) for start in range(0, len(table), BATCH_ROWS))

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from elecbert.errors import ElecbertError
 from elecbert.posts.delimited import Opener, lines_of
+from elecbert.posts.grid import table_of
 from elecbert.posts.options import BATCH_ROWS, MAX_JSON_DEPTH, Request
 from elecbert.posts.platforms import Record, platform_posts
 from elecbert.spellings import name_key
@@ -124,8 +125,7 @@ def tables_from_records(records: Iterable[Mapping[str, Any]]) -> Iterator[pa.Tab
     records = iter(records)
     while batch := list(islice(records, BATCH_ROWS)):
         names.update(dict.fromkeys(chain.from_iterable(batch)))
-        columns = [column_of(str(name), [record.get(name) for record in batch]) for name in names]
-        yield pa.table([array for _, array in columns], schema=pa.schema(field for field, _ in columns))
+        yield table_of([column_of(str(name), [record.get(name) for record in batch]) for name in names])
 
 
 def column_of(name: str, values: Sequence[Any]) -> tuple[pa.Field, pa.Array]:

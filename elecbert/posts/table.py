@@ -166,8 +166,9 @@ class _SourceReader:
                 f"post {self.rows + lengths.argmax() + 1:,} is over the limit of {MAX_POST_CHARACTERS:,} characters."
             )
         for column in filter(self.found.__contains__, self.posts.judgements):
-            new_reader = LabelReader(self.found[column], self.options.get("label_map"))
-            table = with_column(table, column, self.label_readers.setdefault(column, new_reader).read(table[column]))
+            if column not in self.label_readers:
+                self.label_readers[column] = LabelReader(self.found[column], self.options.get("label_map"))
+            table = with_column(table, column, self.label_readers[column].read(table[column]))
         if "created_at" in self.found and not pa.types.is_temporal(table["created_at"].type):
             table = with_column(table, "created_at", self._iso_times(as_text(table["created_at"])))
         if "author" in self.found:

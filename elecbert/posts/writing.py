@@ -13,10 +13,9 @@ from pathlib import Path
 from typing import Any, Self
 
 import pyarrow as pa
-import pyarrow.csv
 
 from elecbert.errors import ElecbertError, listing
-from elecbert.files import PathLike, exclusive, move_into_place
+from elecbert.files import PathLike, exclusive, move_into_place, work_folder_of
 from elecbert.posts.columns import as_text
 from elecbert.posts.encoders import ENCODERS, check_fits_excel, defused
 from elecbert.posts.records import HOLDS_JSON
@@ -43,7 +42,7 @@ class Writer:
                 raise ElecbertError(f"Cannot tell the format of '{out}'. End its name in one of {listing(ENCODERS)}.")
             if self.path.is_dir():
                 raise ElecbertError(f"{out} is a folder. Give a file's name.")
-            self.work_folder = self.path.with_name(f".{self.path.name}.partial")
+            self.work_folder = work_folder_of(self.path)
 
     def __enter__(self) -> Self:
         if self.path and self.work_folder:
