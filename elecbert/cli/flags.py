@@ -1,0 +1,90 @@
+"""Flags that several commands share."""
+
+from argparse import ArgumentParser, BooleanOptionalAction
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Literal, get_args, get_origin
+
+from elecbert.config import Precision, Recipe
+
+# Makes a command's parser from its name and summary.
+NewCommand = Callable[[str, str], ArgumentParser]
+
+_POSTS = "files, a folder, a Hub data set, or - for standard input"
+_OUT = "its extension sets the format: csv, tsv, jsonl, json (each also .gz), parquet or xlsx"
+_ELECTION = "a YAML file, or us2016, us2020, us2020-parties, ph2022 or id2024"
+
+
+def posts_argument(parser: ArgumentParser, name: str = "posts") -> None:
+    parser.add_argument(name, nargs="+", type=Path, metavar=name.upper(), help=_POSTS)
+
+
+def public_flag(parser: ArgumentParser) -> None:
+    parser.add_argument("--public", action="store_true", help="make a new repository public; it is private otherwise")
+
+
+def results_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("--results-encoding", metavar="ENCODING", help="default: that of the posts")
+    parser.add_argument(
+        "--results", metavar="FILE", help="a table of candidate and votes; default: the election file's"
+    )
+
+
+def lang_flag(parser: ArgumentParser) -> None:
+    parser.add_argument("--lang", metavar="en", help="drop the posts that are not English")
+
+
+def election_flags(parser: ArgumentParser, *, required: bool = False) -> None:
+    parser.add_argument("--election", required=required, help=_ELECTION)
+    parser.add_argument(
+        "--about", action="append", metavar="CANDIDATE", help="whom all the posts are about; or once for each input"
+    )
+
+
+def output_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("--out", required=True, metavar="FILE", help=_OUT)
+    parser.add_argument("--wide", action="store_true", help="one row a post, with columns for each candidate")
+    parser.add_argument(
+        "--spreadsheet", action="store_true", help="make a CSV safe to open in Excel; it is no longer exact"
+    )
+
+
+def model_flags(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--class-map", metavar="PAIRS", help="what a model's classes mean: LABEL_0=negative,LABEL_1=positive"
+    )
+    parser.add_argument("--batch-size", type=int, metavar="N", help="default: by the posts' length")
+    parser.add_argument("--precision", choices=get_args(Precision), help="default: fp32")
+
+
+def recipe_flags(parser: ArgumentParser, *, named: bool = True) -> None:
+    parser.add_argument("--overwrite", action="store_true", help="replace a model that is already there")
+    group = parser.add_argument_group("recipe")
+    if named:
+        group.add_argument("--config", help="a YAML file, or paper or demo; the flags below override it")
+    for name, field in Recipe.model_fields.items():
+        how: dict[str, Any] = {"metavar": "N" if field.annotation is not str else "NAME"}
+        if field.annotation is bool:
+            how = {"action": BooleanOptionalAction}
+        elif get_origin(field.annotation) is Literal:
+            how = {"choices": get_args(field.annotation)}
+        default = f" (default: {field.default})" if named and field.default is not None else ""
+        group.add_argument(f"--{name.replace('_', '-')}", help=f"{field.description}{default}", **how)
+
+
+def reading_flags(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("reading")
+    group.add_argument("--format", help="where the name does not say: csv, json, parquet, xlsx or txt, and .gz")
+    group.add_argument("--encoding", help="default: UTF-8")
+    group.add_argument("--sheet", metavar="NAME", help="of a workbook; default: all")
+    group.add_argument("--split", metavar="NAME", help="of a Hub data set; default: all")
+    group.add_argument(
+        "--header-rows", type=int, metavar="N", help="rows above the data; columns can then go by letter"
+    )
+    for column in ("text", "label", "target", "id", "author", "created-at", "lang", "region"):
+        group.add_argument(f"--{column}-column", metavar="NAME", help="default: found by its usual names")
+    group.add_argument(
+        "--label-map", metavar="PAIRS", help="other spellings of the labels: 0=negative,4=positive,mixed="
+    )
+    group.add_argument("--date-order", choices=["dmy", "mdy"], help="where dates such as 03/11/2020 leave it open")
+    group.add_argument("--rejects", metavar="FILE", help="where broken rows go; default: beside the output")
