@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from elecbert import sample
+from elecbert import synthetic
 from elecbert.config import Recipe
 from elecbert.console import note
 from elecbert.election import ElectionLike
@@ -33,7 +33,7 @@ class Run:
     voteshare: VoteShare
 
     def __str__(self) -> str:
-        parts = (self.train, self.predict, self.voteshare, sample.CAUTION * self.train.synthetic)
+        parts = (self.train, self.predict, self.voteshare, synthetic.CAUTION * self.train.synthetic)
         return "\n\n".join(str(part) for part in parts if part)
 
 
@@ -94,5 +94,5 @@ def run(
 
 def demo(out: PathLike = "elecbert-demo", *, overwrite: bool = False, **settings: Any) -> Run:
     """`run` on the bundled sample, from VADER's labels to a small encoder."""
-    note(sample.CAUTION)
-    return run(sample.POSTS, sample.ELECTION, out, config="demo", overwrite=overwrite, **settings)
+    note(synthetic.CAUTION)
+    return run(synthetic.POSTS, synthetic.ELECTION, out, config="demo", overwrite=overwrite, **settings)

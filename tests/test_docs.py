@@ -7,7 +7,7 @@ import pytest
 from helpers import ROOT, write
 
 import elecbert
-from elecbert import sample
+from elecbert import synthetic
 from elecbert.config import Recipe
 
 
@@ -20,7 +20,7 @@ def blocks(name, language):
 
 
 def test_the_walkthrough_runs(cli, encoder):
-    shutil.copy(sample.POSTS, "posts.csv")
+    shutil.copy(synthetic.POSTS, "posts.csv")
     write("election.yaml", blocks("walkthrough.md", "yaml")[0])
     for line in "".join(blocks("walkthrough.md", "sh")).splitlines():
         small = ["--model", encoder, "--max-steps", 2] if "--config" in line else []

@@ -9,12 +9,12 @@ import tiny
 from helpers import ELECTION, ROOT, read, write
 
 import elecbert
-from elecbert import ElecbertError, sample
-from elecbert.sample.compose import compose
+from elecbert import ElecbertError, synthetic
+from elecbert.synthetic.compose import compose
 
 
 def test_the_bundled_sample_is_what_its_templates_give():
-    assert sample.POSTS.read_text(encoding="utf-8") == compose()
+    assert synthetic.POSTS.read_text(encoding="utf-8") == compose()
 
 
 def test_from_raw_posts_to_a_scored_vote_share_and_again_without_retraining(encoder):

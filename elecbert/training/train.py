@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from xxhash import xxh3_128_hexdigest
 
-from elecbert import sample
+from elecbert import synthetic
 from elecbert.config import Recipe
 from elecbert.console import is_main_process, note
 from elecbert.errors import ElecbertError, plain_errors
@@ -51,7 +51,7 @@ def train(
     folder.check_free(overwrite=overwrite or reuse)
     if data is None:
         note("No --data: training on the bundled synthetic sample. Its scores are evidence of nothing.")
-    posts = Posts(sample.POSTS if data is None else data, options, judgements=["label"], out=folder.path.resolve())
+    posts = Posts(synthetic.POSTS if data is None else data, options, judgements=["label"], out=folder.path.resolve())
     rows = read_training_data(posts, recipe)
     if push_to_hub:
         check_access(push_to_hub, public=public)
@@ -120,7 +120,7 @@ def _fine_tune(rows: TrainingData, recipe: Recipe, folder: RunFolder, fingerprin
             epochs=epochs,
             best=best,
             majority=majority_baseline(rows.validation.labels, rows.classes),
-            synthetic=sample.holds(text.as_py() for text in rows.train.texts),
+            synthetic=synthetic.holds(text.as_py() for text in rows.train.texts),
             processes=processes.num_processes,
             unpadded=encoder.unpadded,
             seconds=round(time.monotonic() - started, 1),

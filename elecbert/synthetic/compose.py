@@ -1,11 +1,11 @@
-"""Writes the synthetic sample from templates: `python -m elecbert.sample.compose`."""
+"""Writes the synthetic sample from templates: `python -m elecbert.synthetic.compose`."""
 
 import csv
 import io
 import random
 from datetime import datetime, timedelta
 
-from elecbert.sample import POSTS
+from elecbert.synthetic import POSTS
 
 _NAMES = {
     "Okafor": ("Okafor", "Mira Okafor", "@MiraOkafor", "#Okafor"),
