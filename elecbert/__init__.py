@@ -7,6 +7,8 @@ from elecbert.errors import ElecbertError
 
 if TYPE_CHECKING:
     from elecbert.collecting.collection import collect
+    from elecbert.estimation.backtesting import backtest
+    from elecbert.estimation.sampling import sample
     from elecbert.estimation.vote_share import voteshare
     from elecbert.evaluation.gold import evaluate
     from elecbert.labeling.label import label
@@ -15,10 +17,24 @@ if TYPE_CHECKING:
     from elecbert.training.hub import publish
     from elecbert.training.train import train
 
-__all__ = ["ElecbertError", "collect", "demo", "evaluate", "label", "predict", "publish", "run", "train", "voteshare"]
+__all__ = [
+    "ElecbertError",
+    "backtest",
+    "collect",
+    "demo",
+    "evaluate",
+    "label",
+    "predict",
+    "publish",
+    "run",
+    "sample",
+    "train",
+    "voteshare",
+]
 
 # Imported on first use, so that labelling never pays for torch.
 _MODULES = {
+    "backtest": "estimation.backtesting",
     "collect": "collecting.collection",
     "demo": "pipeline",
     "evaluate": "evaluation.gold",
@@ -26,6 +42,7 @@ _MODULES = {
     "predict": "models.predict",
     "publish": "training.hub",
     "run": "pipeline",
+    "sample": "estimation.sampling",
     "train": "training.train",
     "voteshare": "estimation.vote_share",
 }

@@ -1,4 +1,4 @@
-"""An election: its day, its contestants, the words that name them, and its result."""
+"""An election: its day, its contestants and regions, the words that name them, and its result."""
 
 import datetime
 import re
@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property
 from typing import Any, Self
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +16,7 @@ from pydantic import Field, field_validator, model_validator
 from elecbert.config import Settings, locate, read_yaml, validate
 from elecbert.errors import ElecbertError, listing
 from elecbert.files import PathLike
-from elecbert.spellings import name_key, single_time
+from elecbert.spellings import name_key, parse_number, single_time
 
 # Ranges over the alphabets that space their words. With Unicode's own classes, RE2 is many times slower.
 _LETTERS, _SMALL_LETTERS = r"A-Za-z\x{C0}-\x{DFF}\x{1E00}-\x{1FFF}", r"a-z\x{DF}-\x{17F}\x{3AC}-\x{3CE}\x{430}-\x{45F}"
@@ -23,9 +24,8 @@ _WORD = f"[0-9_{_LETTERS}]"
 _LINK = r"https?://\S+|www\.\S+"
 
 
-class Candidate(Settings):
+class _Named(Settings):
     aliases: tuple[str, ...] = ()
-    party: str | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -45,10 +45,37 @@ class Candidate(Settings):
         return aliases
 
 
+class Candidate(_Named):
+    party: str | None = None
+
+
+class Region(_Named):
+    # Known before the vote, such as registered voters.
+    electorate: float | None = Field(default=None, gt=0)
+    # All go to whoever leads in the region.
+    seats: int | None = Field(default=None, ge=0)
+
+    @field_validator("electorate", mode="before")
+    @classmethod
+    def _any_spelling(cls, value: Any) -> Any:
+        return parse_number(value, whole=True) if isinstance(value, str) else value
+
+    @field_validator("aliases")
+    @classmethod
+    def _not_numbers(cls, aliases: tuple[str, ...]) -> tuple[str, ...]:
+        if aliases and all(alias.isdigit() for alias in aliases):
+            raise ValueError("say what the number is, as in {seats: 9} or {electorate: 3500000}")
+        return aliases
+
+
 class Election(Settings):
     name: str | None = None
     date: datetime.date
+    # Where election day is counted.
+    timezone: str = "UTC"
+    country: str | None = None
     candidates: dict[str, Candidate] = Field(min_length=1)
+    regions: dict[str, Region] = Field(default_factory=dict)
     # Votes or percentages as written. Names that are no candidate's count toward the votes cast.
     results: dict[str, str | float] | None = None
 
@@ -65,13 +92,28 @@ class Election(Settings):
     def _any_spelling(cls, value: Any) -> Any:
         return single_time(value)[:10] if isinstance(value, str) else value
 
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, zone: str) -> str:
+        try:
+            return zone if zone == "UTC" else ZoneInfo(zone).key
+        except (KeyError, ValueError, OSError):
+            raise ValueError(f"{zone!r} is not a time zone such as America/New_York") from None
+
+    @field_validator("regions", mode="before")
+    @classmethod
+    def _names_alone(cls, value: Any) -> Any:
+        is_list_of_names = isinstance(value, list) and all(isinstance(name, str) for name in value)
+        return {name: {} for name in value} if is_list_of_names else value
+
     @model_validator(mode="after")
     def _aliases_are_unshared(self) -> Self:
-        owners: dict[str, str] = {}
-        for name, aliases in self.aliases.items():
-            for alias in aliases:
-                if (owner := owners.setdefault(alias.casefold(), name)) != name:
-                    raise ValueError(f"{alias!r} is an alias of both {owner} and {name}")
+        for named in (self.aliases, {name: (name, *region.aliases) for name, region in self.regions.items()}):
+            owners: dict[str, str] = {}
+            for name, aliases in named.items():
+                for alias in aliases:
+                    if (owner := owners.setdefault(alias.casefold(), name)) != name:
+                        raise ValueError(f"{alias!r} is an alias of both {owner} and {name}")
         return self
 
     @cached_property

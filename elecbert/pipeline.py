@@ -10,7 +10,7 @@ from elecbert.config import Recipe
 from elecbert.console import note
 from elecbert.election import ElectionLike
 from elecbert.errors import plain_errors
-from elecbert.estimation.results import shares_as_cast
+from elecbert.estimation.results import read_result
 from elecbert.estimation.vote_share import VoteShare, estimate, load_contest
 from elecbert.files import PathLike, write_json
 from elecbert.labeling.label import label
@@ -56,7 +56,7 @@ def run(
     # Whatever can be checked is checked before the hours of training.
     recipe = Recipe.load(config, **overrides)
     contest = load_contest(election)
-    as_cast = shares_as_cast(contest, results, results_encoding or options.get("encoding"))
+    as_cast = read_result(contest, results, results_encoding or options.get("encoding"))
     folder = Path(out).expanduser()
     labelled, predictions, summary = (folder / n for n in ("labelled.parquet", "predictions.parquet", "voteshare.json"))
     sources = sources_of(posts, options)

@@ -7,7 +7,7 @@ from helpers import write
 from elecbert import ElecbertError
 from elecbert.config import CONFIGS
 from elecbert.election import Election
-from elecbert.estimation.results import shares_as_cast
+from elecbert.estimation.results import read_result
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_a_file_as_people_type_it():
     election = Election.load(write("referendum.yaml", content))
     assert election.date == datetime.date(2020, 11, 3)
     assert election.aliases == {"Yes": ("yes", "sí"), "No": ("No",)}
-    assert shares_as_cast(election).tolist() == pytest.approx([51.4, 46.9])
+    assert read_result(election).national.tolist() == pytest.approx([51.4, 46.9])
 
 
 @pytest.mark.parametrize(
@@ -78,4 +78,4 @@ def test_mistakes_are_named(content, message):
 
 @pytest.mark.parametrize("path", sorted((CONFIGS / "elections").iterdir()), ids=lambda path: path.stem)
 def test_shipped_elections_load_by_name_with_a_result(path):
-    assert 94 < shares_as_cast(Election.load(path.stem)).sum() < 100.001
+    assert 94 < read_result(Election.load(path.stem)).national.sum() < 100.001

@@ -1,5 +1,7 @@
 name: Indonesian presidential election, 2024
 date: 2024-02-14
+timezone: Asia/Jakarta
+country: ID
 candidates:
   Prabowo:
     party: Gerindra

@@ -1,5 +1,7 @@
 name: Philippine presidential election, 2022
 date: 2022-05-09
+timezone: Asia/Manila
+country: PH
 candidates:
   Marcos:
     party: Partido Federal ng Pilipinas

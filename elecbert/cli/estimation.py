@@ -1,12 +1,53 @@
 """The commands that estimate vote shares."""
 
+from argparse import ArgumentParser
+from pathlib import Path
+
 from elecbert.cli import flags
 
 
 def add_commands(command: flags.NewCommand) -> None:
-    voteshare = command("voteshare", "estimate vote shares from predictions, labels or counts")
+    sample = command("sample", "draw a random sample for people to label")
+    flags.posts_argument(sample)
+    sample.add_argument("-n", type=int, metavar="N", help="rows to draw; default: 300")
+    sample.add_argument("--out", required=True, metavar="FILE", help="a new file; .xlsx has a drop-down and a codebook")
+    sample.add_argument("--seed", type=int, metavar="N", help="default: 0; give another for a further sample")
+    flags.election_flags(sample)
+    _counting_flags(sample, ["authors", "paper"])
+    flags.reading_flags(sample)
+
+    voteshare = command("voteshare", "measure support among posters and, given a prior, forecast the vote")
     flags.posts_argument(voteshare)
     flags.election_flags(voteshare, required=True)
     flags.results_flags(voteshare)
-    voteshare.add_argument("--method", choices=["paper"], help="default: paper")
+    voteshare.add_argument("--by", action="append", choices=["day", "week", "region"], help="may be repeated")
+    _counting_flags(voteshare, ["authors", "paper", "volume"])
+
+    gold = voteshare.add_argument_group("correcting the classifier")
+    gold.add_argument(
+        "--gold", nargs="+", action="extend", type=Path, metavar="FILE", help="people's labels for a random sample"
+    )
+    gold.add_argument("--width", type=float, metavar="POINTS", help="the interval to count labels toward; default: 5")
+    gold.add_argument("--gold-encoding", metavar="ENCODING", help="default: that of the posts")
+
+    forecast = voteshare.add_argument_group("forecasting")
+    forecast.add_argument("--prior", metavar="FILE", help="the last result or polls: a table, or an election file")
+    forecast.add_argument("--gap", type=float, metavar="POINTS", help="how far posters differ from voters; default: 10")
+    forecast.add_argument("--drift", type=float, metavar="POINTS", help="how far the prior is off; default: 5")
+    forecast.add_argument("--post-weight", type=float, metavar="W", help="0 to 1; default: from those two, 0.2")
+    forecast.add_argument("--prior-encoding", metavar="ENCODING", help="default: that of the posts")
     flags.reading_flags(voteshare)
+
+    backtest = command("backtest", "score every method on several elections")
+    backtest.add_argument("plan", metavar="PLAN", help="a YAML file that gives each election's posts and result")
+    backtest.add_argument("--data", metavar="DIR", help="where the plan's paths start; default: its own folder")
+
+
+def _counting_flags(parser: ArgumentParser, methods: list[str]) -> None:
+    group = parser.add_argument_group("what counts")
+    group.add_argument("--method", choices=methods, help="default: authors, which is one author, one vote")
+    group.add_argument("--since", metavar="DATE", help="the first day that counts")
+    group.add_argument("--until", metavar="DATE", help="the last; default: election day, or none with --method paper")
+    group.add_argument("--drop-retweets", action="store_true", help="otherwise one is a post by whoever shared it")
+    group.add_argument("--drop-copies", action="store_true", help="count each text once")
+    group.add_argument("--weight-column", metavar="NAME", help="numbers by which to multiply each post's weight")

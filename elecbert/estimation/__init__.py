@@ -1,1 +1,1 @@
-"""From judged posts to a vote share and its error."""
+"""From judged posts to support among posters, a forecast of the vote, and the errors of both."""

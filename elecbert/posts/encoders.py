@@ -116,17 +116,17 @@ def _write_workbook(file: IO[bytes], tables: Tables) -> None:
         first = next(tables)
         rows = (row for table in chain([first], tables) for row in zip(*_flat(table).to_pydict().values(), strict=True))
         for column, name in enumerate(first.column_names):
-            _write_text(sheet, 0, column, name)
+            write_text(sheet, 0, column, name)
         for number, row in enumerate(rows, 1):
             for column, value in enumerate(row):
                 if isinstance(value, str) or (isinstance(value, int) and abs(value) >= 10**15):
-                    _write_text(sheet, number, column, str(value))
+                    write_text(sheet, number, column, str(value))
                 elif value is not None:
                     with suppress(TypeError):  # NaN is left blank
                         sheet.write(number, column, value)
 
 
-def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
+def write_text(sheet: Any, row: int, column: int, text: str) -> None:
     if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would pass this through as markup
         sheet.write_rich_string(row, column, text[0], text[1], text[2:])
     elif text:

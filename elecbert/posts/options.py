@@ -63,3 +63,4 @@ class Request:
     essential: Collection[str]
     # Called with the place, the reason and the content of a row that cannot be read.
     reject: Callable[[str, str, str], None]
+    encoding_flag: str = "--encoding"

@@ -56,7 +56,7 @@ class Source:
         except UnicodeError:
             raise ElecbertError(
                 f"{self.name} is not {request.options.get('encoding', 'UTF-8')} text. Name its encoding with "
-                "--encoding (Excel on Windows writes cp1252, or utf-16 for Unicode text)."
+                f"{request.encoding_flag} (Excel on Windows writes cp1252, or utf-16 for Unicode text)."
             ) from None
         except (gzip.BadGzipFile, EOFError, zlib.error, pa.ArrowInvalid) as error:
             raise ElecbertError(f"{self.name} is damaged or cut short: {first_line(error)}") from None
@@ -185,7 +185,7 @@ class _FileReader:
 
     def tables(self, request: Request) -> Iterator[pa.Table]:
         def open_text(newline: str | None) -> TextIO:
-            return io.TextIOWrapper(self._open(), _encoding(request.options), newline=newline)
+            return io.TextIOWrapper(self._open(), _encoding(request), newline=newline)
 
         match self.kind:
             case "csv" | "tsv":
@@ -209,10 +209,11 @@ class _FileReader:
                 raise ElecbertError(f"its format is none of {listing(FORMATS)}. Rename it, or give --format.")
 
 
-def _encoding(options: ReadOptions) -> str:
+def _encoding(request: Request) -> str:
+    given = request.options.get("encoding", "utf-8")
     try:
-        name = codecs.lookup(options.get("encoding", "utf-8")).name
+        name = codecs.lookup(given).name
         "a".encode(name)  # refuses codecs such as base64
     except LookupError:
-        raise ElecbertError(f"--encoding {options['encoding']} is not an encoding that Python knows.") from None
+        raise ElecbertError(f"{request.encoding_flag} {given} is not an encoding that Python knows.") from None
     return "utf-8-sig" if name == "utf-8" else name

@@ -99,6 +99,14 @@ def have_sound_ids(table: pa.Table) -> np.ndarray:
     return np.asarray(pc.equal(table["id"], table["post_id"]).fill_null(False))
 
 
+def are_damaged(ids: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Damaged ids stay in their column, but nothing may be grouped or looked up by them."""
+    # A sound id may end in zeros by chance, but not all of them.
+    if len(ids) > 1 and pc.all(pc.match_substring_regex(ids, _ROUNDED_ID)).as_py():
+        return pc.is_valid(ids)
+    return pc.match_substring_regex(ids, _DAMAGED_ID).fill_null(False)
+
+
 def _with_posts_whole(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
     """A post's rows for its several targets never straddle two batches."""
     held: list[pa.Table] = []
@@ -192,10 +200,7 @@ class _SourceReader:
         """The ids in `column`, with null for those that are missing or damaged."""
         if column not in self.found:
             return pa.nulls(len(table), pa.string())
-        damaged = pc.match_substring_regex(table[column], _DAMAGED_ID).fill_null(False)
-        # A sound id may end in zeros by chance, but not all of them.
-        if len(table) > 1 and pc.all(pc.match_substring_regex(table[column], _ROUNDED_ID)).as_py():
-            damaged = pc.is_valid(table[column])
+        damaged = are_damaged(table[column])
         self.posts.tally.flag(flaw, pc.sum(damaged).as_py())
         return pc.if_else(pc.or_(damaged, is_blank(table[column])), None, table[column])
 

@@ -1,5 +1,6 @@
 """What became of the rows that were read. Leaving posts out is not neutral, so it is counted per candidate."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import pyarrow as pa
@@ -26,6 +27,15 @@ class Tally:
             named = dict(zip(election.names, targets_of(rows, election).sum(axis=0).tolist(), strict=True))
         else:
             named = count_values(rows["target"]) if "target" in rows.column_names else {}
+        self._name(reason, named)
+
+    def add_left_out(self, reason: str, names: Sequence[str], counts: Sequence[int]) -> None:
+        """For judgements that are already counted by candidate."""
+        if any(counts):
+            _add(self.left_out, reason, sum(counts))
+            self._name(reason, dict(zip(names, counts, strict=True)))
+
+    def _name(self, reason: str, named: dict[str, int]) -> None:
         for name, count in named.items():
             if name:
                 _add(self.left_out_by_candidate.setdefault(reason, {}), name, count)

@@ -16,6 +16,7 @@ from elecbert.posts.grid import Row, find_header, tables_from_rows
 from elecbert.posts.options import HEADER_SEARCH_ROWS, MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, Request
 from elecbert.spellings import name_key
 
+CODEBOOK_SHEET = "codebook"
 _NOTES_SHEET_ROWS = 20
 
 
@@ -48,7 +49,7 @@ def read_workbook(file: BinaryIO, request: Request) -> Iterator[pa.Table]:
 
 def _chosen(names: list[str], sheet: str | None) -> list[str]:
     if sheet is None:
-        return names
+        return [name for name in names if name != CODEBOOK_SHEET]
     if matches := [name for name in names if name.strip().casefold() == sheet.strip().casefold()]:
         return matches
     raise ElecbertError(f"it has no sheet {sheet!r}. Its sheets are {listing(names)}.")

@@ -1,0 +1,67 @@
+"""How often `voteshare --gold` covers the share by people's labels: python benchmarks/gold_coverage.py PREDICTIONS...
+
+Each file is what `elecbert predict` wrote for a file with `target` and `label`. Samples are drawn as `elecbert sample`
+draws them, and take their labels from the file.
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+
+from elecbert.console import columns
+from elecbert.election import Election
+from elecbert.estimation.correction import Correction, Labelled
+from elecbert.estimation.reading import read_judgements
+from elecbert.estimation.rule import Rule, Votes
+from elecbert.estimation.sampling import draw, inclusion_chances
+from elecbert.posts.table import Posts
+
+
+def trial(path: Path, election: Election, labels: int, draws: int) -> list[list[str]]:
+    judged, people = (
+        read_judgements(Posts(path, {}, election=election, judgements=[column])) for column in ("prediction", "label")
+    )
+    rule = Rule.of(election)
+    rows = np.intersect1d(rule.rows(judged), rule.rows(people))
+    votes = Votes(judged, rule.method, rows)
+    truth = Votes(people, rule.method, rows).shares()[0].values[0]
+    chances, random = inclusion_chances(votes.weight, labels), np.random.default_rng(0)
+
+    corrections = []
+    for _ in range(draws):
+        at = draw(chances, random)
+        corrections.append(
+            Correction(votes, Labelled(at, people.p_against[rows[at]], people.p_for[rows[at]], chances[at]))
+        )
+    estimates = {
+        "paper's rule": Votes(judged, "paper", rows).shares(),
+        "uncorrected": votes.shares(),
+        "labels alone": [one.labels_alone for one in corrections],
+        "corrected": [one.shares for one in corrections],
+    }
+    table = [[f"{path.name}: {len(rows):,} rows, {election.names[0]} {100 * truth:.2f}", "", "", "", ""]]
+    for name, found in estimates.items():
+        shares = np.array([one.values[0] for one in found])
+        low, high = np.transpose([one.intervals[0] for one in found])
+        figures = (shares, np.abs(shares - truth), high - low, (low <= truth) & (truth <= high))
+        table.append([f"  {name}", *(f"{100 * np.mean(one):.2f}" for one in figures)])
+    return table
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("predictions", nargs="+", type=Path)
+    parser.add_argument("--election", default="us2012")
+    parser.add_argument("--labels", type=int, default=300)
+    parser.add_argument("--draws", type=int, default=1000)
+    options = parser.parse_args()
+
+    election = Election.load(options.election)
+    rows = [row for path in options.predictions for row in trial(path, election, options.labels, options.draws)]
+    print(f"{options.draws:,} draws of {options.labels} labels")
+    print(columns([["", "mean share", "mean error", "mean width", "covered, %"], *rows]))
+
+
+if __name__ == "__main__":
+    main()

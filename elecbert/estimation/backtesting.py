@@ -1,0 +1,133 @@
+"""`elecbert backtest`: every method on several elections, in one table."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import field_validator
+
+from elecbert.config import Settings, read_yaml, validate
+from elecbert.console import columns, note
+from elecbert.errors import ElecbertError, plain_errors
+from elecbert.estimation.gold import read_gold
+from elecbert.estimation.printing import REGION_HEADINGS, region_cells, winner_cell
+from elecbert.estimation.prior import read_prior
+from elecbert.estimation.reading import read_judgements
+from elecbert.estimation.results import read_result
+from elecbert.estimation.rule import METHODS, Rule
+from elecbert.estimation.study import Question, Study
+from elecbert.estimation.summary import Estimate, Scored
+from elecbert.estimation.vote_share import judged_posts, load_contest
+from elecbert.files import PathLike
+
+
+class _Case(Settings):
+    posts: tuple[str, ...]
+    election: str
+    results: str | None = None
+    prior: str | None = None
+    gold: tuple[str, ...] | None = None
+    # For posts that have no predictions yet.
+    model: str | None = None
+
+    @field_validator("posts", "gold", mode="before")
+    @classmethod
+    def _one_or_several(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value
+
+
+@dataclass
+class Trial:
+    election: str
+    method: str
+    posts: int | None
+    scored: Scored
+
+    @property
+    def covered(self) -> bool | None:
+        """Whether every candidate's result is inside their interval."""
+        if not (isinstance(self.scored, Estimate) and self.scored.result):
+            return None
+        return all(low <= self.scored.result[name] <= high for name, (low, high) in self.scored.intervals.items())
+
+
+@dataclass
+class Backtest:
+    trials: list[Trial]
+
+    def __str__(self) -> str:
+        rows = [["", "posts", "MAE", "RMSE", "winner", "result in interval", *REGION_HEADINGS]]
+        for before, trial in zip([None, *self.trials], self.trials, strict=False):
+            if not before or before.election != trial.election:
+                rows.append([trial.election, *[""] * (len(rows[0]) - 1)])
+            one, posts = trial.scored, "-" if trial.posts is None else f"{trial.posts:,}"
+            covered = {True: "yes", False: "no", None: "-"}[trial.covered]
+            errors = [f"{one.mae:.2f}", f"{one.rmse:.2f}", winner_cell(one), covered]
+            rows.append([f"  {trial.method}", posts, *errors, *region_cells(one)])
+        return (
+            f"{columns(rows)}\n\nOnly `forecast` forecasts the vote; the rest are support among posters, or baselines."
+        )
+
+
+@plain_errors()
+def backtest(plan: PathLike | Mapping[str, Any], *, data: PathLike | None = None) -> Backtest:
+    """`plan` gives each election's `posts` and `election`, and perhaps its `results`, `prior`, `gold` and `model`.
+
+    Its paths start from `data`, or else from the plan's own folder.
+    """
+    if isinstance(plan, Mapping):
+        origin, entries, folder = "the plan", plan, Path(data or ".")
+    else:
+        path = Path(plan).expanduser()
+        origin, entries, folder = str(plan), read_yaml(path), Path(data or path.parent)
+    if not (isinstance(entries, Mapping) and entries and all(isinstance(one, dict) for one in entries.values())):
+        raise ElecbertError(f"{origin} needs a name for each election, with its `posts` and `election` indented below.")
+    cases = {name: validate(_Case, entry, f"{origin}, under {name!r}") for name, entry in entries.items()}
+    trials = []
+    for name, case in cases.items():
+        note(f"Testing {name}")
+        try:
+            trials += [Trial(name, *trial) for trial in _trials(case, folder.expanduser())]
+        except ElecbertError as error:
+            raise ElecbertError(f"{name}: {error}") from None
+    return Backtest(trials)
+
+
+def _trials(case: _Case, folder: Path) -> Iterator[tuple[str, int | None, Scored]]:
+    def located(name: str) -> str:
+        """A path, unless it is the name of a shipped election or of a model."""
+        return str(folder / name) if (folder / name).exists() else name
+
+    contest = load_contest(located(case.election))
+    if not (result := read_result(contest, case.results and folder / case.results)):
+        raise ElecbertError("it needs `results`, in the plan or in the election file.")
+    question = Question(
+        contest,
+        Rule.of(contest),
+        result,
+        gold=read_gold([folder / name for name in case.gold], contest) if case.gold else None,
+        prior=read_prior(contest, located(case.prior)) if case.prior else None,
+    )
+    posts: Any = [folder / name for name in case.posts]
+    if case.model:
+        from elecbert.models.predict import predict
+
+        posts = predict(posts, located(case.model), election=contest).table
+    judgements = read_judgements(judged_posts(posts, contest, None, {}), regions=question.needs_regions)
+
+    default = Study(judgements, question).summarise()
+    if default.forecast:
+        yield "forecast", default.posts, _estimate_in(default.forecast)
+    if default.gold:
+        yield "corrected by gold labels", default.posts, _estimate_in(default)
+    for method, name in METHODS.items():
+        share = Study(judgements, replace(question, rule=Rule.of(contest, method), gold=None)).summarise()
+        yield name, share.posts, _estimate_in(share)
+    for key in ("equal_shares", "prior_alone"):
+        if key in default.baselines:
+            yield key.replace("_", " "), None, default.baselines[key]
+
+
+def _estimate_in(whole: Estimate) -> Estimate:
+    return Estimate(**{field.name: getattr(whole, field.name) for field in fields(Estimate)})

@@ -1,0 +1,139 @@
+"""Removing a classifier's bias with a labelled sample: PPI++ (Angelopoulos, Duchi and Zrnic, 2023) for a ratio.
+
+A share is one mean over another. Each is the sample's mean by people's labels, plus `power` times the amount by which
+the classifier's mean over all posts differs from its mean over the sample. That is consistent whatever the classifier
+says; `power` is chosen for the least variance, and 0 is the labels alone.
+
+The variance has two parts: from labelling only some posts, and from these authors being only some of those who might
+have posted. More labels shrink the first.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from elecbert.errors import ElecbertError
+from elecbert.estimation.intervals import Shares, Z, normalised, wilson
+from elecbert.estimation.judgements import numbered
+from elecbert.estimation.rule import Votes, backing
+
+# With fewer authors than this, tuning would fit the noise.
+_FEWEST_TO_TUNE = 20
+# A sample of n with no mistake still allows a rate of 3/n.
+_UNSEEN_MISTAKES = 3
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """The sample. Each array has an entry for each labelled judgement."""
+
+    at: np.ndarray  # its place among the votes
+    against: np.ndarray  # the part of its coders who said so
+    in_favour: np.ndarray
+    chance: np.ndarray  # of its being in the sample
+
+
+@dataclass(frozen=True)
+class _Fit:
+    share: float
+    power: float
+    labelling_variance: float
+    sampling_variance: float
+    size: float
+
+    @property
+    def interval(self) -> np.ndarray:
+        return wilson(self.share, self.size)
+
+
+class Correction:
+    def __init__(self, votes: Votes, labelled: Labelled) -> None:
+        self._labelled, at = labelled, labelled.at
+        self._weight = normalised(votes.weight[at] / labelled.chance)
+        self._author = numbered(votes.cluster[at])
+        everyone = normalised(votes.weight)
+        self._author_weight = np.bincount(votes.cluster, everyone)[votes.cluster[at]]
+
+        contestants = len(votes.judgements.names)
+        sides = (votes.candidate[at], labelled.against, labelled.in_favour)
+        truths = [backing(*sides, whom, contestants) for whom in range(contestants)]
+        true_total, judged_total = np.sum(truths, axis=0), votes.sided()
+        if not true_total.any():
+            raise ElecbertError("No gold label supports a candidate, so there is no share. Label more posts.")
+        self._alone: list[_Fit] = []
+        self._fits: list[_Fit] = []
+        for whom, truth in enumerate(truths):
+            judged = (votes.support(whom), judged_total)
+            means = np.array([everyone @ one for one in judged])
+            alone, tuned = self._fit(np.array([truth, true_total]), np.array([one[at] for one in judged]), means)
+            self._alone.append(alone)
+            self._fits.append(tuned)
+
+    @property
+    def shares(self) -> Shares:
+        return _shares(self._fits)
+
+    @property
+    def labels_alone(self) -> Shares:
+        return _shares(self._alone)
+
+    @property
+    def powers(self) -> list[float]:
+        return [fit.power for fit in self._fits]
+
+    def labels_for(self, width: float) -> int | None:
+        """About how many more labels make every interval this narrow. None if labelling every post would not."""
+        n = len(self._weight)
+        labelled_part = float(np.average(self._labelled.chance, weights=self._weight**2))
+        needed = float(n)
+        for fit in self._fits:
+            if (now := float(np.ptp(fit.interval))) <= width:
+                continue
+            wanted = (fit.labelling_variance + fit.sampling_variance) * (width / now) ** 2
+            if (room := wanted - fit.sampling_variance) <= 0 or not fit.labelling_variance:
+                return None
+            # The labelling variance goes as 1/n - 1/N.
+            needed = max(needed, n / (labelled_part + (1 - labelled_part) * room / fit.labelling_variance))
+        return math.ceil(needed) - n
+
+    def _fit(self, truth: np.ndarray, judged: np.ndarray, means: np.ndarray) -> tuple[_Fit, _Fit]:
+        """By the labels alone, and tuned. The first axis is the ratio's numerator and denominator."""
+        alone = self._at_power(0.0, truth, judged, means)
+        true_terms, judged_terms = (self._by_author(one[0] - alone.share * one[1]) for one in (truth, judged))
+        if len(true_terms) < _FEWEST_TO_TUNE or (spread := judged_terms @ judged_terms) < 1e-18:
+            return alone, alone
+        tuned = self._at_power(float(np.clip(true_terms @ judged_terms / spread, 0, 1)), truth, judged, means)
+        return alone, tuned if np.ptp(tuned.interval) < np.ptp(alone.interval) else alone
+
+    def _at_power(self, power: float, truth: np.ndarray, judged: np.ndarray, means: np.ndarray) -> _Fit:
+        mistakes = truth - power * judged
+        given, total = mistakes @ self._weight + power * means
+        if power and not 0 < given < total:
+            return _Fit(0.5, power, math.inf, math.inf, 0.0)
+        share = given / total
+        terms = self._by_author(mistakes[0] - share * mistakes[1])
+        unseen = (_UNSEEN_MISTAKES / Z) ** 2 * np.mean((1 - self._labelled.chance) * self._weight**2)
+        freedom = max(len(terms) - 1 - bool(power), 1)
+        labelling = max(terms @ terms * len(terms) / freedom, unseen) / total**2
+        # Few authors have two posts in the sample, so this takes the worst case: that an author's posts all agree.
+        sampling = (self._weight * self._author_weight) @ (truth[0] - share * truth[1]) ** 2 / total**2
+        if 0 < share < 1 and labelling + sampling:
+            size = share * (1 - share) / (labelling + sampling)
+        else:
+            sided = np.bincount(self._author, self._weight * truth[1])
+            size = sided.sum() ** 2 / (sided @ sided)
+        return _Fit(float(share), power, float(labelling), float(sampling), float(size))
+
+    def _by_author(self, values: np.ndarray) -> np.ndarray:
+        """Terms whose squares add up to the variance of the sample's weighted mean of `values`."""
+        centred = self._weight * (values - self._weight @ values)
+        return np.bincount(self._author, np.sqrt(1 - self._labelled.chance) * centred)
+
+
+def _shares(fits: list[_Fit]) -> Shares:
+    """With three or more candidates each has a power of their own, and the shares miss 1 by a little."""
+    values = normalised(np.array([fit.share for fit in fits]))
+    low, high = np.transpose([fit.interval for fit in fits])
+    intervals = np.column_stack([np.minimum(low, values), np.maximum(high, values)])
+    return Shares(values, np.array([fit.size for fit in fits]), intervals)

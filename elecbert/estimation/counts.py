@@ -1,0 +1,95 @@
+"""A table of counts as judgements: how many posts are negative, neutral and positive about each candidate."""
+
+import numpy as np
+import pyarrow as pa
+
+from elecbert.classes import NEGATIVE, POSITIVE, SENTIMENT, STANCE
+from elecbert.election import Election
+from elecbert.errors import ElecbertError, listing
+from elecbert.estimation.cells import NO_DAY
+from elecbert.estimation.figures import CANDIDATE_NAMES, REGION_NAMES, Row, figure, figure_rows, nation_and_regions
+from elecbert.estimation.judgements import NO_REGION, Judgements
+from elecbert.posts.columns import MAY_BE_COUNTS, usual_names
+from elecbert.posts.options import Request
+from elecbert.posts.table import Posts
+from elecbert.posts.tally import Tally
+from elecbert.spellings import name_key
+
+_COLUMNS = {
+    "candidate": CANDIDATE_NAMES,
+    "region": REGION_NAMES,
+    **{name: (name, name[:3], stance) for name, stance in zip(SENTIMENT, STANCE, strict=True)},
+}
+
+
+def holds_counts(posts: Posts) -> bool:
+    counted = {key for keys in _COLUMNS.values() for key in keys}
+    judged = usual_names(posts.options, "text", "label", "prediction")
+    request = Request(posts.options, usual_names(posts.options) | counted, judged | counted, lambda *_: None)
+    first = next(posts.sources[0].tables(request), pa.table({}))
+    keys = set(map(name_key, first.column_names))
+    has_both_sides = all(keys.intersection(_COLUMNS[side]) for side in ("negative", "positive"))
+    return has_both_sides and not keys & (judged - MAY_BE_COUNTS)
+
+
+def read_counts(posts: Posts, election: Election) -> Judgements:
+    tally = Tally()
+    spellings: set[str] = set()
+    by_region: dict[str, np.ndarray] = {}
+    for source in posts.sources:
+        rows = figure_rows(source, _COLUMNS, election, posts.options)
+        tally.rows_read += len(rows)
+        spellings.update(row["candidate"] for row in rows)
+        national, regions = nation_and_regions(rows, election)
+        tables = {name: _counts(group, election, source.name) for name, group in regions.items()}
+        if national:  # what the regions leave of it is from nowhere in particular
+            tables[""] = _counts(national, election, source.name) - sum(tables[name] for name in tables if name)
+            if (tables[""] < 0).any():
+                raise ElecbertError(f"In {source.name}, the regions add up to more than the national counts.")
+        for name, counts in tables.items():
+            name = next((known for known in by_region if name_key(known) == name_key(name)), name)
+            by_region[name] = by_region.get(name, 0) + counts
+    if missing := election.missing_from(spellings):
+        raise ElecbertError(f"The counts have no row for {listing(missing)}. They name {listing(sorted(spellings))}.")
+    for spelling in sorted(spellings):
+        if not election.candidate_called(spelling):
+            tally.left_out[f"counts for {spelling!r}, who is no candidate"] = 1
+
+    names = [name for name in by_region if name]
+    counts = np.array(list(by_region.values()))
+    place, candidate, side = np.nonzero(counts)
+    each, nothing = np.arange(len(side)), np.zeros(len(side), bool)
+    return Judgements(
+        names=election.names,
+        based_on="counts",
+        tally=tally,
+        regions=names,
+        candidate=candidate,
+        side=side,
+        p_against=side == NEGATIVE,
+        p_for=side == POSITIVE,
+        weight=np.ones(len(side)),
+        alike=counts[place, candidate, side],
+        row=each,
+        post_id=each.astype(np.uint64),
+        wording=each.astype(np.uint64),
+        author=each,
+        has_author=nothing,
+        has_text=nothing,
+        is_retweet=nothing,
+        day=np.full(len(side), NO_DAY),
+        region=np.array([names.index(name) if name else NO_REGION for name in by_region])[place],
+    )
+
+
+def _counts(rows: list[Row], election: Election, origin: str) -> np.ndarray:
+    """A row for each candidate and a column for each polarity."""
+    counts = np.zeros((len(election.names), 3))
+    for row in rows:
+        cells = row | {"neutral": row.get("neutral") or "0"}  # only mention volume needs it
+        figures = [figure(cells.get(name, ""), row["candidate"], origin, whole=True) for name in SENTIMENT]
+        if any(value % 1 for value in figures):
+            raise ElecbertError(f"In {origin}, the figures for {row['candidate']!r} are not whole counts of posts.")
+        if name := election.candidate_called(row["candidate"]):
+            counts[election.names.index(name)] += figures
+    return counts

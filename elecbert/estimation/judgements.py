@@ -1,0 +1,69 @@
+"""Every judgement about a candidate, as a few numbers each, so that millions fit in memory."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from elecbert.posts.tally import Tally
+
+UNJUDGED = NO_REGION = -1
+
+
+@dataclass(kw_only=True)
+class Judgements:
+    """Each array has an entry for each (post, candidate)."""
+
+    names: list[str]
+    based_on: str | None  # "prediction", "label", "counts", or None for posts that nothing has judged
+    tally: Tally
+    label_sources: dict[str, int] = field(default_factory=dict)
+    regions: list[str] = field(default_factory=list)
+    unknown_regions: list[str] = field(default_factory=list)
+
+    candidate: np.ndarray
+    side: np.ndarray  # the polarity of its class, or UNJUDGED
+    p_against: np.ndarray
+    p_for: np.ndarray
+    weight: np.ndarray  # the user's
+    alike: np.ndarray  # how many independent posts it stands for: 1, except in a table of counts
+    row: np.ndarray  # its place in the input
+    post_id: np.ndarray  # a hash
+    wording: np.ndarray  # a hash of the text, the same for its copies
+    author: np.ndarray  # numbered from 0; a post with no author is its own
+    has_author: np.ndarray
+    has_text: np.ndarray
+    is_retweet: np.ndarray
+    day: np.ndarray  # since 1970, or NO_DAY
+    region: np.ndarray  # its place in `regions`, or NO_REGION
+
+    def __len__(self) -> int:
+        return len(self.candidate)
+
+    @cached_property
+    def post(self) -> np.ndarray:
+        return post_keys(self.post_id, self.wording)
+
+    def count(self, rows: np.ndarray) -> np.ndarray:
+        """How many of `rows` are about each candidate."""
+        return np.bincount(self.candidate[rows], self.alike[rows], len(self.names)).astype(np.int64)
+
+
+def post_keys(post_id: np.ndarray, wording: np.ndarray) -> np.ndarray:
+    """The text is part of the key, so that two files which both number their rows from 1 do not merge."""
+    return 3 * post_id + wording
+
+
+def with_candidate(keys: np.ndarray, candidate: np.ndarray) -> np.ndarray:
+    return keys + candidate.astype(np.uint64)
+
+
+def numbered(keys: np.ndarray) -> np.ndarray:
+    """0, 1, 2 and so on for the distinct keys, in the order in which they first appear."""
+    return np.asarray(pa.array(keys).dictionary_encode().indices)
+
+
+def are_repeats(keys: np.ndarray) -> np.ndarray:
+    """True where a key has appeared before."""
+    return np.diff(np.maximum.accumulate(numbered(keys)), prepend=-1) == 0

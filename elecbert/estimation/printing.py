@@ -1,0 +1,190 @@
+"""A vote share in words and tables. Support among posters and the forecast are never in one table of shares."""
+
+from collections.abc import Iterator, Mapping
+
+from elecbert.console import columns
+from elecbert.errors import listing
+from elecbert.estimation.groups import ENOUGH
+from elecbert.estimation.rule import METHODS
+from elecbert.estimation.summary import Estimate, Forecast, GoldCorrection, Scored, VoteShare
+from elecbert.posts.labels import whose_labels
+
+_ERRORS = {"mae": "MAE", "rmse": "RMSE", "mae_as_cast": "MAE as cast", "rmse_as_cast": "RMSE as cast"}
+# Krippendorff's own floor for drawing even tentative conclusions.
+_LOW_ALPHA = 0.667
+
+
+def describe(result: VoteShare) -> str:
+    sections = [_support(result), _groups(result), _sensitivity(result)]
+    sections += [_forecast(result.forecast)] if result.forecast else []
+    sections += [_errors(result), _notes(result)]
+    return "\n\n".join(filter(None, ("\n".join(section) for section in sections)))
+
+
+def _support(result: VoteShare) -> Iterator[str]:
+    bases = {"prediction": "a model's predictions", "counts": "a table of counts", None: "the names in the posts"}
+    basis = bases.get(result.based_on) or whose_labels(result.label_sources)
+    corrected = f", corrected by {result.gold.labels:,} gold labels" if result.gold else ""
+    yield f"Support among the people who posted ({METHODS[result.method]}), from {basis}{corrected}"
+    posts = {name: f"{sum(counts.values()):,}" for name, counts in result.counts.items()}
+    yield _by_candidate(result, {"posts": posts} if result.method != "volume" else {})
+    yield _verdict(result)
+    if result.gold:
+        yield f"The interval covers {result.interval_covers}, against the gold labels."
+        yield from _gold(result.gold)
+    else:
+        yield (
+            "The interval is sampling error only."
+            + " --gold would add the classifier's errors, and remove its bias."
+            * (result.based_on in ("prediction", "label") and result.method != "volume")
+        )
+    if not result.forecast:
+        yield "Posters are not voters: this is no forecast of the vote. --prior makes one."
+
+
+def _gold(gold: GoldCorrection) -> Iterator[str]:
+    yield _by_row({"judgements alone": gold.uncorrected, "gold labels alone": gold.labels_alone}, {})
+    width = f"An interval {gold.wanted_width:g} points wide"
+    if gold.more_labels_needed is None:
+        yield f"{width} needs more posts: labelling all of these would not give it."
+    elif gold.more_labels_needed:
+        yield f"{width} needs about {gold.more_labels_needed:,} more labels."
+    if gold.krippendorff_alpha is not None:
+        low = " That is low: settle the codebook before labelling more." * (gold.krippendorff_alpha < _LOW_ALPHA)
+        alpha = f"Krippendorff's alpha is {gold.krippendorff_alpha:.3f}"
+        yield f"{alpha}, on the {gold.labelled_twice:,} rows that several coders labelled.{low}"
+    if gold.unlabelled:
+        yield f"Gold rows with no label: {gold.unlabelled:,}. Skipping the hard ones would bias the share."
+
+
+def _groups(result: VoteShare) -> Iterator[str]:
+    if not result.groups:
+        return
+    groups = result.groups
+    extra = {"posts": {name: f"{group.posts:,}" for name, group in groups.items()}} | _mae_column(groups)
+    extra[""] = {
+        name: ", ".join(["too close"] * one.too_close_to_call + ["thin"] * one.thin) for name, one in groups.items()
+    }
+    yield f"Support by {' and '.join(dict.fromkeys(group.by for group in groups.values()))}"
+    yield _by_row(groups, extra)
+    if any(group.thin for group in groups.values()):
+        shrunk = ", and shrunk toward the whole" * (result.method == "authors")
+        yield f"A thin group is worth fewer than {ENOUGH} independent voters{shrunk}."
+    if result.gold:
+        yield "Each group is given the correction of the whole, as if the classifier erred alike in all."
+
+
+def _sensitivity(result: VoteShare) -> Iterator[str]:
+    yield "Support under other choices" + ", without the gold labels" * bool(result.gold)
+    yield _by_row(result.sensitivity, {"posts": {name: f"{one.posts:,}" for name, one in result.sensitivity.items()}})
+
+
+def _forecast(forecast: Forecast) -> Iterator[str]:
+    yield f"Forecast of the vote: the prior, moved by the posts with weight {forecast.post_weight:.2g}"
+    extra = {"prior": {name: f"{share:.2f}" for name, share in forecast.prior.items()}}
+    if forecast.seats:
+        extra["seats"] = {n: f"{one.leading} ({one.called} to {one.possible})" for n, one in forecast.seats.items()}
+    yield _by_candidate(forecast, extra)
+    yield _verdict(forecast)
+    yield (
+        f"Assumed, not measured: the vote drifts from the prior by {forecast.drift:g} points and posters differ from "
+        f"voters by {forecast.gap:g} (standard deviations). The interval includes both."
+    )
+    if heirs := [f"{' + '.join(was)} for {name}" for name, was in forecast.prior_names.items() if was != [name]]:
+        yield f"In the prior: {'; '.join(heirs)}."
+    weights = {f"weight {one.post_weight:.2g}": one for one in forecast.across_weights}
+    extra = _mae_column(weights)
+    if forecast.by_region:
+        extra["region MAE"] = {name: f"{one.by_region.mae:.2f}" for name, one in weights.items() if one.by_region}
+    if forecast.seats:
+        extra["seats"] = {
+            name: " : ".join(str(won.leading) for won in (one.seats or {}).values()) for name, one in weights.items()
+        }
+    yield _by_row(weights, extra)
+    if forecast.regions:
+        close = [name for name, one in forecast.regions.items() if one.too_close_to_call]
+        yield f"Of {len(forecast.regions)} regions, too close to call: {', '.join(close) or 'none'}"
+
+
+def _errors(result: VoteShare) -> Iterator[str]:
+    if not result.result:
+        return
+    methods: dict[str, Scored] = {f"posters ({METHODS[result.method]})": result}
+    methods |= {"forecast": result.forecast} if result.forecast else {}
+    methods |= {name.replace("_", " "): one for name, one in result.baselines.items()}
+    is_regional = any(one.by_region for one in methods.values())
+    rows = [["", *_ERRORS.values(), "winner", *(REGION_HEADINGS if is_regional else [])]]
+    for name, one in methods.items():
+        errors = [f"{getattr(one, key):.2f}" for key in _ERRORS]
+        rows.append([name, *errors, winner_cell(one), *(region_cells(one) if is_regional else [])])
+    yield "Errors against the result, in points"
+    yield columns(rows)
+
+
+REGION_HEADINGS = ("region MAE", "region RMSE", "regions called")
+
+
+def winner_cell(one: Scored) -> str:
+    return "called" if one.winner_called else "missed" if len(set(one.shares.values())) > 1 else "-"
+
+
+def region_cells(one: Scored) -> list[str]:
+    if not (errors := one.by_region):
+        return ["-"] * len(REGION_HEADINGS)
+    return [f"{errors.mae:.2f}", f"{errors.rmse:.2f}", f"{errors.winners_called} of {errors.regions}"]
+
+
+def _notes(result: VoteShare) -> Iterator[str]:
+    if result.authors:
+        yield f"Authors: {result.authors:,}"
+    if result.posts_without_author:
+        yield f"Posts with no known author, each taken for a different person: {result.posts_without_author:,}"
+    if result.retweets:
+        yield f"Retweets, each counted as a post by whoever shared it: {result.retweets:,}"
+    if result.posts_naming_several:
+        yield f"Posts that name several candidates, and count for each: {result.posts_naming_several:,}"
+    yield from result.lines()
+    yield from (f"{what}: {listing(names, 8)}" for what, names in result.unmatched.items())
+
+
+def _verdict(estimate: Estimate) -> str:
+    if not estimate.leader:
+        return "The leaders are level: too close to call."
+    close = ", which is inside the interval: too close to call" * estimate.too_close_to_call
+    return f"{estimate.leader} leads by {estimate.lead:.1f} points{close}."
+
+
+def _by_candidate(estimate: Estimate, extra: Mapping[str, Mapping[str, str]]) -> str:
+    shown = {
+        "share": {name: f"{share:.2f}" for name, share in estimate.shares.items()},
+        "95% interval": {name: _span(interval) for name, interval in estimate.intervals.items()},
+        **extra,
+    }
+    for heading, figures in (("result", estimate.result), ("as cast", estimate.result_as_cast)):
+        if figures:
+            shown[heading] = {name: f"{value:.2f}" for name, value in figures.items()}
+            shown[f"error{' as cast' * (heading != 'result')}"] = {
+                name: f"{estimate.shares[name] - value:+.2f}" for name, value in figures.items()
+            }
+    return _table(list(estimate.shares), shown)
+
+
+def _by_row(estimates: Mapping[str, Estimate], extra: Mapping[str, Mapping[str, str]]) -> str:
+    shares = {
+        name: {row: f"{one.shares[name]:.1f} ({_span(one.intervals[name])})" for row, one in estimates.items()}
+        for name in next(iter(estimates.values())).shares
+    }
+    return _table(list(estimates), {**shares, **extra})
+
+
+def _mae_column(estimates: Mapping[str, Estimate]) -> dict[str, dict[str, str]]:
+    cells = {name: f"{one.mae:.2f}" for name, one in estimates.items() if one.mae is not None}
+    return {"MAE": cells} if cells else {}
+
+
+def _table(rows: list[str], cells: Mapping[str, Mapping[str, str]]) -> str:
+    return columns([["", *cells], *([row, *(column.get(row, "") for column in cells.values())] for row in rows)])
+
+
+def _span(interval: list[float]) -> str:
+    return f"{interval[0]:.1f} to {interval[1]:.1f}"

@@ -1,0 +1,128 @@
+"""`elecbert sample`: a random sample for people to label, drawn so that `voteshare --gold` can use it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Unpack
+
+import numpy as np
+import pyarrow as pa
+
+from elecbert.election import Election, ElectionLike
+from elecbert.errors import ElecbertError, plain_errors
+from elecbert.estimation.codebook import write_for_coders
+from elecbert.estimation.gold import CHANCE_COLUMN
+from elecbert.estimation.reading import read_judgements
+from elecbert.estimation.rule import DayLike, Rule, Votes
+from elecbert.files import PathLike
+from elecbert.posts.options import ReadOptions
+from elecbert.posts.sources import PostsLike, format_of
+from elecbert.posts.table import Posts
+from elecbert.posts.tally import Tally
+from elecbert.posts.writing import Writer
+
+
+@dataclass(kw_only=True)
+class Sampled(Tally):
+    out: str
+    rows: int
+    drawn_from: int
+    seed: int
+
+    def __str__(self) -> str:
+        return "\n".join(
+            [
+                f"Wrote {self.rows:,} of {self.drawn_from:,} rows to {self.out}, drawn with seed {self.seed}",
+                *self.lines(),
+                "Fill in `label` from the top down, then give the file to `elecbert voteshare` as --gold.",
+            ]
+        )
+
+
+@plain_errors()
+def sample(
+    posts: PostsLike,
+    out: PathLike,
+    *,
+    n: int = 300,
+    election: ElectionLike | None = None,
+    about: str | Sequence[str] | None = None,
+    seed: int = 0,
+    method: str = "authors",
+    since: DayLike = None,
+    until: DayLike = None,
+    drop_retweets: bool = False,
+    drop_copies: bool = False,
+    weight_column: str | None = None,
+    **options: Unpack[ReadOptions],
+) -> Sampled:
+    """Draw `n` (post, target) rows, each with a chance in proportion to its weight in the share."""
+    if n < 1 or seed < 0:
+        raise ElecbertError("-n must be 1 or more, and --seed 0 or more.")
+    writer = Writer(out, spreadsheet=True)
+    path = Path(out).expanduser()
+    if path.exists():
+        raise ElecbertError(f"{out} is already there, and may hold people's labels. Write to another name.")
+    contest = Election.load(election) if election else None
+    rule = Rule.of(contest, method, since, until, drop_retweets, drop_copies)
+    reader = Posts(posts, options, election=contest, about=about)
+    judgements = read_judgements(reader, weight_column)
+    if judgements.based_on == "counts":
+        raise ElecbertError("This is a table of counts, which has no posts to label.")
+    rows = rule.rows(judgements, reader.tally)
+    reader.tally.add_left_out("empty", judgements.names, judgements.count(rows[~judgements.has_text[rows]]).tolist())
+    rows = rows[judgements.has_text[rows]]
+    if not len(rows):
+        raise ElecbertError(f"There is nothing to sample. {'. '.join(reader.tally.lines())}.")
+
+    chances = inclusion_chances(Votes(judgements, rule.method, rows).weight, n)
+    drawn = draw(chances, np.random.default_rng(seed))
+    again = Posts(reader.sources, options, election=contest, about=about)
+    found = _rows_at(again, judgements.row[rows[drawn]])
+    table = pa.table(
+        {
+            "id": found["post_id"],
+            "target": pa.array([name or None for name in judgements.names], pa.string()).take(
+                judgements.candidate[rows[drawn]]
+            ),
+            "text": found["text"],
+            "label": pa.nulls(len(drawn), pa.string()),
+            CHANCE_COLUMN: chances[drawn],
+        }
+    )
+    if format_of(path.name)[0] == "xlsx":
+        write_for_coders(table, path)
+    else:
+        with writer:
+            writer.write(table)
+    return Sampled(**vars(reader.tally), out=str(path), rows=len(table), drawn_from=len(rows), seed=seed)
+
+
+def inclusion_chances(weights: np.ndarray, n: int) -> np.ndarray:
+    """In proportion to `weights` and adding up to `n`, except that none can pass 1."""
+    chances, is_open = np.ones(len(weights)), np.full(len(weights), n < len(weights))
+    while is_open.any():
+        chances[is_open] = weights[is_open] * (n - np.sum(~is_open)) / weights[is_open].sum()
+        if chances.max() <= 1:
+            break
+        is_open &= chances < 1
+        chances = chances.clip(max=1)
+    return chances
+
+
+def draw(chances: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Systematic sampling along a shuffled list, which keeps each chance exactly. Any first part is a sample too."""
+    order = random.permutation(len(chances))
+    ends = np.cumsum(chances[order])
+    marks = random.random() + np.arange(round(ends[-1]))
+    return random.permutation(order[np.searchsorted(ends, marks).clip(max=len(order) - 1)])
+
+
+def _rows_at(posts: Posts, places: np.ndarray) -> pa.Table:
+    wanted, position = np.unique(places, return_inverse=True)
+    pieces, start = [], 0
+    for table in posts:
+        here = wanted[(start <= wanted) & (wanted < start + len(table))]
+        pieces.append(table.select(["post_id", "text"]).take(here - start))
+        start += len(table)
+    return pa.concat_tables(pieces).take(position)

@@ -1,0 +1,66 @@
+"""Shares as the plain data of a summary, with their errors where there is a result."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from elecbert.estimation.intervals import Shares, normalised
+from elecbert.estimation.results import Result
+from elecbert.estimation.summary import Estimate, RegionErrors, Scored
+
+
+@dataclass(frozen=True)
+class Scorer:
+    names: list[str]
+    result: Result | None
+    # Those on which every method is scored.
+    regions: list[str]
+
+    def by_name(self, figures: np.ndarray) -> dict[str, Any]:
+        return dict(zip(self.names, figures.tolist(), strict=True))
+
+    def within(self, region: str | None) -> "Scorer":
+        as_cast = self.result.regions.get(region) if self.result and region else None
+        return Scorer(self.names, None if as_cast is None else Result(as_cast, {}), [])
+
+    def scored(self, shares: np.ndarray, regional: Mapping[str, np.ndarray] | None = None) -> Scored:
+        if self.result is None:
+            return Scored(shares=self.by_name(100 * shares))
+        figures: dict[str, Any] = {"winner_called": _calls_winner(shares, self.result.national)}
+        for suffix, result in (("", 100 * normalised(self.result.national)), ("_as_cast", self.result.national)):
+            errors = 100 * shares - result
+            figures |= {f"result{suffix}": self.by_name(result), f"errors{suffix}": self.by_name(errors)}
+            figures[f"mae{suffix}"], figures[f"rmse{suffix}"] = _mae_and_rmse(errors)
+        if regional and self.regions:
+            ours = np.array([regional[name] for name in self.regions])
+            results = normalised(np.array([self.result.regions[name] for name in self.regions]))
+            mae, rmse = _mae_and_rmse(100 * (ours - results))
+            called = sum(map(_calls_winner, ours, results))
+            figures["by_region"] = RegionErrors(regions=len(ours), mae=mae, rmse=rmse, winners_called=called)
+        return Scored(shares=self.by_name(100 * shares), **figures)
+
+    def estimate(self, shares: Shares, regional: Mapping[str, Shares] | None = None) -> Estimate:
+        leader, second = shares.top_two
+        return Estimate(
+            **vars(self.scored(shares.values, {name: one.values for name, one in (regional or {}).items()})),
+            intervals=self.by_name(100 * shares.intervals),
+            leader=None if _leader(shares.values) is None else self.names[leader],
+            lead=float(100 * (shares.values[leader] - shares.values[second])),
+            too_close_to_call=not shares.is_ahead(leader, second),
+        )
+
+
+def _mae_and_rmse(errors: np.ndarray) -> tuple[float, float]:
+    return float(np.abs(errors).mean()), float(np.sqrt(np.square(errors).mean()))
+
+
+def _leader(shares: np.ndarray) -> int | None:
+    leaders = np.flatnonzero(shares > shares.max() - 1e-12)
+    return int(leaders[0]) if len(leaders) == 1 else None
+
+
+def _calls_winner(shares: np.ndarray, result: np.ndarray) -> bool:
+    """A tie calls nobody."""
+    return _leader(shares) is not None and _leader(shares) == _leader(result)

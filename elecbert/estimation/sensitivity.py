@@ -1,0 +1,39 @@
+"""How the share moves when one choice is made another way."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from elecbert.estimation.cells import NO_DAY, day_of
+from elecbert.estimation.rule import METHODS, Rule, Votes
+from elecbert.estimation.scoring import Scorer
+from elecbert.estimation.summary import Variant
+
+_WINDOWS = (30, 7)
+
+
+def sensitivity(votes: Votes, rule: Rule, scorer: Scorer) -> dict[str, Variant]:
+    """By the classifier's judgements, uncorrected. A choice that changes no post, or leaves none, has no row."""
+    judgements = votes.judgements
+    table = {}
+    for name, other in _variants(votes, rule):
+        rows = other.rows(judgements)
+        if not len(rows) or (name not in METHODS.values() and np.array_equal(rows, votes.rows)):
+            continue
+        if (shares := Votes(judgements, other.method, rows).shares()[0]).size:
+            table[name] = Variant(**vars(scorer.estimate(shares)), posts=int(judgements.count(rows).sum()))
+    return table
+
+
+def _variants(votes: Votes, rule: Rule) -> Iterator[tuple[str, Rule]]:
+    for method, name in METHODS.items():
+        yield name, replace(rule, method=method)
+    yield f"{'with' if rule.drop_retweets else 'without'} retweets", replace(rule, drop_retweets=not rule.drop_retweets)
+    yield f"{'with' if rule.drop_copies else 'without'} copies", replace(rule, drop_copies=not rule.drop_copies)
+    days = votes.judgements.day[votes.rows]
+    if len(days := days[days != NO_DAY]):
+        for window in _WINDOWS:
+            if (first := days.max() - window + 1) > days.min():
+                yield f"last {window} days", replace(rule, since=day_of(first))
+    yield "all dates", replace(rule, since=None, until=None)

@@ -1,0 +1,231 @@
+"""One set of judgements under one rule: support, its correction and groups, the forecast, and every error."""
+
+from collections.abc import Iterable, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from elecbert.classes import SENTIMENT
+from elecbert.election import Election
+from elecbert.errors import ElecbertError, listing
+from elecbert.estimation import summary
+from elecbert.estimation.cells import NO_DAY
+from elecbert.estimation.correction import Correction
+from elecbert.estimation.forecasting import Assumptions, forecast, seats_won
+from elecbert.estimation.gold import Gold, krippendorff_alpha, match_gold
+from elecbert.estimation.groups import Part, nothing_to_group, parts_of
+from elecbert.estimation.intervals import Shares
+from elecbert.estimation.judgements import NO_REGION, Judgements, numbered
+from elecbert.estimation.prior import Prior
+from elecbert.estimation.regions import Gazetteer
+from elecbert.estimation.results import Result
+from elecbert.estimation.rule import Rule, Votes
+from elecbert.estimation.scoring import Scorer
+from elecbert.estimation.sensitivity import sensitivity
+from elecbert.spellings import name_key
+
+_WEIGHTS_SHOWN = (0.0, 0.1, 0.2, 0.5, 1.0)
+_MOST_NAMED = 100
+
+
+@dataclass(frozen=True)
+class Question:
+    """Everything but the posts."""
+
+    election: Election
+    rule: Rule
+    result: Result | None = None
+    by: Sequence[str] = ()
+    gold: Gold | None = None
+    width: float = 5.0
+    prior: Prior | None = None
+    assumed: Assumptions = field(default_factory=Assumptions.of)
+
+    @property
+    def needs_regions(self) -> bool:
+        return "region" in self.by or any(one and one.regions for one in (self.result, self.prior))
+
+
+class Study:
+    def __init__(self, judgements: Judgements, question: Question) -> None:
+        self.judgements, self.question, self.rule = judgements, question, question.rule
+        self.tally = deepcopy(judgements.tally)
+        self.unmatched: dict[str, list[str]] = {}
+        self.votes = Votes(judgements, self.rule.method, self.rule.rows(judgements, self.tally))
+        self.judged = self.support = self._judged_support()
+
+        self.matched = question.gold and match_gold(question.gold, self.votes)
+        self.correction = self.matched and Correction(self.votes, self.matched.labelled)
+        if self.correction:
+            self.support = self.correction.shares
+
+        self.regions = self._parts("region") if question.needs_regions else {}
+        result, prior = question.result, question.prior
+        names = [*(result.regions if result else ()), *(prior.regions if prior else ()), *self.regions]
+        self._spelling = {name_key(name): name for name in names}
+        self.result = result and replace(result, regions=self._respelled(result.regions))
+        self.prior = prior and replace(prior, regions=self._respelled(prior.regions))
+        self.scorer = Scorer(judgements.names, self.result, self._regions_to_score())
+
+    def summarise(self) -> summary.VoteShare:
+        groups = {name: group for by in self.question.by for name, group in self._groups(by).items()}
+        gold, the_vote = self._gold(), self._forecast(self.prior) if self.prior else None
+        self._flag_gaps()
+        return summary.VoteShare(
+            **vars(self.tally),
+            **vars(self.scorer.estimate(self.support, self._shown(self.regions, self.support))),
+            **self._sizes(),
+            method=self.rule.method,
+            based_on=self.judgements.based_on,
+            label_sources=self.judgements.label_sources,
+            interval_covers="sampling error and the classifier's errors" if gold else "sampling error only",
+            baselines=self._baselines(),
+            sensitivity=sensitivity(self.votes, self.rule, self.scorer),
+            groups=groups,
+            gold=gold,
+            forecast=the_vote,
+            unmatched=self.unmatched,
+        )
+
+    def _judged_support(self) -> Shares:
+        if not self.judgements.based_on and self.rule.method != "volume":
+            raise ElecbertError(
+                "There is no `prediction` or `label` column, nor counts under `positive` and `negative`. "
+                "Run `elecbert predict` or `elecbert label` on the posts first."
+            )
+        if len(self.votes.rows) and (shares := self.votes.shares()[0]).size:
+            return shares
+        advice = "Check the election file's aliases, or say whom the posts are about with --about."
+        if any(reason.startswith("posted") for reason in self.tally.left_out):
+            advice = "Check the election file's date, or widen the window with --since and --until."
+        left_out = "".join(f"{line}. " for line in self.tally.lines())
+        raise ElecbertError(
+            f"No post takes a side on {listing(self.judgements.names)}, so there is no share. {left_out}{advice}"
+        )
+
+    def _parts(self, by: str) -> dict[str, Part]:
+        parts = parts_of(self.votes, by)
+        if self.correction:
+            return {name: part.corrected(self.judged, self.support) for name, part in parts.items()}
+        return parts
+
+    def _shown(self, parts: dict[str, Part], whole: Shares) -> dict[str, Shares]:
+        """The baseline methods leave a thin group as it is."""
+        shrinks = self.rule.method == "authors"
+        return {name: one.shrunk(whole) if shrinks or not one.own.size else one.own for name, one in parts.items()}
+
+    def _groups(self, by: str) -> dict[str, summary.Group]:
+        if not (parts := self.regions if by == "region" else self._parts(by)):
+            raise nothing_to_group(by)
+        return {
+            name: summary.Group(
+                **vars(self.scorer.within(name if by == "region" else None).estimate(shares)),
+                by=by,
+                posts=parts[name].posts,
+                effective_size=shares.size,
+                thin=parts[name].is_thin,
+            )
+            for name, shares in self._shown(parts, self.support).items()
+        }
+
+    def _respelled(self, regions: dict[str, Any]) -> dict[str, Any]:
+        return {self._spelling.get(name_key(name), name): value for name, value in regions.items()}
+
+    def _name(self, what: str, names: Iterable[str]) -> None:
+        if named := list(names)[:_MOST_NAMED]:
+            self.unmatched[what] = named
+
+    def _regions_to_score(self) -> list[str]:
+        tables: dict[str, Any] = {"posts": self.regions}
+        tables |= {"prior": self.prior and self.prior.regions, "result": self.result and self.result.regions}
+        tables = {what: regions for what, regions in tables.items() if regions}
+        every = sorted({name for regions in tables.values() for name in regions})
+        self._name("Not known as regions", self.judgements.unknown_regions)
+        for what, regions in tables.items():
+            self._name(f"Regions with no {what}", (name for name in every if name not in regions))
+        return [name for name in every if "result" in tables and all(name in one for one in tables.values())]
+
+    def _gold(self) -> summary.GoldCorrection | None:
+        if not (self.question.gold and self.matched and self.correction):
+            return None
+        self._name("Gold ids of no post that counts", self.matched.unmatched_ids)
+        self._name("Gold targets that are no candidate", self.question.gold.about_others)
+        return summary.GoldCorrection(
+            labels=len(self.matched.tallies),
+            unlabelled=self.question.gold.unlabelled,
+            uncorrected=self.scorer.estimate(self.judged),
+            labels_alone=self.scorer.estimate(self.correction.labels_alone),
+            power=self.scorer.by_name(np.array(self.correction.powers)),
+            labelled_twice=int(np.sum(self.matched.tallies.sum(axis=1) > 1)),
+            krippendorff_alpha=krippendorff_alpha(self.matched.tallies),
+            wanted_width=self.question.width,
+            more_labels_needed=self.correction.labels_for(self.question.width / 100),
+        )
+
+    def _forecast(self, prior: Prior) -> summary.Forecast:
+        assumed, names = self.question.assumed, self.judgements.names
+        listed = self._respelled(Gazetteer(self.question.election).listed)
+        seats = {name: region.seats for name, region in listed.items() if region.seats and prior.regions}
+        self._name("Regions with seats but no prior", (name for name in seats if name not in prior.regions))
+        seats = {name: count for name, count in seats.items() if name in prior.regions}
+        own = {name: part.own for name, part in self.regions.items()}
+
+        def at_weight(weight: float) -> tuple[summary.ForecastAtWeight, dict[str, Shares]]:
+            national, regions = forecast(prior, self.support, own, replace(assumed, post_weight=weight))
+            won = self.scorer.by_name(seats_won(regions, seats, len(names)))
+            return summary.ForecastAtWeight(
+                **vars(self.scorer.estimate(national, regions)),
+                post_weight=weight,
+                seats={name: summary.Seats(*counts) for name, counts in won.items()} if seats else None,
+            ), regions
+
+        chosen, regions = at_weight(assumed.post_weight)
+        return summary.Forecast(
+            **vars(chosen),
+            gap=assumed.gap,
+            drift=assumed.drift,
+            prior=self.scorer.by_name(100 * prior.national),
+            prior_names=prior.matched,
+            regions={name: self.scorer.within(name).estimate(shares) for name, shares in regions.items()},
+            across_weights=[at_weight(weight)[0] for weight in sorted({*_WEIGHTS_SHOWN, assumed.post_weight})],
+        )
+
+    def _baselines(self) -> dict[str, summary.Scored]:
+        equal = np.full(len(self.judgements.names), 1 / len(self.judgements.names))
+        mentions = Votes(self.judgements, "volume", replace(self.rule, method="volume").rows(self.judgements))
+        volume = mentions.shares()[0].values
+        regional = parts_of(mentions, "region") if self.regions and self.scorer.regions else {}
+        baselines = {
+            "equal_shares": self.scorer.scored(
+                equal, dict.fromkeys(self.scorer.regions if regional or self.prior else [], equal)
+            ),
+            "mention_volume": self.scorer.scored(volume, {name: part.own.values for name, part in regional.items()}),
+        }
+        if self.prior:
+            baselines["prior_alone"] = self.scorer.scored(self.prior.national, self.prior.regions)
+        return baselines
+
+    def _flag_gaps(self) -> None:
+        judgements, rows = self.judgements, self.votes.rows
+        for flaw, lacking in (("no date", judgements.day == NO_DAY), ("no region", judgements.region == NO_REGION)):
+            if not lacking[rows].all():
+                self.tally.flag(flaw, int(judgements.count(rows[lacking[rows]]).sum()))
+
+    def _sizes(self) -> dict[str, Any]:
+        judgements, rows = self.judgements, self.votes.rows
+        side = judgements.side[rows]
+        counts = np.transpose([judgements.count(rows[side == one]) for one in range(len(SENTIMENT))])
+        targets = np.bincount(numbered(judgements.post[rows]))
+        has_author = judgements.has_author[rows]
+        return {
+            "counts": {
+                name: dict(zip(SENTIMENT, row, strict=True)) for name, row in self.scorer.by_name(counts).items()
+            },
+            "posts": int(judgements.count(rows).sum()),
+            "authors": int(np.count_nonzero(np.bincount(self.votes.cluster[has_author]))),
+            "posts_without_author": int(judgements.count(rows[~has_author]).sum()),
+            "retweets": int(judgements.is_retweet[rows].sum()),
+            "posts_naming_several": None if judgements.based_on == "counts" else int(np.sum(targets > 1)),
+        }

@@ -1,0 +1,120 @@
+"""What `voteshare` returns, as plain data.
+
+Shares are percentages, and errors are points: the share less the result. With no result, errors are None.
+"""
+
+from dataclasses import dataclass, field
+
+from elecbert.posts.tally import Tally
+
+ByCandidate = dict[str, float]
+
+
+@dataclass(kw_only=True)
+class RegionErrors:
+    """Every method is scored on the same regions, each of which counts equally."""
+
+    regions: int
+    mae: float
+    rmse: float
+    winners_called: int
+
+
+@dataclass(kw_only=True)
+class Scored:
+    shares: ByCandidate
+    result: ByCandidate | None = None
+    result_as_cast: ByCandidate | None = None
+    errors: ByCandidate | None = None
+    errors_as_cast: ByCandidate | None = None
+    mae: float | None = None
+    rmse: float | None = None
+    mae_as_cast: float | None = None
+    rmse_as_cast: float | None = None
+    winner_called: bool | None = None
+    by_region: RegionErrors | None = None
+
+
+@dataclass(kw_only=True)
+class Estimate(Scored):
+    intervals: dict[str, list[float]]
+    leader: str | None  # None in a tie
+    lead: float
+    too_close_to_call: bool
+
+
+@dataclass(kw_only=True)
+class Group(Estimate):
+    by: str
+    posts: int
+    effective_size: float
+    thin: bool
+
+
+@dataclass(kw_only=True)
+class Variant(Estimate):
+    posts: int
+
+
+@dataclass(kw_only=True)
+class GoldCorrection:
+    labels: int
+    unlabelled: int
+    uncorrected: Estimate
+    labels_alone: Estimate
+    # How far the classifier is relied on, from 0 to 1.
+    power: ByCandidate
+    labelled_twice: int
+    krippendorff_alpha: float | None
+    wanted_width: float
+    more_labels_needed: int | None  # None if labelling every post would not do
+
+
+@dataclass
+class Seats:
+    leading: int
+    called: int
+    possible: int
+
+
+@dataclass(kw_only=True)
+class ForecastAtWeight(Estimate):
+    post_weight: float
+    seats: dict[str, Seats] | None
+
+
+@dataclass(kw_only=True)
+class Forecast(ForecastAtWeight):
+    gap: float
+    drift: float
+    prior: ByCandidate
+    prior_names: dict[str, list[str]]
+    regions: dict[str, Estimate]
+    across_weights: list[ForecastAtWeight]
+
+
+@dataclass(kw_only=True)
+class VoteShare(Estimate, Tally):
+    """Its own shares are support among the people who posted. The vote is forecast only in `forecast`."""
+
+    method: str
+    based_on: str | None
+    label_sources: dict[str, int]
+    interval_covers: str
+    counts: dict[str, dict[str, int]]
+    posts: int
+    authors: int
+    posts_without_author: int
+    retweets: int
+    posts_naming_several: int | None
+    baselines: dict[str, Scored]
+    sensitivity: dict[str, Variant]
+    groups: dict[str, Group] = field(default_factory=dict)
+    gold: GoldCorrection | None = None
+    forecast: Forecast | None = None
+    unmatched: dict[str, list[str]] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        from elecbert.estimation.printing import describe
+
+        return describe(self)
