@@ -69,6 +69,9 @@ def test_a_file_as_people_type_it():
         ("date: 2020-11-03\ncandidates: {A: [a], A: [b]}", "given twice"),
         ("date: 2020-11-03\ncandidats: {A: [a]}", "unknown key 'candidats'"),
         ("- a list", "the file"),
+        ("date: 2020-11-03\ncandidates: {A: [a]}\ntimezone: Eastern", "not a time zone"),
+        ("date: 2020-11-03\ncandidates: {A: [a]}\nregions: {North: 9}", "seats: 9"),
+        ("date: 2020-11-03\ncandidates: {A: [a]}\nregions: {North: [hill], South: [Hill]}", "alias of both"),
     ],
 )
 def test_mistakes_are_named(content, message):

@@ -20,6 +20,8 @@ from elecbert.estimation.rule import Votes, backing
 
 # With fewer authors than this, tuning would fit the noise.
 _FEWEST_TO_TUNE = 20
+# The best power is near 1 for calibrated probabilities, and above it for timid ones.
+_MOST_POWER = 2
 # A sample of n with no mistake still allows a rate of 3/n.
 _UNSEEN_MISTAKES = 3
 
@@ -103,7 +105,7 @@ class Correction:
         true_terms, judged_terms = (self._by_author(one[0] - alone.share * one[1]) for one in (truth, judged))
         if len(true_terms) < _FEWEST_TO_TUNE or (spread := judged_terms @ judged_terms) < 1e-18:
             return alone, alone
-        tuned = self._at_power(float(np.clip(true_terms @ judged_terms / spread, 0, 1)), truth, judged, means)
+        tuned = self._at_power(float(np.clip(true_terms @ judged_terms / spread, 0, _MOST_POWER)), truth, judged, means)
         return alone, tuned if np.ptp(tuned.interval) < np.ptp(alone.interval) else alone
 
     def _at_power(self, power: float, truth: np.ndarray, judged: np.ndarray, means: np.ndarray) -> _Fit:

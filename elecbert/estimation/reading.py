@@ -92,8 +92,10 @@ class _Reader:
 
         # (post, target) is the key of a judgement, so a post that was collected twice counts once.
         post = post_keys(arrays["post_id"], arrays["wording"])
+        seen = are_repeats(with_candidate(post, arrays["candidate"]))
+        repeated = arrays.pop("has_id") & seen
+        post[seen] = arrays["row"][seen]  # with no id to prove it, the same words are another post
         arrays["author"] = np.where(arrays["has_author"], arrays["author"], post)
-        repeated = arrays.pop("has_id") & are_repeats(with_candidate(post, arrays["candidate"]))
         if repeated.any():
             counts = np.bincount(arrays["candidate"][repeated], minlength=len(names))
             self.posts.tally.add_left_out("repeats of a post with the same id", names, counts.tolist())

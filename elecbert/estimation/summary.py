@@ -62,7 +62,7 @@ class GoldCorrection:
     unlabelled: int
     uncorrected: Estimate
     labels_alone: Estimate
-    # How far the classifier is relied on, from 0 to 1.
+    # How far the classifier is relied on: 0 is not at all, and 1 is at its word.
     power: ByCandidate
     labelled_twice: int
     krippendorff_alpha: float | None

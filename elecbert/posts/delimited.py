@@ -5,6 +5,7 @@ and the lines after it are read again, so that one stray quote cannot swallow th
 """
 
 import csv
+import io
 import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -16,6 +17,7 @@ import pyarrow as pa
 from elecbert.errors import ElecbertError
 from elecbert.posts.grid import Header, Row, find_header, tables_from_rows
 from elecbert.posts.options import HEADER_SEARCH_ROWS, MAX_LINE_CHARACTERS, MAX_POST_CHARACTERS, Request
+from elecbert.posts.regular import regular_tables
 
 Opener = Callable[[str | None], TextIO]  # takes `newline`, as `open` does
 
@@ -25,7 +27,12 @@ _NO_SEPARATOR, _HIDDEN_RETURN = "\ud800", "\ud801"
 
 
 def lines_of(open_text: Opener) -> Iterator[str]:
-    """The file's lines. A carriage return ends one only in a file whose lines mostly end so."""
+    with open_text(_newline(open_text)) as file:
+        yield from _lines(file)
+
+
+def _newline(open_text: Opener) -> str:
+    """For `open`. A carriage return ends a line only in a file whose lines mostly end so."""
     with open_text("") as file:
         opening = file.read(1 << 16)
     outside_quotes = re.sub(r'"[^"]*"', "", opening)
@@ -33,23 +40,31 @@ def lines_of(open_text: Opener) -> Iterator[str]:
     returns = len(re.findall(r"\r(?![\r\n])", outside_quotes))
     first_end = re.search(r"\r+\n|[\r\n]", outside_quotes)
     by_return = first_end is not None and first_end[0] == "\r" and returns > 2 * feeds
-    with open_text("" if by_return else "\n") as file:
-        while line := file.readline(MAX_LINE_CHARACTERS):
-            if len(line) == MAX_LINE_CHARACTERS:
-                raise ElecbertError(f"a line is longer than the limit of {MAX_LINE_CHARACTERS:,} characters.")
-            yield line
+    return "" if by_return else "\n"
+
+
+def _lines(file: TextIO) -> Iterator[str]:
+    while line := file.readline(MAX_LINE_CHARACTERS):
+        if len(line) == MAX_LINE_CHARACTERS:
+            raise ElecbertError(f"a line is longer than the limit of {MAX_LINE_CHARACTERS:,} characters.")
+        yield line
 
 
 def read_delimited(open_text: Opener, request: Request) -> Iterator[pa.Table]:
     csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_POST_CHARACTERS))
-    lines = lines_of(open_text)
-    opening = list(islice(lines, 10 * HEADER_SEARCH_ROWS))
-    separator, header, first_line = _layout(opening, request)
-    # Typed by hand, with a space after each separator. Elsewhere such a space belongs to the post.
-    header_line = "".join(opening[first_line - 1 : first_line])
-    spaced = 0 < header_line.count(separator) == header_line.count(f"{separator} ")
-    rows = _rows(chain(opening[first_line:], lines), first_line, separator, spaced, len(header.cells), request)
-    yield from tables_from_rows(header, rows)
+    with open_text(newline := _newline(open_text)) as file:
+        lines = _lines(file)
+        opening = list(islice(lines, 10 * HEADER_SEARCH_ROWS))
+        separator, header, first_line = _layout(opening, request)
+        # Typed by hand, with a space after each separator. Elsewhere such a space belongs to the post.
+        header_line = "".join(opening[first_line - 1 : first_line])
+        spaced = 0 < header_line.count(separator) == header_line.count(f"{separator} ")
+        unread: Iterable[str] = opening[first_line:]
+        if newline and not spaced:
+            rest, lines_read = yield from regular_tables(file, lines, "".join(unread), separator, header)
+            unread, first_line = io.StringIO(rest, newline), first_line + lines_read
+        rows = _rows(chain(unread, lines), first_line, separator, spaced, len(header.cells), request)
+        yield from tables_from_rows(header, rows)
 
 
 def read_text(open_text: Opener, request: Request) -> Iterator[pa.Table]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import count, islice, zip_longest
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from elecbert.posts.options import BATCH_ROWS, Request
 from elecbert.spellings import name_key
@@ -82,20 +83,24 @@ def table_of(columns: Sequence[tuple[pa.Field, pa.Array]]) -> pa.Table:
     return pa.table([array for _, array in columns], schema=pa.schema(field for field, _ in columns))
 
 
+def table_under(header: Header, columns: Iterable[pa.Array | pa.ChunkedArray]) -> pa.Table:
+    """A column with no name goes by its letter, or is dropped if it is empty too."""
+    names: list[str] = []
+    kept = []
+    for index, (cell, values) in enumerate(zip(header.cells, columns, strict=True)):
+        names.append(unused_name(cell or column_letter(index), names))
+        if cell or pc.any(pc.not_equal(values, "")).as_py():
+            kept.append((pa.field(names[-1], pa.string(), metadata={"letter": column_letter(index)}), values))
+    return table_of(kept)
+
+
 def tables_from_rows(header: Header, rows: Iterable[Row]) -> Iterator[pa.Table]:
     """Batches of `rows`, each as wide as the header. There is always one, so that the columns are known."""
-    fields: dict[str, pa.Field] = {}
-    for index, cell in enumerate(header.cells):
-        name = unused_name(cell or column_letter(index), fields)
-        fields[name] = pa.field(name, pa.string(), metadata={"letter": column_letter(index)})
 
     def table(batch: list[Row]) -> pa.Table:
-        kept = []
-        for index, field in enumerate(fields.values()):
-            values = [row[index] for row in batch]
-            if header.cells[index] or any(values):
-                kept.append((field, pa.array(values, pa.string())))
-        return table_of(kept)
+        return table_under(
+            header, (pa.array([row[at] for row in batch], pa.string()) for at in range(len(header.cells)))
+        )
 
     # Files that were joined end to end repeat their header.
     rows = iter(rows) if len(header.cells) == 1 else filter(header.cells.__ne__, rows)

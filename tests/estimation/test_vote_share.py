@@ -1,3 +1,6 @@
+import json
+import re
+
 import numpy as np
 import pytest
 from helpers import ELECTION, write
@@ -6,7 +9,6 @@ from hypothesis import strategies as st
 
 import elecbert
 from elecbert import ElecbertError
-from elecbert.estimation.estimators import wilson_intervals
 
 THREE = ELECTION | {"candidates": ELECTION["candidates"] | {"Brown": ["brown"]}}
 COUNTS = "candidate,positive,neutral,negative\nSmith,3000,500,1000\nJones,1000,500,3000\n"
@@ -31,7 +33,7 @@ def test_the_papers_errors_follow_from_its_shares(democratic, errors, mae):
     assert result.mae_as_cast == pytest.approx(mae)
     assert result.rmse_as_cast == pytest.approx(np.hypot(*errors) / 2**0.5)
     assert result.mae == result.rmse == pytest.approx(abs(democratic / 100 - 52.289), abs=0.001)
-    assert result.baselines["equal_shares"]["mae_as_cast"] == pytest.approx(2.25)
+    assert result.baselines["equal_shares"].mae_as_cast == pytest.approx(2.25)
 
 
 def test_the_papers_rule_on_posts():
@@ -43,7 +45,7 @@ def test_the_papers_rule_on_posts():
         ("nobody", "positive"),
         ("Smith?", None),
     )
-    result = elecbert.voteshare(posts, ELECTION)
+    result = elecbert.voteshare(posts, ELECTION, method="paper")
     assert result.shares == {"Smith": 75, "Jones": 25}
     assert result.posts_naming_several == 1
     assert result.left_out == {"no prediction": 1, "about no candidate": 1}
@@ -173,8 +175,57 @@ def test_the_results_may_have_an_encoding_of_their_own():
     assert elecbert.voteshare(posts, election, results=results, results_encoding="cp1252").mae == 25
 
 
-def test_intervals_cover_independent_draws():
-    draws = np.random.default_rng(0).multinomial(300, [0.6, 0.3, 0.1], size=3000)
-    low, high = np.array([wilson_intervals(draw) for draw in draws]).T
-    truth = np.array([[60], [30], [10]])
-    assert ((low < truth) & (truth < high)).mean(axis=1) == pytest.approx(0.95, abs=0.015)
+def test_results_by_region_are_scored_beside_the_baselines_and_strays_are_named():
+    counts = "state,candidate,pos,neg\ntexas,Smith,40,0\ntexas,Jones,60,0\nOH,Smith,70,0\nOH,Jones,30,0\nUtah,Smith,9,0"
+    results = "region,candidate,votes\nTX,SMITH,45\nTX,jones,55\nOHIO,Smith,45\nOHIO,Jones,55\nAtlantis,Smith,1\n"
+    result = elecbert.voteshare(write("c.csv", counts), ELECTION, results=write("r.csv", results), by="region")
+    assert vars(result.by_region) == pytest.approx({"regions": 2, "mae": 15, "rmse": 325**0.5, "winners_called": 1})
+    assert vars(result.baselines["equal_shares"].by_region) == pytest.approx(
+        {"regions": 2, "mae": 5, "rmse": 5, "winners_called": 0}
+    )
+    assert result.winner_called is False
+    assert result.groups["Ohio"].errors == pytest.approx({"Smith": 25, "Jones": -25})
+    assert result.unmatched == {"Regions with no posts": ["Atlantis"], "Regions with no result": ["Utah"]}
+
+
+def test_a_table_with_national_and_regional_counts_gives_both():
+    content = "region,candidate,pos,neg\nA,Smith,50,0\nA,Jones,50,0\nNational,Smith,300,0\nNational,Jones,100,0\n"
+    result = elecbert.voteshare(write("counts.csv", content), ELECTION, by="region")
+    assert (result.shares["Smith"], result.groups["A"].shares["Smith"]) == (75, 50)
+
+
+def test_counts_give_what_the_same_posts_give():
+    sides = {"positive": (30, 10), "neutral": (5, 5), "negative": (10, 40)}
+    counts = [
+        {"candidate": name} | {side: n[at] for side, n in sides.items()} for at, name in enumerate(["Smith", "Jones"])
+    ]
+    posts = [{"target": row["candidate"], "label": side} for row in counts for side in sides for _ in range(row[side])]
+    one, other = (elecbert.voteshare(table, ELECTION) for table in (counts, posts))
+    assert one.counts == other.counts
+    assert one.intervals["Smith"] == pytest.approx(other.intervals["Smith"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--gap 5", "needs --prior"),
+        ("--width 3", "needs --gold"),
+        ("--by day", "--created-at-column"),
+        ("--by region", "--region-column"),
+        ("--since soon", "--since.*not a date"),
+        ("--since 2032-01-01", "after 2031-05-11"),
+        ("--weight-column likes", "table of counts"),
+        ("--gold gold.csv", "table of counts"),
+        ("--gold gold.csv --method volume", "no classifier"),
+        ("--prior prior.csv --post-weight 20", "from 0 to 1"),
+        ("--prior prior.csv --gap nan", "--gap"),
+    ],
+)
+def test_flags_that_cannot_apply_are_refused(cli, arguments, message):
+    write("gold.csv", "id,target,label\n1,Smith,pos\n")
+    write("prior.csv", "candidate,votes\nSmith,5\nJones,4\n")
+    done = cli(
+        "voteshare", write("c.csv", COUNTS), "--election", write("e.yaml", json.dumps(ELECTION)), *arguments.split()
+    )
+    assert (done.status, done.out) == (2, "")
+    assert re.search(message, done.err)

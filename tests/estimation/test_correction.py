@@ -1,0 +1,131 @@
+"""The statistics, on synthetic populations whose true shares are known."""
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+import elecbert
+from elecbert.classes import SENTIMENT
+from elecbert.election import Election
+from elecbert.estimation.correction import Correction, Labelled
+from elecbert.estimation.reading import read_judgements
+from elecbert.estimation.rule import Votes
+from elecbert.estimation.sampling import draw, inclusion_chances
+from elecbert.posts.table import Posts
+
+TRUE_SHARES = np.array([0.5, 0.35, 0.15])
+THREE = Election.load({"date": "2031-05-11", "candidates": {name: [] for name in "ABC"}})
+TWO = Election.load({"date": "2031-05-11", "candidates": {name: [] for name in "AB"}})
+
+
+def population(random, authors):
+    """C's few supporters post the most, and the classifier misses much of the praise for A."""
+    favourite = random.choice(3, authors, p=TRUE_SHARES)
+    posts = np.minimum(random.zipf(np.where(favourite == 2, 1.7, 2.6)), 300)
+    author = np.repeat(np.arange(authors), posts)
+    side = random.choice(3, len(author), p=[0.2, 0.2, 0.6])
+    target = np.where(side == 2, favourite[author], (favourite[author] + random.integers(1, 3, len(author))) % 3)
+    judged = np.where(random.random(len(side)) < 0.15, random.integers(3, size=len(side)), side)
+    judged[(target == 0) & (random.random(len(side)) < 0.35)] = 0
+    names = pa.array(SENTIMENT)
+    columns = {"author": author, "target": pa.array(THREE.names).take(target), "text": [""] * len(side)}
+    table = pa.table(
+        columns | {"id": np.arange(len(side)), "prediction": names.take(judged), "label": names.take(side)}
+    )
+    return table, side
+
+
+def votes_in(table, election=THREE, column="prediction"):
+    judgements = read_judgements(Posts(table, {}, election=election, judgements=[column], text_optional=True))
+    return Votes(judgements, "authors", np.arange(len(table)))
+
+
+def corrected(votes, side, chances, random):
+    at = draw(chances, random)
+    return Correction(votes, Labelled(at, side[at] == 0, side[at] == 2, chances[at]))
+
+
+def covers(shares):
+    return (shares.intervals[:, 0] <= TRUE_SHARES) & (shares.intervals[:, 1] >= TRUE_SHARES)
+
+
+@pytest.fixture(scope="module")
+def trials():
+    random = np.random.default_rng(0)
+    found = {"sampling only": [], "uncorrected": [], "by weight": [], "simple": []}
+    for _ in range(400):
+        table, side = population(random, 1200)
+        votes = votes_in(table)
+        found["sampling only"] += votes_in(table, column="label").shares()
+        found["uncorrected"] += votes.shares()
+        found["by weight"].append(corrected(votes, side, inclusion_chances(votes.weight, 300), random))
+        found["simple"].append(corrected(votes, side, np.full(len(side), 600 / len(side)), random))
+    return found
+
+
+def test_with_true_judgements_the_clustered_interval_covers_despite_heavy_posters(trials):
+    assert np.mean(list(map(covers, trials["sampling only"])), axis=0) == pytest.approx(0.95, abs=0.03)
+
+
+@pytest.mark.parametrize("design", ["by weight", "simple"])
+def test_gold_labels_remove_a_bias_that_defeats_the_plain_interval(trials, design):
+    assert np.mean([covers(shares)[0] for shares in trials["uncorrected"]]) < 0.05
+    assert np.mean([covers(one.shares) for one in trials[design]], axis=0) == pytest.approx(0.96, abs=0.03)
+    assert np.mean([one.shares.values for one in trials[design]], axis=0) == pytest.approx(TRUE_SHARES, abs=0.005)
+
+
+def test_the_correction_is_never_wider_than_the_labels_alone_and_usually_narrower(trials):
+    both = trials["by weight"] + trials["simple"]
+    ratios = np.array(
+        [np.ptp(one.shares.intervals, axis=1) / np.ptp(one.labels_alone.intervals, axis=1) for one in both]
+    )
+    assert ratios.max() <= 1
+    assert ratios.mean() < 0.85
+
+
+def test_a_useless_classifier_gets_no_say():
+    random = np.random.default_rng(1)
+    side = 2 * (random.random(3000) < 0.6)
+    votes = votes_in(pa.table({"target": ["A"] * 3000, "prediction": np.take(SENTIMENT, 2 - side)}), TWO)
+    correction = corrected(votes, side, np.full(3000, 0.1), random)
+    assert correction.powers == [0, 0]
+    assert correction.shares.intervals == pytest.approx(correction.labels_alone.intervals)
+
+
+def test_as_many_more_labels_as_it_asks_for_give_the_wanted_width():
+    random = np.random.default_rng(2)
+    table, side = population(random, 20_000)
+    votes = votes_in(table)
+    first = corrected(votes, side, inclusion_chances(votes.weight, 400), random)
+    second = corrected(votes, side, inclusion_chances(votes.weight, 400 + first.labels_for(0.05)), random)
+    assert np.ptp(second.shares.intervals, axis=1).max() == pytest.approx(0.05, rel=0.1)
+    assert (first.labels_for(0.5), first.labels_for(0.005)) == (0, None)
+
+
+def test_chances_follow_the_weights_and_are_kept_by_the_draw():
+    chances = inclusion_chances(np.array([100.0, 4, 2, 1, 1]), 3)
+    assert chances == pytest.approx([1, 1, 0.5, 0.25, 0.25])
+    random = np.random.default_rng(0)
+    drawn = np.array([draw(chances, random) for _ in range(4000)])
+    assert np.bincount(drawn.ravel()) / 4000 == pytest.approx(chances, abs=0.02)
+    assert all(len(set(one)) == 3 for one in drawn)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_it_agrees_with_ppi_python_where_a_share_is_a_plain_mean(seed):
+    from ppi_py import ppi_mean_ci, ppi_mean_pointestimate
+
+    random = np.random.default_rng(seed)
+    n, total = 1500, 6000
+    truth = (random.random(total) < 0.6).astype(float)
+    chance = (0.75 * truth + random.normal(0.05, 0.3, total)).clip(0, 1).round(3)
+    ids = {"id": np.arange(total), "target": ["A"] * total}
+    posts = pa.table(ids | {"prediction": ["positive"] * total, "p_positive": chance, "p_negative": 1 - chance})
+    gold = pa.table(ids | {"label": np.where(truth, "positive", "negative")})[:n]
+    ours = elecbert.voteshare(posts, TWO, gold=gold)
+
+    samples = (truth[:n], chance[:n], chance[n:])
+    # Theirs sets the labelled posts against the unlabelled ones, and ours against all.
+    same_power = ours.gold.power["A"] * (total - n) / total
+    assert ours.shares["A"] == pytest.approx(100 * ppi_mean_pointestimate(*samples, lam=same_power).item(), abs=1e-4)
+    assert ours.intervals["A"] == pytest.approx(100 * np.ravel(ppi_mean_ci(*samples, alpha=0.05)), abs=0.1)
