@@ -8,11 +8,11 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from xxhash import xxh3_64_intdigest
 
 from elecbert.classes import SENTIMENT, STANCE
 from elecbert.errors import ElecbertError, listing
 from elecbert.posts.columns import as_text, is_blank
-from elecbert.posts.memo import text_hashes
 from elecbert.posts.table import are_damaged
 from elecbert.spellings import name_key, parse_number
 
@@ -30,7 +30,8 @@ def column_called(table: pa.Table, *keys: str) -> str | None:
 
 
 def hashes(texts: pa.ChunkedArray) -> np.ndarray:
-    return text_hashes(texts.fill_null("").to_numpy(zero_copy_only=False))
+    encoded = texts.fill_null("").cast(pa.binary()).to_numpy(zero_copy_only=False)
+    return np.fromiter(map(xxh3_64_intdigest, encoded), np.uint64, len(encoded))
 
 
 def authors(table: pa.Table) -> tuple[np.ndarray, np.ndarray]:

@@ -1,10 +1,8 @@
 """Every judgement about a candidate, as a few numbers each, so that millions fit in memory."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
-import pyarrow as pa
 
 from elecbert.posts.tally import Tally
 
@@ -41,10 +39,6 @@ class Judgements:
     def __len__(self) -> int:
         return len(self.candidate)
 
-    @cached_property
-    def post(self) -> np.ndarray:
-        return post_keys(self.post_id, self.wording)
-
     def count(self, rows: np.ndarray) -> np.ndarray:
         """How many of `rows` are about each candidate."""
         return np.bincount(self.candidate[rows], self.alike[rows], len(self.names)).astype(np.int64)
@@ -60,10 +54,18 @@ def with_candidate(keys: np.ndarray, candidate: np.ndarray) -> np.ndarray:
 
 
 def numbered(keys: np.ndarray) -> np.ndarray:
-    """0, 1, 2 and so on for the distinct keys, in the order in which they first appear."""
-    return np.asarray(pa.array(keys).dictionary_encode().indices)
+    """0, 1, 2 and so on for the distinct keys. Sorting takes a fraction of the memory of a hash table."""
+    order = np.argsort(keys)
+    ordered, numbers = keys[order], np.zeros(len(keys), np.int32)
+    numbers[order[1:]] = np.cumsum(ordered[1:] != ordered[:-1], dtype=np.int32)
+    return numbers
 
 
 def are_repeats(keys: np.ndarray) -> np.ndarray:
     """True where a key has appeared before."""
-    return np.diff(np.maximum.accumulate(numbered(keys)), prepend=-1) == 0
+    if np.diff(np.sort(keys)).all():
+        return np.zeros(len(keys), bool)
+    numbers, places = numbered(keys), np.arange(len(keys), dtype=np.int32)
+    first = np.full(len(keys), len(keys), np.int32)
+    np.minimum.at(first, numbers, places)
+    return first[numbers] != places

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from elecbert.estimation.cells import NO_DAY, day_of
+from elecbert.estimation.intervals import Shares
 from elecbert.estimation.rule import METHODS, Rule, Votes
 from elecbert.estimation.scoring import Scorer
 from elecbert.estimation.summary import Variant
@@ -13,7 +14,7 @@ from elecbert.estimation.summary import Variant
 _WINDOWS = (30, 7)
 
 
-def sensitivity(votes: Votes, rule: Rule, scorer: Scorer) -> dict[str, Variant]:
+def sensitivity(votes: Votes, judged: Shares, rule: Rule, scorer: Scorer) -> dict[str, Variant]:
     """By the classifier's judgements, uncorrected. A choice that changes no post, or leaves none, has no row."""
     judgements = votes.judgements
     table = {}
@@ -21,7 +22,7 @@ def sensitivity(votes: Votes, rule: Rule, scorer: Scorer) -> dict[str, Variant]:
         rows = other.rows(judgements)
         if not len(rows) or (name not in METHODS.values() and np.array_equal(rows, votes.rows)):
             continue
-        if (shares := Votes(judgements, other.method, rows).shares()[0]).size:
+        if (shares := judged if other == rule else Votes(judgements, other.method, rows).shares()[0]).size:
             table[name] = Variant(**vars(scorer.estimate(shares)), posts=int(judgements.count(rows).sum()))
     return table
 

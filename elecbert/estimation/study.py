@@ -17,7 +17,7 @@ from elecbert.estimation.forecasting import Assumptions, forecast, seats_won
 from elecbert.estimation.gold import Gold, krippendorff_alpha, match_gold
 from elecbert.estimation.groups import Part, nothing_to_group, parts_of
 from elecbert.estimation.intervals import Shares
-from elecbert.estimation.judgements import NO_REGION, Judgements, numbered
+from elecbert.estimation.judgements import NO_REGION, Judgements, post_keys
 from elecbert.estimation.prior import Prior
 from elecbert.estimation.regions import Gazetteer
 from elecbert.estimation.results import Result
@@ -82,7 +82,7 @@ class Study:
             label_sources=self.judgements.label_sources,
             interval_covers="sampling error and the classifier's errors" if gold else "sampling error only",
             baselines=self._baselines(),
-            sensitivity=sensitivity(self.votes, self.rule, self.scorer),
+            sensitivity=sensitivity(self.votes, self.judged, self.rule, self.scorer),
             groups=groups,
             gold=gold,
             forecast=the_vote,
@@ -217,7 +217,7 @@ class Study:
         judgements, rows = self.judgements, self.votes.rows
         side = judgements.side[rows]
         counts = np.transpose([judgements.count(rows[side == one]) for one in range(len(SENTIMENT))])
-        targets = np.bincount(numbered(judgements.post[rows]))
+        targets = np.unique(post_keys(judgements.post_id, judgements.wording)[rows], return_counts=True)[1]
         has_author = judgements.has_author[rows]
         return {
             "counts": {

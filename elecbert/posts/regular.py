@@ -8,6 +8,7 @@ from collections.abc import Generator, Iterator
 from functools import reduce
 from typing import TextIO
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -31,16 +32,21 @@ def regular_tables(
     while 1 < len(header.cells) <= _MOST_COLUMNS:
         more = file.read(BLOCK_CHARACTERS)
         pieces = [start.encode(), more.encode(), next(lines, "").encode()]
-        quotes = sum(piece.count(b'"') for piece in pieces)
+        quotes = sum(_count(piece, '"') for piece in pieces)
         while quotes % 2 and len(pieces) < _MOST_LINES_IN_A_CELL:
             pieces.append(next(lines, "").encode())
-            quotes += pieces[-1].count(b'"')
+            quotes += _count(pieces[-1], '"')
         content = b"".join(pieces)
         if len(more) < BLOCK_CHARACTERS or (table := _parsed(content, separator, header)) is None:
             return content.decode(), done
         yield from (table.slice(first, BATCH_ROWS) for first in range(0, len(table), BATCH_ROWS))
-        start, done = "", done + content.count(b"\n")
+        start, done = "", done + _count(content, "\n")
     return start, done
+
+
+def _count(content: bytes, character: str) -> int:
+    """Several times as fast as `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord(character)))
 
 
 def _parsed(content: bytes, separator: str, header: Header) -> pa.Table | None:

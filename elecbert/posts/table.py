@@ -102,8 +102,11 @@ def have_sound_ids(table: pa.Table) -> np.ndarray:
 def are_damaged(ids: pa.ChunkedArray) -> pa.ChunkedArray:
     """Damaged ids stay in their column, but nothing may be grouped or looked up by them."""
     # A sound id may end in zeros by chance, but not all of them.
-    if len(ids) > 1 and pc.all(pc.match_substring_regex(ids, _ROUNDED_ID)).as_py():
+    may_be_rounded = len(ids) > 1 and pc.all(pc.ends_with(ids, "000")).as_py()
+    if may_be_rounded and pc.all(pc.match_substring_regex(ids, _ROUNDED_ID)).as_py():
         return pc.is_valid(ids)
+    if pc.all(is_plain := pc.ascii_is_alnum(ids).fill_null(True)).as_py():
+        return pc.invert(is_plain)
     return pc.match_substring_regex(ids, _DAMAGED_ID).fill_null(False)
 
 
