@@ -18,7 +18,7 @@ from elecbert.estimation.intervals import Shares, Z, normalised, wilson
 from elecbert.estimation.judgements import numbered
 from elecbert.estimation.rule import Votes, backing
 
-# With fewer authors than this, tuning would fit the noise.
+# With fewer authors than this, a variance is itself too noisy to tune on or to rely on.
 _FEWEST_TO_TUNE = 20
 # The best power is near 1 for calibrated probabilities, and above it for timid ones.
 _MOST_POWER = 2
@@ -120,11 +120,12 @@ class Correction:
         labelling = max(terms @ terms * len(terms) / freedom, unseen) / total**2
         # Few authors have two posts in the sample, so this takes the worst case: that an author's posts all agree.
         sampling = (self._weight * self._author_weight) @ (truth[0] - share * truth[1]) ** 2 / total**2
+        sided = np.bincount(self._author, self._weight * truth[1])
+        size = voices = sided.sum() ** 2 / (sided @ sided)
         if 0 < share < 1 and labelling + sampling:
             size = share * (1 - share) / (labelling + sampling)
-        else:
-            sided = np.bincount(self._author, self._weight * truth[1])
-            size = sided.sum() ** 2 / (sided @ sided)
+        if len(terms) < _FEWEST_TO_TUNE:
+            size = min(size, voices)
         return _Fit(float(share), power, float(labelling), float(sampling), float(size))
 
     def _by_author(self, values: np.ndarray) -> np.ndarray:

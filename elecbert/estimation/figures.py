@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 import numpy as np
@@ -43,12 +43,13 @@ def figure_rows(
     options: ReadOptions,
     encoding_flag: str = "--encoding",
     *,
-    earlier: bool = False,
+    heir: Callable[[Row], str | None] | None = None,
 ) -> list[Row]:
     """Rows as text, under the keys of `names`, each of which lists its column's `name_key`s, best first.
 
     Every figure matters to the answer, so a broken row is an error here. Totals and notes are skipped. Of several
-    years, the election's is kept, or with `earlier` the last one before it.
+    years, the election's is kept. For an earlier election's table, `heir` says whom a row stands for now, and the
+    last year before this one is kept.
     """
 
     def refuse(place: str, reason: str, content: str) -> None:
@@ -70,12 +71,12 @@ def figure_rows(
         for values in zip(*cells.values(), strict=True):
             row = dict(zip(cells, map(str.strip, values), strict=True))
             has_figure = any(re.search(r"\d", row[column]) for column in _figure_columns(row))
-            is_note = not has_figure and not election.candidate_called(row["candidate"])
-            if not (is_note or is_total(row["candidate"])):
+            is_note = not has_figure and not (heir(row) if heir else election.candidate_called(row["candidate"]))
+            if not (is_note or is_total(row["candidate"] or row.get("region", ""))):
                 rows.append(row)
 
     year = str(election.date.year)
-    if earlier:
+    if heir:
         year = max((row["year"] for row in rows if "" < row.get("year", "") < year), default=year)
     if rows and not (rows := [row for row in rows if (row.get("year") or year) == year]):
         raise ElecbertError(f"{source.name} has no rows for {year}, the year of the election.")

@@ -27,7 +27,7 @@ from elecbert.spellings import name_key
 CHANCE_COLUMN = "inclusion_probability"
 
 _ID_NAMES = ("id", "idstr", "tweetid", "commentid", "statusid", "postid")
-_CODER_COLUMN = re.compile(r"label(?!source|er|ler|led|ed)\w*|(coder|annotator|rater)(\d+|[a-z])(label)?")
+_CODER_COLUMN = re.compile(r"label|(label|coder|annotator|rater)(\d+|[a-z])(label)?")
 
 
 @dataclass(frozen=True)
@@ -115,15 +115,13 @@ def _rows(table: pa.Table) -> list[tuple[str, str, int, float]]:
         return as_text(table[name]).fill_null("") if name else pa.chunked_array([[""] * len(table)], pa.string())
 
     # A CSV made for a spreadsheet has an apostrophe before a long id.
-    ids, earlier = (pc.utf8_trim(column(*keys), "' \t\xa0") for keys in (_ID_NAMES, ["postid"]))
-    if pc.any(
-        lost := pc.and_(pc.or_(are_damaged(ids), is_blank(ids)), pc.or_(are_damaged(earlier), is_blank(earlier)))
-    ).as_py():
+    written = [pc.utf8_trim(column(*keys), "' \t\xa0") for keys in (_ID_NAMES, ["postid"])]
+    ids = pc.coalesce(*(pc.if_else(pc.or_(are_damaged(one), is_blank(one)), None, one) for one in written))
+    if lost := written[0].filter(pc.is_null(ids)).to_pylist():
         raise ElecbertError(
-            f"a labelled row has the id {ids.filter(lost)[0].as_py()!r}, which is empty or damaged by a spreadsheet. "
+            f"a labelled row has the id {lost[0]!r}, which is empty or damaged by a spreadsheet. "
             "Copy the ids from the sample again, as text."
         )
-    ids = pc.if_else(pc.or_(are_damaged(ids), is_blank(ids)), earlier, ids)
     chances = np.ones(len(table))
     if name := cells.column_called(table, name_key(CHANCE_COLUMN)):
         chances = cells.numbers(table[name], name, may_be_large=False)

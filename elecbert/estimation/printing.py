@@ -33,11 +33,9 @@ def _support(result: VoteShare) -> Iterator[str]:
         yield f"The interval covers {result.interval_covers}, against the gold labels."
         yield from _gold(result.gold)
     else:
-        yield (
-            "The interval is sampling error only."
-            + " --gold would add the classifier's errors, and remove its bias."
-            * (result.based_on in ("prediction", "label") and result.method != "volume")
-        )
+        is_classified = result.based_on in ("prediction", "label") and result.method != "volume"
+        advice = " Any bias in the judgements is outside it, and --gold removes that." * is_classified
+        yield f"The interval is {result.interval_covers}.{advice}"
     if not result.forecast:
         yield "Posters are not voters: this is no forecast of the vote. --prior makes one."
 
@@ -92,6 +90,7 @@ def _forecast(forecast: Forecast) -> Iterator[str]:
     )
     if heirs := [f"{' + '.join(was)} for {name}" for name, was in forecast.prior_names.items() if was != [name]]:
         yield f"In the prior: {'; '.join(heirs)}."
+    yield "\nForecast at other weights"
     weights = {f"weight {one.post_weight:.2g}": one for one in forecast.across_weights}
     extra = _mae_column(weights)
     if forecast.by_region:
@@ -102,8 +101,9 @@ def _forecast(forecast: Forecast) -> Iterator[str]:
         }
     yield _by_row(weights, extra)
     if forecast.regions:
-        close = [name for name, one in forecast.regions.items() if one.too_close_to_call]
-        yield f"Of {len(forecast.regions)} regions, too close to call: {', '.join(close) or 'none'}"
+        close = {name: "too close" * one.too_close_to_call for name, one in forecast.regions.items()}
+        yield "\nForecast by region"
+        yield _by_row(forecast.regions, _mae_column(forecast.regions) | {"": close})
 
 
 def _errors(result: VoteShare) -> Iterator[str]:

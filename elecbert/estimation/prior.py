@@ -83,9 +83,11 @@ def _rows(election: Election, prior: Any, encoding: str | None) -> tuple[str, li
         return name or "the prior", [row | {"party": _party_in(earlier, row["candidate"])} for row in rows]
     options: ReadOptions = {"encoding": encoding} if encoding else {}
     sources = sources_of(prior, options)
-    tables = (
-        figures.figure_rows(one, _COLUMNS, election, options, "--prior-encoding", earlier=True) for one in sources
-    )
+
+    def heir(row: Row) -> str | None:
+        return _heir(*_name_and_party(row), election)
+
+    tables = (figures.figure_rows(one, _COLUMNS, election, options, "--prior-encoding", heir=heir) for one in sources)
     return sources[0].name, [row for rows in tables for row in rows]
 
 

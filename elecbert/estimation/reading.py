@@ -39,14 +39,14 @@ def read_judgements(posts: Posts, weight_column: str | None = None, *, regions: 
     try:
         first = next(batches)
     except ElecbertError:
-        if not (posts.election and posts.text_optional and holds_counts(posts)):
+        if not holds_counts(posts):
             raise
-        first = None
-    if posts.election and (first is None or not _judgement_column(posts, first)) and holds_counts(posts):
-        if weight_column:
-            raise ElecbertError("--weight-column weights posts, and this is a table of counts.")
-        return read_counts(posts, posts.election)
-    return _Reader(posts, weight_column, regions).read(chain([first], batches))
+    else:
+        if _judgement_column(posts, first) or not holds_counts(posts):
+            return _Reader(posts, weight_column, regions).read(chain([first], batches))
+    if weight_column or not (posts.election and posts.judgements):
+        raise ElecbertError("This is a table of counts, which has no posts to weight or to label.")
+    return read_counts(posts, posts.election)
 
 
 def _judgement_column(posts: Posts, table: pa.Table) -> str | None:

@@ -65,10 +65,8 @@ def sample(
         raise ElecbertError(f"{out} is already there, and may hold people's labels. Write to another name.")
     contest = Election.load(election) if election else None
     rule = Rule.of(contest, method, since, until, drop_retweets, drop_copies)
-    reader = Posts(posts, options, election=contest, about=about)
+    reader = Posts(posts, options, election=contest, about=about, out=out)
     judgements = read_judgements(reader, weight_column)
-    if judgements.based_on == "counts":
-        raise ElecbertError("This is a table of counts, which has no posts to label.")
     rows = rule.rows(judgements, reader.tally)
     reader.tally.add_left_out("empty", judgements.names, judgements.count(rows[~judgements.has_text[rows]]).tolist())
     rows = rows[judgements.has_text[rows]]
@@ -77,7 +75,7 @@ def sample(
 
     chances = inclusion_chances(Votes(judgements, rule.method, rows).weight, n)
     drawn = draw(chances, np.random.default_rng(seed))
-    again = Posts(reader.sources, options, election=contest, about=about)
+    again = Posts(reader.sources, options, election=contest, about=about, out=out)
     found = _rows_at(again, judgements.row[rows[drawn]])
     table = pa.table(
         {

@@ -27,7 +27,6 @@ from elecbert.estimation.sensitivity import sensitivity
 from elecbert.spellings import name_key
 
 _WEIGHTS_SHOWN = (0.0, 0.1, 0.2, 0.5, 1.0)
-_MOST_NAMED = 100
 
 
 @dataclass(frozen=True)
@@ -134,7 +133,7 @@ class Study:
         return {self._spelling.get(name_key(name), name): value for name, value in regions.items()}
 
     def _name(self, what: str, names: Iterable[str]) -> None:
-        if named := list(names)[:_MOST_NAMED]:
+        if named := list(names):
             self.unmatched[what] = named
 
     def _regions_to_score(self) -> list[str]:

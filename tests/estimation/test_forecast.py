@@ -123,6 +123,7 @@ def test_shipped_elections_know_their_candidates_parties():
         ("candidate,votes\nOld,6\nJones,4\n", "stands for 'Smith'.*'Old'.*`party`"),
         ("region,candidate,percent\nNorth,Smith,60\nNorth,Jones,40\nSouth,Smith,5\nSouth,Jones,90\n", "`electorate`"),
         ("region,candidate,votes\nNorth,Smith,5\nNorth,Jones,4\nSouth,Smyth,3\nSouth,Jones,4\n", "'Smyth' but no"),
+        (PRIOR.replace("210", "n/a"), "'n/a' is not a number"),
         ("candidate,votes\nSmith,0\nJones,0\n", "no votes"),
         ("candidate,votes\nSmith,6\nJones,4\nLópez,1\n", "--prior-encoding"),
     ],

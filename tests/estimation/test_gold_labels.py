@@ -95,7 +95,7 @@ def test_two_coders_in_two_files_or_two_columns():
     assert (result.gold.labels, result.gold.labelled_twice) == (300, 300)
     assert 0.7 < result.gold.krippendorff_alpha < 0.85
     assert "Krippendorff" in str(result)
-    both = [ann | {"label_bo": bo["label"]} for ann, bo in zip(*map(read, files), strict=True)]
+    both = [ann | {"label_2": bo["label"]} for ann, bo in zip(*map(read, files), strict=True)]
     assert elecbert.voteshare(POSTS, ELECTION, gold=both).gold == result.gold
 
 
@@ -117,6 +117,11 @@ def test_gold_as_people_save_it(top, line):
     clean = [dict(zip(("id", "target", "label"), row, strict=True)) for row in ROWS]
     saved = write("gold.csv", "\n".join([top, *(line.format(*row) for row in ROWS)]))
     assert elecbert.voteshare(POSTS, ELECTION, gold=saved) == elecbert.voteshare(POSTS, ELECTION, gold=clean)
+
+
+def test_many_labels_for_one_author_are_worth_one():
+    gold = [{"id": row["id"], "label": "pos" if n % 2 else "neg"} for n, row in enumerate(POSTS[1000:1300])]
+    assert np.ptp(elecbert.voteshare(POSTS, ELECTION, gold=gold).intervals["Smith"]) > 80
 
 
 def test_labels_that_match_nothing_are_named():

@@ -112,6 +112,7 @@ RESULTS = {
     "decimal commas": "\ufeffFinal result\r\n\r\nCandidate;%\r\nSmith;51,4\r\nJones;46,9\r\n;\r\nSource: KPU\r\n",
     "fractions": "candidate,share\nSmith,0.514\nJones,0.469\n",
     "regions": "region,candidate,votes\nA,Smith,500\nA,Jones,69\nB,Smith,14\nB,Jones,400\nB,Other,17\n",
+    "a total under regions": "region,candidate,votes\nA,Smith,514\nA,Jones,469\nA,Other,17\nTotal,,1000\n",
     "merged region cells": "region,candidate,votes\nA,Smith,500\n,Jones,69\nB,Smith,14\n,Jones,400\n,Other,17\n",
     "footers": "candidate,votes\nSmith,514\nJones,469\nOther,17\nTotal votes cast,1000\nRegistered voters,1500\n",
     "percent in the heading": "Candidate,Votes %\nSmith,51.4\nJones,46.9\n",
