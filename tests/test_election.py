@@ -2,7 +2,7 @@ import datetime
 
 import pyarrow as pa
 import pytest
-from helpers import write
+from helpers import ROOT, write
 
 from elecbert import ElecbertError
 from elecbert.config import CONFIGS
@@ -77,6 +77,11 @@ def test_a_file_as_people_type_it():
 def test_mistakes_are_named(content, message):
     with pytest.raises(ElecbertError, match=message):
         Election.load(write("election.yaml", content))
+
+
+def test_the_manuals_example_loads():
+    example = (ROOT / "docs/vote-share.md").read_text(encoding="utf-8").split("```yaml")[1].split("```")[0]
+    assert Election.load(write("election.yaml", example)).regions["Texas"].seats == 38
 
 
 @pytest.mark.parametrize("path", sorted((CONFIGS / "elections").iterdir()), ids=lambda path: path.stem)

@@ -97,10 +97,7 @@ def _name_and_party(row: Row) -> tuple[str, str]:
 
 def _heir(spelling: str, party: str, election: Election) -> str | None:
     """Whom a row stands for: by its party, else by its name, else by that name's party in a shipped election."""
-    by_name = election.candidate_called(spelling)
-    if party:
-        return _of_party(party, election) or by_name
-    if heir := by_name or _of_party(spelling, election):
+    if heir := _of_party(party, election) or election.candidate_called(spelling) or _of_party(spelling, election):
         return heir
     earlier = (one for one in _shipped().values() if one.date < election.date)
     return next(filter(None, (_of_party(_party_in(one, spelling), election) for one in earlier)), None)

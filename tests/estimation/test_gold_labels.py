@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import numpy as np
@@ -66,6 +67,19 @@ def test_from_the_sample_to_a_corrected_share_and_groups():
     assert "sampling error only" not in str(result)
     assert "more posts" in str(result)
     assert "more labels" in str(elecbert.voteshare(POSTS, ELECTION, gold="sample.xlsx", width=8))
+
+
+def test_everything_at_once_is_plain_json(cli):
+    election = write(
+        "election.yaml", json.dumps(ELECTION | {"regions": {"North": {"seats": 2}, "South": {"seats": 1}}})
+    )
+    votes = write("votes.csv", "region,candidate,votes\nNorth,Smith,6\nNorth,Jones,4\nSouth,Smith,4\nSouth,Jones,5\n")
+    flags = ["--gold", fill_in(drawn()), "--prior", votes, "--results", votes, "--by", "region", "--json"]
+    done = cli("voteshare", write_csv("posts.csv", POSTS), "--election", election, *flags)
+    result = json.loads(done.out, parse_constant=pytest.fail)
+    assert result["forecast"]["seats"]["Smith"]["leading"] == 2
+    assert result["groups"]["South"]["shares"]["Smith"] > 60
+    assert "The prior is the same as the result" in done.err
 
 
 def test_a_half_filled_workbook_counts_for_less_and_a_further_one_for_more():
