@@ -16,7 +16,7 @@ from elecbert.estimation.reading import read_judgements
 from elecbert.estimation.rule import DayLike, Rule, Votes
 from elecbert.files import PathLike
 from elecbert.posts.options import ReadOptions
-from elecbert.posts.sources import PostsLike, format_of
+from elecbert.posts.sources import PostsLike
 from elecbert.posts.table import Posts
 from elecbert.posts.tally import Tally
 from elecbert.posts.writing import Writer
@@ -88,7 +88,7 @@ def sample(
             CHANCE_COLUMN: chances[drawn],
         }
     )
-    if format_of(path.name)[0] == "xlsx":
+    if path.suffix.lower() == ".xlsx":
         write_for_coders(table, path)
     else:
         with writer:
