@@ -22,6 +22,7 @@ from elecbert.console import columns
 from elecbert.models.encoder import Encoder
 from elecbert.posts.table import Posts
 from elecbert.training.data import TrainingData, read_training_data
+from elecbert.training.head import load_student
 from elecbert.training.trainer import FineTuner
 
 
@@ -73,9 +74,9 @@ def stock_trainer(name: str, encoder: Encoder, data: TrainingData, recipe: Recip
 
 
 def compete(contender: Contender, file: Path, model: str, folder: str, line: Connection) -> None:
-    recipe = Recipe(model=model, rebalance="none", precision=contender.precision)
+    recipe = Recipe(model=model, rebalance="none", targets=False, precision=contender.precision)
     data = read_training_data(Posts(file, {}, judgements=["label"]), recipe)
-    encoder = Encoder.load(model, classes=data.classes)
+    encoder = load_student(recipe, data.classes, reads_target=False)
     if contender.name == "elecbert":
         trainer = FineTuner(encoder, data, recipe, Path(folder))
     else:

@@ -18,7 +18,9 @@ from machine import describe_machine
 
 from elecbert.config import Precision
 from elecbert.console import columns
-from elecbert.models.classifier import Predictor, load_classifier
+from elecbert.models.classifier import load_classifier
+from elecbert.models.options import ModelOptions
+from elecbert.models.predictor import Predictor
 
 Contender = Callable[[list[str]], list[str]]
 PEER = "pipeline, batch 32"
@@ -26,8 +28,8 @@ PEER = "pipeline, batch 32"
 
 def contenders(model: str) -> dict[str, Contender]:
     def ours(precision: Precision) -> Contender:
-        classifier = load_classifier(model, precision=precision)
-        return lambda texts: Predictor(classifier)(pa.table({"text": texts}))[0].to_pylist()
+        predictor = Predictor(load_classifier(model, ModelOptions(precision=precision)))
+        return lambda texts: predictor.decide(predictor(pa.table({"text": texts}))).to_pylist()
 
     entrants = {"elecbert": ours("auto"), "elecbert --precision bf16": ours("bf16")}
     pipeline = transformers.pipeline("text-classification", model, batch_size=32, truncation=True)

@@ -5,6 +5,9 @@ from collections.abc import Iterable
 SENTIMENT = ("negative", "neutral", "positive")
 STANCE = ("against", "none", "favor")
 NEGATIVE, NEUTRAL, POSITIVE = range(3)
+# Plutchik's eight. A post may show any number of them.
+EMOTIONS = ("anger", "anticipation", "disgust", "fear", "joy", "sadness", "surprise", "trust")
+CLASSES_OF_TASK = {"sentiment": SENTIMENT, "stance": STANCE, "emotions": EMOTIONS}
 
 POLARITY = {name: index for names in (SENTIMENT, STANCE) for index, name in enumerate(names)}
 
@@ -27,6 +30,10 @@ def class_named(spelling: str) -> str | None:
     return _CLASS_BY_SPELLING.get(spelling_key(spelling))
 
 
+def is_stance(labels: Iterable[str]) -> bool:
+    return not {"against", "favor"}.isdisjoint(labels)
+
+
 def scale_of(labels: Iterable[str]) -> tuple[str, str, str]:
     """The names that suit these labels: stance if any of them takes a side in those words."""
-    return STANCE if {"against", "favor"}.intersection(labels) else SENTIMENT
+    return STANCE if is_stance(labels) else SENTIMENT

@@ -15,6 +15,8 @@ CONFIGS = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.
 
 Rebalance = Literal["smote", "oversample", "undersample", "weights", "none"]
 Precision = Literal["auto", "fp32", "bf16", "fp16"]
+Task = Literal["sentiment", "stance", "emotions", "normalise"]
+Decision = Literal["accuracy", "macro-f1", "macro-recall"]
 
 
 class Settings(BaseModel):
@@ -31,6 +33,11 @@ class Settings(BaseModel):
             if value not in ("", "null", "~")
         }
 
+    @field_validator("rebalance", "precision", "task", "decision", mode="before", check_fields=False)
+    @classmethod
+    def _any_case(cls, value: Any) -> Any:
+        return value.strip().lower().replace("_", "-") if isinstance(value, str) else value
+
 
 class Recipe(Settings):
     """How to train. The defaults are the ElecBERT paper's."""
@@ -46,15 +53,21 @@ class Recipe(Settings):
     max_steps: int | None = Field(default=None, ge=1, description="stop after this many steps, if that comes first")
     rebalance: Rebalance = Field(default="smote", description="how to even out the classes of the training rows")
     validation_share: float = Field(default=0.2, gt=0, lt=1, description="share of the rows held out")
+    frozen_layers: int | None = Field(
+        default=None, ge=0, description="leave the embeddings and this many layers as they are"
+    )
+    targets: bool = Field(default=True, description="read each row's target, where its label depends on one")
+    decision: Decision = Field(default="accuracy", description="the score that the model's choice of class aims at")
+    labeler: str = Field(default="vader", description="who labels the posts, if they need it")
+    task: Literal["sentiment", "stance"] | None = Field(default=None, description="what zero-shot or llm is asked")
+    limit: int | None = Field(
+        default=None, ge=1, description="distinct posts that a labeler other than VADER is asked about"
+    )
+    people_weight: float = Field(default=5, gt=0, description="how many labels from a model one from a person is worth")
     exact: bool = Field(default=False, description="where VADER supplies labels, use its unmended scores")
     precision: Precision = Field(default="auto", description="auto: mixed precision on hardware that has it")
     unpadded: bool = Field(default=True, description="skip padding, on encoders that allow it")
     seed: int = Field(default=42, ge=0, lt=2**32, description="fixes the split, the rebalancing and the training")
-
-    @field_validator("rebalance", "precision", mode="before")
-    @classmethod
-    def _any_case(cls, value: Any) -> Any:
-        return value.strip().lower() if isinstance(value, str) else value
 
     @classmethod
     def load(cls, config: PathLike | None = None, **overrides: Any) -> Self:
@@ -88,12 +101,17 @@ class _StringLoader(yaml.BaseLoader):
         return super().construct_mapping(node, deep)
 
 
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise ElecbertError(f"{path} is not UTF-8. Save it as UTF-8.") from None
+
+
 def read_yaml(path: Path) -> Any:
     try:
         # Tabs, and the no-break spaces of text pasted from a web page, look like spaces to whoever typed them.
-        return yaml.load(path.read_text(encoding="utf-8-sig").replace("\xa0", " ").expandtabs(2), _StringLoader) or {}
-    except UnicodeDecodeError:
-        raise ElecbertError(f"{path} is not UTF-8. Save it as UTF-8.") from None
+        return yaml.load(read_text(path).replace("\xa0", " ").expandtabs(2), _StringLoader) or {}
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         raise ElecbertError(

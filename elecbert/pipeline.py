@@ -11,10 +11,12 @@ from elecbert.console import note
 from elecbert.election import ElectionLike
 from elecbert.errors import plain_errors
 from elecbert.estimation.results import read_result
+from elecbert.estimation.rule import DayLike, Rule
 from elecbert.estimation.vote_share import VoteShare, estimate, load_contest
 from elecbert.files import PathLike, write_json
 from elecbert.labeling.label import label
 from elecbert.models.folder import read_provenance
+from elecbert.models.options import ChatOptions
 from elecbert.models.predict import predict
 from elecbert.posts.judging import Judged
 from elecbert.posts.options import split_options
@@ -22,6 +24,8 @@ from elecbert.posts.sources import REJECTS_SUFFIX, PostsLike, refuse_to_replace,
 from elecbert.posts.table import Posts
 from elecbert.training.run_folder import Trained
 from elecbert.training.train import train
+
+DEFAULT_RECIPE = "student"
 
 
 @dataclass
@@ -48,15 +52,19 @@ def run(
     results_encoding: str | None = None,
     about: str | Sequence[str] | None = None,
     lang: str | None = None,
+    method: str | None = None,
+    until: DayLike = None,
     overwrite: bool = False,
     **settings: Any,
 ) -> Run:
     """Label, fine-tune, predict and estimate. `settings` are keys of the recipe and reading options."""
     options, overrides = split_options(settings)
     # Whatever can be checked is checked before the hours of training.
-    recipe = Recipe.load(config, **overrides)
+    chat, overrides = ChatOptions.among(overrides)
+    recipe = Recipe.load(config or DEFAULT_RECIPE, **overrides)
     contest = load_contest(election)
     as_cast = read_result(contest, results, results_encoding or options.get("encoding"))
+    rule = Rule.of(contest, method or ("paper" if str(config).lower() == "paper" else "authors"), until=until)
     folder = Path(out).expanduser()
     labelled, predictions, summary = (folder / n for n in ("labelled.parquet", "predictions.parquet", "voteshare.json"))
     sources = sources_of(posts, options)
@@ -70,14 +78,19 @@ def run(
     }
 
     def shares_from(file: Path, judgement: str) -> VoteShare:
-        return estimate(Posts(file, ruled_out, election=contest, judgements=[judgement]), contest, as_cast)
+        return estimate(Posts(file, ruled_out, election=contest, judgements=[judgement]), contest, as_cast, rule)
 
     # An earlier run's labels stay until it is known that its model may be replaced, or is this very one.
     is_guarded = not overwrite and read_provenance(folder / "model")
     draft = folder / ".labelled.parquet" if is_guarded else labelled
     options.setdefault("rejects", folder / f"posts{REJECTS_SUFFIX}")
+    from elecbert.training.duration import time_ahead  # it loads torch, so mistakes are reported first
+
+    note(time_ahead(Posts(sources, options, election=contest, about=about, judgements=["label"]), recipe))
+    asking: Any = recipe.model_dump(include={"labeler", "task", "limit", "exact"}) | options
+    asking |= chat.caching_in(folder / "cache").model_dump()  # so that a second run does not ask the teacher again
     try:
-        labels = label(sources, draft, exact=recipe.exact, lang=lang, election=contest, about=about, **options)
+        labels = label(sources, draft, lang=lang, election=contest, about=about, **asking)
         labels.out = str(labelled)
         note(f"{labels}\n")
         shares_from(draft, "label")  # refuses posts from which no share could come

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
+from stand_in_chat import StandInChat
 from stand_in_hub import WRITE_TOKEN, StandInHub
 
 # huggingface_hub reads these on import. No test reaches the real Hub, the user's token or their cache.
@@ -69,3 +70,27 @@ def trained(tmp_path_factory, encoder):
 
     out = tmp_path_factory.mktemp("trained")
     return elecbert.train(tiny.posts(600, (3, 1, 2)), out, model=encoder, learning_rate=2e-3, warmup=0.1, epochs=8)
+
+
+@pytest.fixture(scope="session")
+def aimed(tmp_path_factory, encoder):
+    """A stance model that reads the target."""
+    import tiny
+
+    import elecbert
+
+    settings = {"learning_rate": 3e-3, "warmup": 0.1, "epochs": 4, "rebalance": "none", "precision": "fp32"}
+    return elecbert.train(tiny.aimed_posts(800), tmp_path_factory.mktemp("aimed"), model=encoder, **settings)
+
+
+@pytest.fixture(scope="session")
+def entailment(tmp_path_factory):
+    import tiny
+
+    return tiny.save_entailment_model(tmp_path_factory.mktemp("entailment"))
+
+
+@pytest.fixture
+def chat():
+    with StandInChat() as server:
+        yield server

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ from helpers import ELECTION, ROOT, read, write
 
 import elecbert
 from elecbert import ElecbertError, synthetic
+from elecbert.models import zero_shot
 from elecbert.synthetic.compose import compose
 
 
@@ -19,9 +21,15 @@ def test_the_bundled_sample_is_what_its_templates_give():
 
 def test_from_raw_posts_to_a_scored_vote_share_and_again_without_retraining(encoder):
     texts = [row["text"] for row in tiny.posts(500, (1, 1, 3))]
-    settings = {"model": encoder, "learning_rate": 4e-3, "epochs": 3, "results": {"Smith": 60, "Jones": 40}}
+    settings = {
+        "config": "paper",
+        "model": encoder,
+        "learning_rate": 4e-3,
+        "epochs": 3,
+        "results": {"Smith": 60, "Jones": 40},
+    }
     result = elecbert.run(texts, ELECTION, "out", **settings)
-    by_vader = elecbert.voteshare("out/labelled.parquet", ELECTION)
+    by_vader = elecbert.voteshare("out/labelled.parquet", ELECTION, method="paper")
     assert result.voteshare.based_on == "prediction"
     assert result.voteshare.shares == pytest.approx(by_vader.shares, abs=3)
     assert json.loads(Path("out/voteshare.json").read_text())["mae"] == pytest.approx(
@@ -38,17 +46,31 @@ def test_from_raw_posts_to_a_scored_vote_share_and_again_without_retraining(enco
     assert Path("out/model/model.safetensors").stat().st_mtime_ns == written
 
 
+def test_by_default_a_teacher_labels_a_sample_once_and_the_time_is_said_first(entailment, monkeypatch, capsys):
+    monkeypatch.setitem(zero_shot.DEFAULT_MODELS, "stance", str(entailment))
+    texts = [f"{row['text']} on the road" for row in tiny.aimed_posts(200, seed=8000)[::2]]
+    result = elecbert.run(texts, ELECTION, "out", model=entailment, limit=100, max_steps=3)
+    said = capsys.readouterr().err
+    assert re.match(r"Expect about \d+ min .* to label 100, .* to train, .* to read all \d+", said)
+    assert result.train.classes == ["against", "none", "favor"]
+    assert set(result.train.train_label_sources) == {f"zero-shot:{entailment.name}"}
+    assert sum(result.predict.classes.values()) == 400
+
+    monkeypatch.setattr(zero_shot.ZeroShotClassifier, "log_odds", None)
+    assert elecbert.run(texts, ELECTION, "out", model=entailment, limit=100, max_steps=3).voteshare == result.voteshare
+
+
 def test_reading_options_hold_for_every_stage(encoder):
     posts = [{"text": row["text"], "date": "03/11/2020", "prediction": "mine"} for row in tiny.posts(100, (1, 0, 1))]
     results = write("results.csv", "candidate,votes\nSmith,3\nJones,1\nLópez,1\n".encode("cp1252"))
     options = {"created_at_column": "", "results": results, "results_encoding": "cp1252"}
-    result = elecbert.run(posts, ELECTION, "out", model=encoder, max_steps=1, **options)
+    result = elecbert.run(posts, ELECTION, "out", config="paper", model=encoder, max_steps=1, **options)
     assert result.voteshare.result_as_cast == {"Smith": 60, "Jones": 20}
 
 
 def test_posts_that_name_nobody_are_refused_before_training(encoder):
     with pytest.raises(ElecbertError, match="--about"):
-        elecbert.run([row["text"] for row in tiny.posts(50)], "us2020", "out", model=encoder)
+        elecbert.run([row["text"] for row in tiny.posts(50)], "us2020", "out", config="paper", model=encoder)
     assert not Path("out/model").exists()
 
 

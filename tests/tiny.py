@@ -10,8 +10,11 @@ WORDS = {
     "neutral": ["speaks", "visits", "monday", "schedule"],
     "positive": ["great", "love", "honest", "wonderful"],
 }
+STANCES = {"against": "negative", "none": "neutral", "favor": "positive"}
+ENTAILMENT_STEPS = 600
 FILLERS = "smith jones rally debate town plan tax school river road farm port the a on and".split()
 _VOCABULARY = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "[MASK]", *FILLERS, *(w for words in WORDS.values() for w in words)]
+_VOCABULARY += ["supports", "opposes", "positive", "negative"]
 
 
 def posts(count, shares=(1, 1, 1), clarity=1.0, seed=0):
@@ -28,12 +31,58 @@ def posts(count, shares=(1, 1, 1), clarity=1.0, seed=0):
     return rows
 
 
+def aimed_posts(count, seed=0):
+    """Synthetic rows about two candidates at once. The word after a name says where the author stands on them."""
+    chance = random.Random(seed)
+    rows = []
+    for _ in range(count):
+        sides = dict(zip(["Smith", "Jones"], chance.choices(list(STANCES), k=2), strict=True))
+        clauses = [f"{name.lower()} {chance.choice(WORDS[STANCES[side]])}" for name, side in sides.items()]
+        text = " ".join([*clauses, *chance.choices(FILLERS[2:], k=3)])
+        rows += [{"text": text, "target": name, "label": side} for name, side in sides.items()]
+    return rows
+
+
+def save_entailment_model(folder):
+    """Trained for real, on the zero-shot hypotheses about `aimed_posts`."""
+    from elecbert.models.encoder import Encoder
+    from elecbert.models.zero_shot import SENTIMENT_TOWARD, STANCE_TOWARD
+
+    encoder = Encoder(model("bert", ["not_entailment", "entailment"]), tokenizer())
+    optimizer = torch.optim.AdamW(encoder.parameters(), 2e-3)
+    for step in range(ENTAILMENT_STEPS):
+        sentences = (STANCE_TOWARD, SENTIMENT_TOWARD)[step % 2].sentences
+        texts, hypotheses, entailed = zip(
+            *(
+                (row["text"], sentence.replace("{target}", row["target"]), row["label"] == side)
+                for row in aimed_posts(8, step)
+                for sentence, side in zip(sentences, ("against", "favor"), strict=True)
+            ),
+            strict=True,
+        )
+        logits = encoder(**encoder.pad(encoder.tokenize(texts, hypotheses)))
+        torch.nn.functional.cross_entropy(logits, torch.tensor(entailed).long()).backward()
+        optimizer.step()
+        optimizer.zero_grad()
+    encoder.model.save_pretrained(folder)
+    encoder.tokenizer.save_pretrained(folder)
+    return folder
+
+
 def model(kind="bert", labels=None, dropout=0.0, **settings):
     size = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 48}
     rates = {"hidden_dropout_prob": dropout, "attention_probs_dropout_prob": dropout}
     if kind == "distilbert":
         size = {"dim": 32, "n_layers": 2, "n_heads": 4, "hidden_dim": 48}
         rates = {"dropout": dropout, "attention_dropout": dropout, "seq_classif_dropout": dropout}
+    if kind == "deberta-v2":  # as DeBERTa-v3 is built, with few enough buckets that long distances share them
+        size |= {
+            "relative_attention": True,
+            "pos_att_type": ["p2c", "c2p"],
+            "share_att_key": True,
+            "position_buckets": 16,
+        }
+        size |= {"norm_rel_ebd": "layer_norm", "position_biased_input": False, "pooler_hidden_size": 32}
     common = {
         "vocab_size": len(_VOCABULARY),
         "max_position_embeddings": 130,

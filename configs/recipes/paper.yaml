@@ -7,3 +7,4 @@ max_length: 64
 batch_size: 32
 learning_rate: 2e-5
 epochs: 6
+targets: false

@@ -1,6 +1,7 @@
 """The command line. Each command calls the function of the same name in `elecbert`, and prints what it returns."""
 
 import json
+import os
 import sys
 from collections.abc import Sequence
 from dataclasses import fields, is_dataclass
@@ -22,7 +23,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     from elecbert.console import is_main_process
 
     if is_main_process():
-        print(json.dumps(result, default=_as_json) if as_json else result)
+        try:
+            print(json.dumps(result, default=_as_json) if as_json else result, flush=True)
+        except BrokenPipeError:  # `head` has read enough; Python would try once more on the way out
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def script(command: str) -> None:

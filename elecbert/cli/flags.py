@@ -1,18 +1,20 @@
 """Flags that several commands share."""
 
 from argparse import ArgumentParser, BooleanOptionalAction
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
-from elecbert.config import Precision, Recipe
+from elecbert.config import CONFIGS, Recipe, Settings
+from elecbert.models.options import ChatOptions, ModelOptions
 
 # Makes a command's parser from its name and summary.
 NewCommand = Callable[[str, str], ArgumentParser]
 
 _POSTS = "files, a folder, a Hub data set, or - for standard input"
 _OUT = "its extension sets the format: csv, tsv, jsonl, json (each also .gz), parquet or xlsx"
-_ELECTION = "a YAML file, or us2016, us2020, us2020-parties, ph2022 or id2024"
+_RECIPES = ", ".join(sorted(path.stem for path in (CONFIGS / "recipes").glob("*.yaml")))
+_ELECTION = "a YAML file, or us2012, us2016, us2020, us2020-parties, ph2022 or id2024"
 
 
 def posts_argument(parser: ArgumentParser, name: str = "posts") -> None:
@@ -49,26 +51,41 @@ def output_flags(parser: ArgumentParser) -> None:
     )
 
 
-def model_flags(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--class-map", metavar="PAIRS", help="what a model's classes mean: LABEL_0=negative,LABEL_1=positive"
-    )
-    parser.add_argument("--batch-size", type=int, metavar="N", help="default: by the posts' length")
-    parser.add_argument("--precision", choices=get_args(Precision), help="default: fp32")
+def model_flags(parser: ArgumentParser, *, without: Collection[str] = ()) -> None:
+    _settings_flags(parser, "model", ModelOptions, without={*ChatOptions.model_fields, *without})
+    chat_flags(parser)
 
 
-def recipe_flags(parser: ArgumentParser, *, named: bool = True) -> None:
+def chat_flags(parser: ArgumentParser) -> None:
+    _settings_flags(parser, "llm (its key, if it needs one, comes from ELECBERT_LLM_KEY)", ChatOptions)
+
+
+def recipe_flags(parser: ArgumentParser, *, shows_defaults: bool = True, named: bool = True) -> None:
     parser.add_argument("--overwrite", action="store_true", help="replace a model that is already there")
-    group = parser.add_argument_group("recipe")
     if named:
-        group.add_argument("--config", help="a YAML file, or paper or demo; the flags below override it")
-    for name, field in Recipe.model_fields.items():
-        how: dict[str, Any] = {"metavar": "N" if field.annotation is not str else "NAME"}
+        parser.add_argument("--config", help=f"a recipe, which the flags below override: a YAML file, or {_RECIPES}")
+    _settings_flags(parser, "recipe", Recipe, shows_defaults=shows_defaults)
+
+
+def _settings_flags(
+    parser: ArgumentParser,
+    title: str,
+    settings: type[Settings],
+    *,
+    without: Collection[str] = (),
+    shows_defaults: bool = True,
+) -> None:
+    group = parser.add_argument_group(title)
+    for name, field in settings.model_fields.items():
+        if name in without:
+            continue
+        kinds = (field.annotation, *get_args(field.annotation))
+        how: dict[str, Any] = {"metavar": "FILE" if Path in kinds else "TEXT" if str in kinds else "N"}
         if field.annotation is bool:
             how = {"action": BooleanOptionalAction}
-        elif get_origin(field.annotation) is Literal:
-            how = {"choices": get_args(field.annotation)}
-        default = f" (default: {field.default})" if named and field.default is not None else ""
+        elif choices := [choice for kind in kinds if get_origin(kind) is Literal for choice in get_args(kind)]:
+            how = {"choices": choices}
+        default = f" (default: {field.default})" if shows_defaults and field.default is not None else ""
         group.add_argument(f"--{name.replace('_', '-')}", help=f"{field.description}{default}", **how)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from elecbert.cli import estimation, flags
 
-_MODEL = "a folder, a Hub name, vader or vader-exact"
+_MODEL = "a folder, a Hub name, vader, vader-exact, zero-shot, zero-shot:MODEL, llm or llm:MODEL"
 
 
 def build_parser() -> ArgumentParser:
@@ -24,26 +24,33 @@ def build_parser() -> ArgumentParser:
 
     demo = command("demo", "run the whole pipe on a bundled synthetic sample")
     demo.add_argument("--out", metavar="DIR", help="default: elecbert-demo")
-    flags.recipe_flags(demo, named=False)
+    flags.recipe_flags(demo, shows_defaults=False, named=False)
 
     run = command("run", "label, fine-tune, predict and estimate the vote share")
     flags.posts_argument(run)
     run.add_argument("--out", required=True, metavar="DIR", help="the model goes in DIR/model")
     flags.election_flags(run, required=True)
     flags.results_flags(run)
+    run.add_argument("--method", choices=["authors", "paper"], help="default: authors, or paper with --config paper")
+    run.add_argument("--until", metavar="DATE", help="the last day whose posts count; default: election day")
     flags.lang_flag(run)
-    flags.recipe_flags(run)
+    flags.recipe_flags(run, shows_defaults=False)
+    flags.chat_flags(run)
     flags.reading_flags(run)
 
-    label = command("label", "add VADER's labels")
+    label = command("label", "add labels from VADER, a zero-shot model, a chat model or any classifier")
     flags.posts_argument(label)
     flags.output_flags(label)
-    label.add_argument("--labeler", help="default: vader")
+    label.add_argument("--labeler", help=f"{_MODEL}; default: vader")
+    label.add_argument(
+        "--limit", type=int, metavar="N", help="ask a model about only this many distinct posts, at random"
+    )
     label.add_argument(
         "--exact", action="store_true", help="vaderSentiment's own scores on every post, as in the paper"
     )
     flags.lang_flag(label)
     flags.election_flags(label)
+    flags.model_flags(label, without=["decision"])
     flags.reading_flags(label)
 
     train = command("train", "fine-tune an encoder")
@@ -51,7 +58,9 @@ def build_parser() -> ArgumentParser:
     train.add_argument("--out", metavar="DIR", help="default: runs/model")
     train.add_argument("--push-to-hub", metavar="REPO", help="publish when done; the token is checked first")
     flags.public_flag(train)
+    flags.election_flags(train)
     flags.recipe_flags(train)
+    flags.chat_flags(train)
     flags.reading_flags(train)
 
     predict = command("predict", "add a model's predictions and probabilities")
@@ -65,6 +74,7 @@ def build_parser() -> ArgumentParser:
     evaluate = command("evaluate", "score models against a file's labels")
     flags.posts_argument(evaluate, "gold")
     evaluate.add_argument("--model", required=True, nargs="+", action="extend", help=_MODEL)
+    flags.election_flags(evaluate)
     flags.model_flags(evaluate)
     flags.reading_flags(evaluate)
 

@@ -8,9 +8,10 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import Any
 
-from elecbert.collecting.service import Page, QuotaReached, TryAgain, from_extra, key_from, patiently
+from elecbert.collecting.service import Page, QuotaReached, from_extra, patiently
 from elecbert.errors import ElecbertError
 from elecbert.posts.platforms import platform_posts
+from elecbert.services import TryAgain, key_from
 from elecbert.spellings import single_time
 
 _TWEEPY_HOST = "https://api.twitter.com"

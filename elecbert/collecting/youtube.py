@@ -7,9 +7,10 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from elecbert.collecting.service import Page, QuotaReached, TryAgain, Unavailable, from_extra, key_from, patiently
+from elecbert.collecting.service import Page, QuotaReached, Unavailable, from_extra, patiently
 from elecbert.errors import ElecbertError
 from elecbert.posts.platforms import Record, platform_posts
+from elecbert.services import TryAgain, key_from
 
 _VIDEO = re.compile(r"(?:^|[?&]v=|youtu\.be/|/(?:live|shorts|embed)/)([\w-]{11})(?:$|[?&#/])", re.ASCII)
 _UNAVAILABLE = {

@@ -75,8 +75,7 @@ def sample(
 
     chances = inclusion_chances(Votes(judgements, rule.method, rows).weight, n)
     drawn = draw(chances, np.random.default_rng(seed))
-    again = Posts(reader.sources, options, election=contest, about=about, out=out)
-    found = _rows_at(again, judgements.row[rows[drawn]])
+    found = _rows_at(reader.again(), judgements.row[rows[drawn]])
     table = pa.table(
         {
             "id": found["post_id"],

@@ -81,9 +81,9 @@ def voteshare(
     return Study(judgements, question).summarise()
 
 
-def estimate(reader: Posts, contest: Election, result: Result | None, method: str = "authors") -> VoteShare:
-    """`voteshare` with its defaults, for a caller that has already checked the election and its result."""
-    question = Question(contest, Rule.of(contest, method), result)
+def estimate(reader: Posts, contest: Election, result: Result | None, rule: Rule) -> VoteShare:
+    """For a caller that has already checked the election, its result and the rule."""
+    question = Question(contest, rule, result)
     return Study(read_judgements(reader, regions=question.needs_regions), question).summarise()
 
 

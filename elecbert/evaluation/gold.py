@@ -1,52 +1,31 @@
 """`elecbert evaluate`: models against a file's labels."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from os import PathLike as OsPathLike
-from typing import Unpack
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from elecbert.classes import scale_of
-from elecbert.config import Precision
-from elecbert.console import columns
+from elecbert.classes import NEGATIVE, NEUTRAL, POLARITY, POSITIVE, STANCE, scale_of
+from elecbert.election import Election, ElectionLike
 from elecbert.errors import ElecbertError, plain_errors
-from elecbert.evaluation.metrics import Scores, majority_baseline, score, score_rows, scored_against
+from elecbert.evaluation.bootstrap import bootstrap
+from elecbert.evaluation.comparison import Evaluation
+from elecbert.evaluation.metrics import Scores, majority_baseline, score
 from elecbert.files import PathLike
-from elecbert.models.classifier import Predictor, load_classifier
+from elecbert.models.classifier import load_classifier
+from elecbert.models.options import ModelOptions
+from elecbert.models.predictor import Predictor
 from elecbert.posts.columns import count_values
 from elecbert.posts.labels import label_sources, polarities
-from elecbert.posts.options import ReadOptions
+from elecbert.posts.options import BATCH_ROWS
 from elecbert.posts.sources import PostsLike
 from elecbert.posts.table import Posts
-from elecbert.posts.tally import Tally
-from elecbert.posts.targets import row_per_label
+from elecbert.posts.targets import row_per_label, target_names
 
-
-@dataclass(kw_only=True)
-class Evaluation(Tally):
-    """`accuracy`, `macro_f1` and `macro_recall` are the first model's; `models` has everything for each."""
-
-    n: int
-    accuracy: float
-    macro_f1: float
-    macro_recall: float
-    label_sources: dict[str, int]
-    models: dict[str, Scores]
-    majority: Scores
-
-    def __str__(self) -> str:
-        rows = score_rows(self.models | {f"always {self.majority['class']}": self.majority})
-        silent = [
-            f"{name} gave no answer for {s['unanswered']:,} posts, counted as wrong"
-            for name, s in self.models.items()
-            if s["unanswered"]
-        ]
-        return "\n".join(
-            [f"{self.n:,} posts, {scored_against(self.label_sources)}", columns(rows), *silent, *self.lines()]
-        )
+_MOST_TARGETS = 50  # scored one by one, the commonest first
 
 
 @plain_errors()
@@ -54,38 +33,96 @@ def evaluate(
     gold: PostsLike,
     model: PathLike | Sequence[PathLike],
     *,
-    class_map: str | Mapping[str, str | None] | None = None,
-    batch_size: int | None = None,
-    precision: Precision = "auto",
-    **options: Unpack[ReadOptions],
+    election: ElectionLike | None = None,
+    about: str | Sequence[str] | None = None,
+    **settings: Any,
 ) -> Evaluation:
-    """Score one or more models against `label`, beside the majority class."""
+    """Score one or more models against `label`. `settings` are model and reading options."""
     if not model:
         raise ElecbertError("Give at least one model.")
-    reader = Posts(gold, options, judgements=["label"])
+    options, reading = ModelOptions.among(settings)
+    contest = Election.load(election) if election else None
+    reader = Posts(gold, reading, election=contest, about=about, judgements=["label"])
+    rows = _labelled_rows(reader)
+    labels, classes = polarities(rows["label"]), scale_of(pc.unique(rows["label"]).to_pylist())
+    options = options.model_copy(update={"task": options.task or ("stance" if classes == STANCE else "sentiment")})
+
+    names = [model] if isinstance(model, str | OsPathLike) else list(dict.fromkeys(model))
+    takes_sides = set(np.unique(labels)) == {NEGATIVE, POSITIVE}
+    answers = [_answers(name, rows, options, contest, takes_sides=takes_sides) for name in names]
+    majority = majority_baseline(labels, classes)
+    commonest = np.full_like(labels, POLARITY[majority["class"]])
+    targets = target_names(rows, contest)
+    *scores, baseline = _compare(labels, targets, [*answers, (commonest, np.eye(3)[commonest])], classes)
+    return Evaluation(
+        **vars(reader.tally),
+        **{key: scores[0][key] for key in ("n", "accuracy", "macro_f1", "macro_recall")},
+        label_sources=count_values(rows["label_source"]),
+        models=dict(zip(map(str, names), scores, strict=True)),
+        majority=majority | baseline,
+    )
+
+
+def _labelled_rows(reader: Posts) -> pa.Table:
     batches = []
-    sources: Counter[str] = Counter()
     for table in reader:
         if "label" not in table.column_names:
             raise ElecbertError("There is no `label` column to score against. Name it with --label-column.")
-        table = reader.without_blank(reader.without_blank(row_per_label(table), "text", "empty"), "label", "no label")
-        sources.update(count_values(label_sources(table)))
-        batches.append(table.select(["text", "label"]))
-    if not sources:
+        table = reader.without_blank(reader.without_blank(table, "text", "empty"), "label", "no label")
+        kept = [name for name in ("post_id", "text", "label", "target", "target_source") if name in table.column_names]
+        table = table.select(kept).append_column("label_source", label_sources(table))
+        batches.append(table.cast(pa.schema((name, pa.string()) for name in table.column_names)))
+    rows = row_per_label(pa.concat_tables(batches, promote_options="default"))
+    if not len(rows):
         raise ElecbertError("No post has both a text and a label.")
-    labels = np.concatenate([polarities(batch["label"]) for batch in batches])
-    classes = scale_of(name for batch in batches for name in pc.unique(batch["label"]).to_pylist())
+    return rows
 
-    models: dict[str, Scores] = {}
-    for name in [model] if isinstance(model, str | OsPathLike) else model:
-        predictor = Predictor(load_classifier(name, class_map=class_map, batch_size=batch_size, precision=precision))
-        predictions = np.concatenate([polarities(predictor(batch)[0]) for batch in batches])
-        models[str(name)] = score(labels, predictions, classes) | {"unanswered": int(np.sum(predictions < 0))}
-    first = next(iter(models.values()))
-    return Evaluation(
-        **vars(reader.tally),
-        **{key: first[key] for key in ("n", "accuracy", "macro_f1", "macro_recall")},
-        label_sources=dict(sources),
-        models=models,
-        majority=majority_baseline(labels, classes),
-    )
+
+def _answers(
+    model: PathLike, rows: pa.Table, options: ModelOptions, election: Election | None, *, takes_sides: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's predicted polarity, or -1, and the probability of each polarity."""
+    predictor = Predictor(load_classifier(model, options, election), election, options.decision, options.cache)
+    if predictor.classifier.multi_label:
+        raise ElecbertError(f"{model} gives emotions, which cannot be scored against `label`.")
+    sides = np.array([POLARITY[name] for name in predictor.classes])
+    batches = (rows.slice(start, BATCH_ROWS) for start in range(0, len(rows), BATCH_ROWS))
+    probabilities = np.concatenate(list(map(predictor, batches)))
+    if takes_sides:  # whoever gave these labels could not say "neutral" either
+        probabilities[:, sides == NEUTRAL] = 0
+    return polarities(predictor.decide(probabilities)), np.nan_to_num(probabilities) @ np.eye(3)[sides]
+
+
+def _compare(
+    labels: np.ndarray, targets: pa.Array, answers: Sequence[tuple[np.ndarray, np.ndarray]], classes: Sequence[str]
+) -> list[Scores]:
+    def scored(rows: np.ndarray) -> list[Scores]:
+        predictions = [predicted[rows] for predicted, _ in answers]
+        intervals = bootstrap(labels[rows], predictions, len(classes))
+        return [
+            score(labels[rows], predicted, classes) | spread | {"shares": shares(rows, predicted, probabilities)}
+            for predicted, spread, (_, probabilities) in zip(predictions, intervals, answers, strict=True)
+        ]
+
+    def shares(rows: np.ndarray, predicted: np.ndarray, probabilities: np.ndarray) -> Scores:
+        """Among the rows that got an answer."""
+        answered, totals = predicted[predicted >= 0], probabilities[rows]
+        totals = (totals / totals.sum(axis=1, keepdims=True).clip(1e-12)).sum(axis=0)
+        return {
+            name: {
+                "true": float(np.mean(labels[rows] == side)),
+                "predicted": float(np.sum(answered == side) / max(len(answered), 1)),
+                "probability": float(totals[side] / max(len(answered), 1)),
+            }
+            for side, name in enumerate(classes)
+        }
+
+    counts = count_values(targets.filter(pc.not_equal(targets, "")))
+    commonest = sorted(counts, key=lambda name: (-counts[name], name))[:_MOST_TARGETS]
+    per_target = {name: scored(np.asarray(pc.equal(targets, name))) for name in commonest}
+    return [
+        overall
+        | {"unanswered": int(np.sum(answers[at][0] < 0))}
+        | {"per_target": {name: scores[at] for name, scores in per_target.items()}}
+        for at, overall in enumerate(scored(np.ones(len(labels), dtype=bool)))
+    ]

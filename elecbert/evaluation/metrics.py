@@ -4,38 +4,48 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import precision_recall_fscore_support
+import pyarrow as pa
 
-from elecbert.posts.labels import whose_labels
+from elecbert.posts.labels import are_by_people, whose_labels
 
 Scores = dict[str, Any]
 
 
-def score(labels: np.ndarray, predictions: np.ndarray, classes: Sequence[str]) -> Scores:
-    """Both are positions in `classes`; a prediction of -1 is no answer, and wrong.
+def confusion(labels: np.ndarray, predictions: np.ndarray, classes: int) -> np.ndarray:
+    """A row for each label, a column for each prediction, and a last column for a prediction of -1: no answer."""
+    cells = labels.astype(int) * (classes + 1) + predictions % (classes + 1)
+    return np.bincount(cells, minlength=classes * (classes + 1)).reshape(classes, -1)
 
-    Macro averages run over the classes that the labels have.
-    """
-    present = np.unique(labels)
-    precision, recall, f1, support = precision_recall_fscore_support(
-        labels, predictions, labels=present, zero_division=0
-    )
+
+def figures(matrices: np.ndarray) -> dict[str, np.ndarray]:
+    """Of one confusion matrix, or of each in a stack. Macro averages run over the classes that the labels have."""
+    right, actual, predicted = matrices.diagonal(0, -2, -1), matrices.sum(-1), matrices.sum(-2)[..., :-1]
+    by_class = {
+        "precision": right / predicted.clip(1),
+        "recall": right / actual.clip(1),
+        "f1": 2 * right / (actual + predicted).clip(1),
+    }
+    return by_class | {
+        "accuracy": right.sum(-1) / actual.sum(-1),
+        **{f"macro_{name}": values.mean(-1, where=actual > 0) for name, values in by_class.items()},
+        "weighted_f1": (by_class["f1"] * actual).sum(-1) / actual.sum(-1),
+    }
+
+
+def score(labels: np.ndarray, predictions: np.ndarray, classes: Sequence[str]) -> Scores:
+    """Both are positions in `classes`; a prediction of -1 is no answer, and wrong."""
+    matrix = confusion(labels, predictions, len(classes))
+    found, present = figures(matrix), np.unique(labels)
     return {
         "n": len(labels),
-        "accuracy": float(np.mean(labels == predictions)),
-        "macro_precision": float(precision.mean()),
-        "macro_recall": float(recall.mean()),
-        "macro_f1": float(f1.mean()),
-        "weighted_f1": float(np.average(f1, weights=support)),
+        **{name: float(value) for name, value in found.items() if not value.ndim},
         "per_class": {
-            classes[index]: {
-                "precision": float(precision[at]),
-                "recall": float(recall[at]),
-                "f1": float(f1[at]),
-                "n": int(support[at]),
-                "predicted": int(np.sum(predictions == index)),
-            }
-            for at, index in enumerate(present)
+            classes[at]: {name: float(values[at]) for name, values in found.items() if values.ndim}
+            | {"n": int(matrix[at].sum()), "predicted": int(matrix[:, at].sum())}
+            for at in present
+        },
+        "confusion": {
+            classes[at]: dict(zip([*classes, "no answer"], matrix[at].tolist(), strict=True)) for at in present
         },
     }
 
@@ -47,8 +57,9 @@ def majority_baseline(labels: np.ndarray, classes: Sequence[str]) -> Scores:
 
 
 def scored_against(sources: Mapping[str, int]) -> str:
-    caution = "; agreement with VADER is not accuracy" if any(name.startswith("vader") for name in sources) else ""
-    return f"against {whose_labels(sources)}{caution}"
+    machines = np.array(list(sources))[~are_by_people(pa.array(list(sources), pa.string()))]
+    judge = "VADER" if all(name.startswith("vader") for name in machines) else "a model"
+    return f"against {whose_labels(sources)}" + f"; agreement with {judge} is not accuracy" * bool(len(machines))
 
 
 def score_rows(scores: Mapping[str, Scores]) -> list[list[str]]:
@@ -57,6 +68,6 @@ def score_rows(scores: Mapping[str, Scores]) -> list[list[str]]:
     keys = {"accuracy": "accuracy", "precision": "macro_precision", "recall": "macro_recall", "macro-F1": "macro_f1"}
     rows = [["", *keys, *(f"F1 {name}" for name in classes)]]
     for name, one in scores.items():
-        figures = [*(one[key] for key in keys.values()), *(one["per_class"][c]["f1"] for c in classes)]
-        rows.append([name, *(f"{figure:.3f}" for figure in figures)])
+        values = [*(one[key] for key in keys.values()), *(one["per_class"][c]["f1"] for c in classes)]
+        rows.append([name, *(f"{value:.3f}" for value in values)])
     return rows

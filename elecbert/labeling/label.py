@@ -1,28 +1,24 @@
-"""`elecbert label`: ElecSent-style data sets."""
+"""`elecbert label`."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
-from typing import Unpack
+from typing import Any
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-
-from elecbert.classes import SENTIMENT
+from elecbert.config import Recipe
 from elecbert.election import Election, ElectionLike
 from elecbert.errors import ElecbertError, plain_errors
 from elecbert.files import PathLike
-from elecbert.posts.columns import is_blank, with_column
-from elecbert.posts.judging import Judged, judge_posts
-from elecbert.posts.labels import label_sources
-from elecbert.posts.memo import Memo
-from elecbert.posts.options import ReadOptions
+from elecbert.labeling.lexicon import VaderLabeler
+from elecbert.labeling.teacher import Teacher
+from elecbert.models.classifier import VADERS, load_classifier, takes_task
+from elecbert.models.options import ChatOptions, ModelOptions
+from elecbert.models.tasks import task_of_labels, usual_task
+from elecbert.posts.judging import Judge, Judged, judge_posts
+from elecbert.posts.labels import LLM
 from elecbert.posts.sources import PostsLike
 from elecbert.posts.table import Posts
 from elecbert.posts.writing import Writer
 from elecbert.vader.language import tag_is_foreign
-from elecbert.vader.scoring import Vader, polarity
 
 
 @plain_errors()
@@ -30,78 +26,65 @@ def label(
     posts: PostsLike,
     out: PathLike | None = None,
     *,
-    labeler: str = "vader",
+    labeler: PathLike = "vader",
+    limit: int | None = None,
     exact: bool = False,
     lang: str | None = None,
     election: ElectionLike | None = None,
     about: str | Sequence[str] | None = None,
     wide: bool = False,
     spreadsheet: bool = False,
-    **options: Unpack[ReadOptions],
+    **settings: Any,
 ) -> Judged:
-    """Add `label`, `compound` and `label_source`. Labels that the posts already have are kept."""
-    if labeler != "vader":
-        raise ElecbertError(f"Unknown labeler {labeler!r}: the labeler is 'vader'. To apply a model, use predict.")
+    """Add `label` and `label_source`, keeping any labels there are. `settings` are model and reading options."""
+    options, reading = ModelOptions.among(settings)
     if lang and tag_is_foreign(lang) is not False:
         raise ElecbertError(f"VADER reads only English, so --lang can only be 'en', not {lang!r}.")
     contest = Election.load(election) if election else None
-    reader = Posts(posts, options, election=contest, about=about, judgements=["label"], out=out)
+    reader = Posts(posts, reading, election=contest, about=about, judgements=["label"], out=out)
     writer = Writer(out, spreadsheet=spreadsheet)
-    fill = VaderLabeler(reader, exact=exact, drop_foreign=bool(lang), work_folder=writer.work_folder)
-    return judge_posts(
-        reader,
-        writer,
-        fill,
-        name=f"{fill.vader.name} where they had no label",
-        columns=["label", "compound"],
-        wide=wide,
-    )
+    work_folder = writer.work_folder if labeler in VADERS else options.cache or writer.work_folder
+    options = options.caching_in(writer.path and writer.path.parent)
+    judge = _labeler(reader, labeler, options, work_folder, limit=limit, exact=exact, english_only=bool(lang))
+    return judge_posts(reader, writer, judge, wide=wide)
 
 
-class VaderLabeler:
-    """Fills the empty labels in each batch of `posts`, and counts the posts that it cannot label."""
+def labeler_of_recipe(posts: Posts, recipe: Recipe, chat: ChatOptions, work_folder: Path | None) -> Judge:
+    options = ModelOptions(**chat.model_dump(), task=recipe.task)
+    return _labeler(posts, recipe.labeler, options, work_folder, limit=recipe.limit, exact=recipe.exact)
 
-    def __init__(
-        self, posts: Posts, *, exact: bool, drop_foreign: bool = False, work_folder: Path | None = None
-    ) -> None:
-        self.vader = Vader.for_election(posts.election, exact=exact)
-        self._posts = posts
-        self._drop_foreign = drop_foreign
-        self._checks_language = drop_foreign or not exact
-        self._memos = {
-            identify: Memo(partial(self._score, identify), 1, [repr(self.vader), identify], work_folder)
-            for identify in (False, True)
-        }
 
-    def _score(self, identify: bool, texts: list[str]) -> list[np.ndarray]:
-        return [self.vader.compounds(texts, english_only=identify)]
+def _labeler(
+    posts: Posts,
+    labeler: PathLike,
+    options: ModelOptions,
+    work_folder: Path | None,
+    *,
+    limit: int | None,
+    exact: bool,
+    english_only: bool = False,
+) -> Judge:
+    if options.task and not takes_task(labeler) and not (labeler in VADERS and options.task == "sentiment"):
+        raise ElecbertError(f"{labeler} has classes of its own. --task goes with --labeler zero-shot or llm.")
+    if labeler in VADERS:
+        exact = exact or labeler == "vader-exact"
+        return VaderLabeler(posts, exact=exact, drop_foreign=english_only, work_folder=work_folder)
+    if limit is not None and limit < 1:
+        raise ElecbertError("--limit must be at least 1.")
+    if exact:
+        raise ElecbertError(f"--exact goes with --labeler vader, and the labeler is {labeler}.")
+    kind, _, model = str(labeler).partition(":")
+    if options.task == "normalise" and kind == LLM:
+        from elecbert.labeling.normalising import Normalising
+        from elecbert.models.llm import Normaliser
 
-    def __call__(self, table: pa.Table) -> pa.Table:
-        empty = np.asarray(is_blank(table["text"]))
-        tagged, tagged_foreign = self._language_tags(table)
-        compounds = np.full(len(table), np.nan)
-        for identify, rows in ((False, tagged & ~tagged_foreign & ~empty), (True, ~tagged & ~empty)):
-            compounds[rows] = self._memos[identify](table["text"].filter(rows).to_pylist())[:, 0]
-        unscored = np.isnan(compounds)
-        foreign = unscored & ~empty
-
-        given = table["label"] if "label" in table.column_names else pa.nulls(len(table), pa.string())
-        unlabelled = np.asarray(pc.is_null(given))
-        self._posts.leave_out("empty", table.filter(empty & unlabelled))
-        self._posts.leave_out("not English", table.filter(foreign & (unlabelled | self._drop_foreign)))
-
-        weak = pa.array(SENTIMENT).take(pa.array(polarity(compounds), mask=unscored))
-        sources = pc.coalesce(label_sources(table), pc.if_else(unscored, None, self.vader.name))
-        table = with_column(table, "label", pc.coalesce(given, weak))
-        table = with_column(table, "compound", pa.array(compounds, mask=unscored))
-        table = with_column(table, "label_source", sources)
-        return table.filter(~foreign) if self._drop_foreign else table
-
-    def _language_tags(self, table: pa.Table) -> tuple[np.ndarray, np.ndarray]:
-        """For each row: whether its language is settled without reading it, and whether that is not English."""
-        if not (self._checks_language and "lang" in table.column_names):
-            return np.full(len(table), not self._checks_language), np.zeros(len(table), dtype=bool)
-        tags = pc.unique(table["lang"])
-        verdicts = pa.array([tag_is_foreign(tag) for tag in tags.to_pylist()], pa.bool_())
-        foreign = verdicts.take(pc.index_in(table["lang"], tags))
-        return np.asarray(pc.is_valid(foreign)), np.asarray(foreign.fill_null(False))
+        return Normalising(posts, Normaliser(model, options))
+    if options.task in ("sentiment", "stance") and (theirs := task_of_labels(posts)) not in (None, options.task):
+        raise ElecbertError(
+            f"The posts have {theirs} labels, which would be mixed with {options.task}. Set them aside with "
+            "--label-column ''."
+        )
+    if takes_task(labeler) and not options.task:
+        options = options.model_copy(update={"task": usual_task(posts)})
+    are_foreign = VaderLabeler(posts, exact=False).are_foreign if english_only else None
+    return Teacher(posts, load_classifier(labeler, options, posts.election), limit, work_folder, are_foreign)

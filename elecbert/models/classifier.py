@@ -1,72 +1,82 @@
 """What every model looks like to the rest of the package, and how a `--model` becomes one."""
 
-from collections.abc import Iterator, Mapping
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 import numpy as np
-import pyarrow as pa
 
 from elecbert.classes import SENTIMENT
-from elecbert.config import Precision
+from elecbert.config import Decision
 from elecbert.election import Election
+from elecbert.errors import ElecbertError
 from elecbert.files import PathLike
-from elecbert.posts.columns import is_blank
-from elecbert.posts.memo import Memo
+from elecbert.models.options import ModelOptions
+from elecbert.posts.labels import LLM, ZERO_SHOT
 from elecbert.vader.scoring import Vader, polarity
+
+VADERS = ("vader", "vader-exact")
 
 
 class Classifier(Protocol):
+    # What `label_source` calls it.
     name: str
     classes: tuple[str, ...]
-    # Changes whenever the answers might, so that a resumed run never mixes two models.
-    identity: str
+    # Changes whenever the answers might, so that a resumed run never mixes two models. None keeps no answers.
+    identity: str | None
+    reads_target: bool = False
+    # Whether a post may be in any number of the classes, and not in exactly one.
+    multi_label: bool = False
+    # The share of each class that its probabilities assume, if known.
+    class_shares: Sequence[float] | None = None
+    decision: Decision = "accuracy"
+    why_silent: str = "no answer"
 
-    def probabilities(self, texts: list[str]) -> Iterator[np.ndarray]:
-        """A row for each text and a column for each class, in order and in pieces. NaN where it cannot tell."""
+    def probabilities(self, texts: list[str], targets: list[str]) -> Iterator[np.ndarray]:
+        """A row for each text and a column for each class, in order and in pieces. NaN where it cannot tell.
+
+        An empty target asks about the post as a whole.
+        """
         ...
 
 
-class VaderClassifier:
+class VaderClassifier(Classifier):
     """VADER has no probabilities: all the weight is on its label."""
 
     classes: tuple[str, ...] = SENTIMENT
+    class_shares = (1 / 3,) * 3
+    why_silent = "not English"
 
     def __init__(self, vader: Vader) -> None:
         self._vader = vader
         self.name, self.identity = vader.name, repr(vader)
 
-    def probabilities(self, texts: list[str]) -> Iterator[np.ndarray]:
+    def probabilities(self, texts: list[str], targets: list[str]) -> Iterator[np.ndarray]:
         compounds = self._vader.compounds(texts, english_only=not self._vader.exact)
         yield np.where(np.isnan(compounds)[:, None], np.nan, np.eye(3)[polarity(compounds)])
 
 
+def takes_task(model: PathLike) -> bool:
+    """Whether it answers whatever it is asked. Other models have classes of their own."""
+    return isinstance(model, str) and model.partition(":")[0] in (ZERO_SHOT, LLM)
+
+
 def load_classifier(
-    model: PathLike,
-    *,
-    election: Election | None = None,
-    class_map: str | Mapping[str, str | None] | None = None,
-    batch_size: int | None = None,
-    precision: Precision = "auto",
+    model: PathLike, options: ModelOptions | None = None, election: Election | None = None
 ) -> Classifier:
-    if model in ("vader", "vader-exact"):
+    options = options or ModelOptions()
+    kind, _, name = str(model).partition(":")
+    if model in VADERS:
         return VaderClassifier(Vader.for_election(election, exact=model == "vader-exact"))
-    from elecbert.models.transformer import TransformerClassifier
+    if not takes_task(model):
+        from elecbert.models.transformer import TransformerClassifier
 
-    return TransformerClassifier(str(model), class_map=class_map, batch_size=batch_size, precision=precision)
+        return TransformerClassifier(str(model), options)
+    if options.task == "normalise":
+        raise ElecbertError("--task normalise rewrites posts, so it goes with `elecbert label --labeler llm`.")
+    if kind == LLM:
+        from elecbert.models.llm import LlmClassifier
 
+        return LlmClassifier(name, options)
+    from elecbert.models.zero_shot import ZeroShotClassifier
 
-class Predictor:
-    """A classifier applied to batches of posts, each distinct text once."""
-
-    def __init__(self, classifier: Classifier, work_folder: Path | None = None) -> None:
-        self.classes = classifier.classes
-        self._memo = Memo(classifier.probabilities, len(self.classes), classifier.identity, work_folder)
-
-    def __call__(self, posts: pa.Table) -> tuple[pa.Array, np.ndarray]:
-        """The likeliest class and the probabilities; null and NaN for an empty post or one with no answer."""
-        readable = ~np.asarray(is_blank(posts["text"]))
-        probabilities = np.full((len(posts), len(self.classes)), np.nan)
-        probabilities[readable] = self._memo(posts["text"].filter(readable).to_pylist())
-        likeliest = pa.array(probabilities.argmax(axis=1), mask=np.isnan(probabilities[:, 0]))
-        return pa.array(self.classes).take(likeliest), probabilities
+    return ZeroShotClassifier(name, options)

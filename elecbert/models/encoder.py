@@ -1,7 +1,9 @@
 """A Hugging Face sequence classifier with its tokenizer: loading it, and getting logits from token ids."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import zip_longest
 from pathlib import Path
 from pickle import UnpicklingError
 from typing import Any, Self
@@ -13,12 +15,12 @@ import transformers
 from safetensors import SafetensorError
 from torch import Tensor, nn
 
-from elecbert.classes import POLARITY, class_named
 from elecbert.errors import ElecbertError, first_line
 from elecbert.models.folder import check_format
 from elecbert.models.unpadded import is_covered, unpadded_logits
 
-TokenIds = Sequence[Sequence[int]]
+# `input_ids` for each post and, where the model tells a post from its question by them, `token_type_ids`.
+Tokens = Mapping[str, Sequence[Sequence[int]]]
 
 # Tokens in a batch at prediction: a CPU is fastest while activations stay in its cache.
 _BATCH_TOKENS = {"cpu": 2048}
@@ -30,6 +32,8 @@ class Encoder(nn.Module):
         super().__init__()
         self.model, self.tokenizer = model, tokenizer
         self.unpadded = unpadded and is_covered(model)
+        # The second sentence that gives a post's target, if the model was trained with one.
+        self.question: str | None = getattr(model.config, "elecbert", {}).get("question")
         # Two positions are spare in models that count them from the padding id.
         embeddings = getattr(model.base_model, "embeddings", None)
         spare = 0 if getattr(getattr(embeddings, "position_embeddings", None), "padding_idx", None) is None else 2
@@ -38,19 +42,9 @@ class Encoder(nn.Module):
             self.max_tokens = 512
 
     @classmethod
-    def load(cls, name: str, *, classes: Sequence[str] | None = None, unpadded: bool = True) -> Self:
-        """With `classes`, for fine-tuning on them; without, a model that is already a classifier."""
-        _silence_libraries()
-        if not Path(name).is_dir() and (name.startswith((".", "/", "~")) or Path(name).exists() or name.count("/") > 1):
-            raise ElecbertError(f"There is no model folder '{name}'.")
-        try:
-            config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
-            check_format(config.to_dict(), name)
-            their_sides = [POLARITY.get(class_named(str(label)) or "") for _, label in sorted(config.id2label.items())]
-            if classes:
-                config.id2label = dict(enumerate(classes))
-                config.label2id = {label: index for index, label in enumerate(classes)}
-                config.problem_type = "single_label_classification"
+    def load(cls, name: str, *, needs_head: bool = True, unpadded: bool = True) -> Self:
+        config = load_config(name)
+        with _loading(name):
             tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
             model, report = transformers.AutoModelForSequenceClassification.from_pretrained(
                 name,
@@ -58,59 +52,61 @@ class Encoder(nn.Module):
                 dtype=torch.float32,
                 # Named here because a folder's config could otherwise ask for a kernel from the Hub.
                 attn_implementation=None,
-                ignore_mismatched_sizes=bool(classes),
                 output_loading_info=True,
                 trust_remote_code=False,
             )
-        except (OSError, ValueError, RuntimeError, SafetensorError, UnpicklingError) as error:
-            raise ElecbertError(_why_not_loaded(name, error)) from error
-        if report["missing_keys"] and not classes:
+        if report["missing_keys"] and needs_head:
             raise ElecbertError(
                 f"{name} has no trained classifier head, so it would answer at random. Fine-tune it first."
             )
         if len(tokenizer) <= len(tokenizer.all_special_ids):  # transformers makes an empty one without a word
             raise ElecbertError(f"{name} has no tokenizer files.")
-        encoder = cls(model, tokenizer, unpadded=unpadded)
-        if classes:
-            head = encoder.output_layer()
-            if their_sides != [POLARITY[name] for name in classes]:  # it would start out confidently wrong
-                nn.init.normal_(head.weight, std=getattr(config, "initializer_range", 0.02))
-                nn.init.zeros_(head.bias)
-        return encoder
+        return cls(model, tokenizer, unpadded=unpadded)
 
-    def tokenize(self, texts: Sequence[str], max_tokens: int | None = None) -> list[list[int]]:
-        limit = min(max_tokens or self.max_tokens, self.max_tokens)
-        return self.tokenizer(
-            list(texts), truncation=True, max_length=limit, return_attention_mask=False, return_token_type_ids=False
-        )["input_ids"]
+    def tokenize(self, texts: Sequence[str], questions: Sequence[str] = (), max_tokens: int | None = None) -> Tokens:
+        """Each text, paired with its question if it has one."""
+        has_types = bool(questions) and getattr(self.model.config, "type_vocab_size", 0) > 1
+        tokens = self.tokenizer(
+            [(text, question) if question else text for text, question in zip_longest(texts, questions)],
+            truncation=True,
+            max_length=min(max_tokens or self.max_tokens, self.max_tokens),
+            return_attention_mask=False,
+            return_token_type_ids=None if has_types else False,
+        )
+        return dict(tokens)
 
-    def pad(self, token_ids: TokenIds) -> dict[str, Tensor]:
-        lengths = np.array([len(ids) for ids in token_ids])
+    def pad(self, tokens: Tokens) -> dict[str, Tensor]:
+        lengths = np.array([len(ids) for ids in tokens["input_ids"]])
         mask = np.arange(lengths.max()) < lengths[:, None]
         if self.tokenizer.padding_side == "left" and not self.unpadded:
             mask = mask[:, ::-1].copy()
-        input_ids = np.full(mask.shape, self.tokenizer.pad_token_id or 0)
-        input_ids[mask] = np.concatenate(token_ids)
-        return {"input_ids": torch.from_numpy(input_ids), "attention_mask": torch.from_numpy(mask).long()}
+        padded = {"attention_mask": torch.from_numpy(mask).long()}
+        for name, values in tokens.items():
+            grid = np.full(mask.shape, (name == "input_ids" and self.tokenizer.pad_token_id) or 0)
+            grid[mask] = np.concatenate(values)
+            padded[name] = torch.from_numpy(grid)
+        return padded
 
-    def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
-        if self.unpadded:
-            return unpadded_logits(self.model, input_ids, attention_mask)
-        return self.model(input_ids=input_ids, attention_mask=attention_mask).logits
+    def forward(self, **inputs: Tensor) -> Tensor:
+        return unpadded_logits(self.model, **inputs) if self.unpadded else self.model(**inputs).logits
 
     @torch.no_grad()
-    def sorted_logits(
-        self, token_ids: TokenIds, batch_size: int | None = None
-    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """(positions, logits) for batches of posts of like length, longest first."""
+    def logits(
+        self, tokens: Tokens, on_batch: Callable[[int], object] | None = None, batch_size: int | None = None
+    ) -> np.ndarray:
+        """Runs posts of like length together. `on_batch` is told how many each batch held."""
         self.eval()
-        device = self.model.device
-        order = np.argsort([-len(ids) for ids in token_ids], kind="stable")
+        device, lengths = self.model.device, np.array([len(ids) for ids in tokens["input_ids"]])
+        logits = np.empty((len(lengths), self.model.config.num_labels), dtype=np.float32)
+        order = np.argsort(-lengths, kind="stable")
         while len(order):
-            fitting = _BATCH_TOKENS.get(device.type, _GPU_BATCH_TOKENS) // len(token_ids[order[0]])
+            fitting = _BATCH_TOKENS.get(device.type, _GPU_BATCH_TOKENS) // lengths[order[0]]
             batch, order = np.split(order, [batch_size or max(fitting, 1)])
-            inputs = self.pad([token_ids[index] for index in batch])
-            yield batch, self(**{key: value.to(device) for key, value in inputs.items()}).float().cpu().numpy()
+            inputs = self.pad({name: [values[index] for index in batch] for name, values in tokens.items()})
+            logits[batch] = self(**{name: value.to(device) for name, value in inputs.items()}).float().cpu().numpy()
+            if on_batch:
+                on_batch(len(batch))
+        return logits
 
     def output_layer(self) -> nn.Linear:
         layers = [
@@ -121,6 +117,24 @@ class Encoder(nn.Module):
         if not layers or layers[-1].bias is None:
             raise ElecbertError(f"A {self.model.config.model_type} model is not an encoder with a classifier head.")
         return layers[-1]
+
+
+def load_config(name: str) -> Any:
+    _silence_libraries()
+    if not Path(name).is_dir() and (name.startswith((".", "/", "~")) or Path(name).exists() or name.count("/") > 1):
+        raise ElecbertError(f"There is no model folder '{name}'.")
+    with _loading(name):
+        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+    check_format(config.to_dict(), name)
+    return config
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, RuntimeError, SafetensorError, UnpicklingError) as error:
+        raise ElecbertError(_why_not_loaded(name, error)) from error
 
 
 def _silence_libraries() -> None:

@@ -6,7 +6,8 @@ from typing import Any
 
 from elecbert.errors import ElecbertError
 
-FORMAT_VERSION = 1
+# Format 1 lacks `question`, `class_shares` and `decision`, and opens as a model that has none.
+FORMAT_VERSION = 2
 CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
 CARD = "README.md"
@@ -14,9 +15,9 @@ CARD = "README.md"
 
 def check_format(config: dict[str, Any], name: str) -> None:
     version = config.get("elecbert", {}).get("format_version", FORMAT_VERSION)
-    if version != FORMAT_VERSION:
+    if version not in range(1, FORMAT_VERSION + 1):
         raise ElecbertError(
-            f"{name} is in model format {version}, and this release reads format {FORMAT_VERSION}. Upgrade elecbert."
+            f"{name} is in model format {version}, and this release reads up to {FORMAT_VERSION}. Upgrade elecbert."
         )
 
 
@@ -30,6 +31,11 @@ def read_provenance(folder: Path) -> dict[str, Any] | None:
         return None
     check_format(config, str(folder))
     return config.get("elecbert")
+
+
+def public_name(model: str) -> str:
+    """A Hub name, or a folder's own name: the path to it is nobody's business."""
+    return Path(model).resolve().name if Path(model).exists() else model
 
 
 def weights_stamp(model: str) -> list[tuple[str, int, int]]:

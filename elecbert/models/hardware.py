@@ -31,16 +31,16 @@ def keep_freed_memory() -> None:
         ctypes.CDLL(None).mallopt(mmap_max, 0)
 
 
-def resolve_precision(precision: Precision, device: torch.device, *, training: bool) -> str:
+def resolve_precision(precision: Precision, device: torch.device, *, favour_speed: bool) -> str:
     """Prediction stays at fp32 unless asked, so that it agrees with any other program that loads the model."""
     if precision == "fp16" and device.type != "cuda":
         raise ElecbertError("--precision fp16 needs a CUDA GPU. Use bf16 or fp32.")
     if precision != "auto":
         return precision
-    if training and device.type == "cuda":
+    if favour_speed and device.type == "cuda":
         return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
     has_bf16 = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
-    return "bf16" if training and has_bf16 else "fp32"
+    return "bf16" if favour_speed and has_bf16 else "fp32"
 
 
 def autocast(device: torch.device, precision: str) -> torch.autocast:

@@ -1,22 +1,23 @@
 """`elecbert predict`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Unpack
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from elecbert.classes import POLARITY
-from elecbert.config import Precision
 from elecbert.election import Election, ElectionLike
 from elecbert.errors import ElecbertError, plain_errors
 from elecbert.files import PathLike
-from elecbert.models.classifier import Predictor, load_classifier
-from elecbert.posts.columns import is_blank, with_column
+from elecbert.models.classifier import load_classifier, takes_task
+from elecbert.models.options import ModelOptions
+from elecbert.models.predictor import Predictor, is_present, probability_columns
+from elecbert.models.tasks import usual_task
+from elecbert.posts.columns import with_column
+from elecbert.posts.grid import unused_name
 from elecbert.posts.judging import Judged, judge_posts
-from elecbert.posts.options import ReadOptions
 from elecbert.posts.sources import PostsLike
 from elecbert.posts.table import Posts
 from elecbert.posts.writing import Writer
@@ -32,34 +33,43 @@ def predict(
     about: str | Sequence[str] | None = None,
     wide: bool = False,
     spreadsheet: bool = False,
-    class_map: str | Mapping[str, str | None] | None = None,
-    batch_size: int | None = None,
-    precision: Precision = "auto",
-    **options: Unpack[ReadOptions],
+    **settings: Any,
 ) -> Judged:
-    """Add `prediction` and `p_<class>`, keeping the rows in order."""
-    reader = Posts(posts, options, election=Election.load(election) if election else None, about=about, out=out)
+    """Add `prediction` and `p_<class>`, keeping the rows in order. `settings` are model and reading options."""
+    options, reading = ModelOptions.among(settings)
+    reader = Posts(posts, reading, election=Election.load(election) if election else None, about=about, out=out)
     writer = Writer(out, spreadsheet=spreadsheet)
     if writer.path and writer.path.suffix == ".json" and writer.path.resolve().parent == Path(model).resolve():
         raise ElecbertError(f"{out} could replace a file of the model's. Write it outside {model}.")
-    classifier = load_classifier(
-        model, election=reader.election, class_map=class_map, batch_size=batch_size, precision=precision
-    )
-    predictor = Predictor(classifier, writer.work_folder)
-    columns = [f"p_{name}" for name in classifier.classes]
-    # An earlier model's probabilities for other classes would pass for this one's.
-    stale = {f"p_{name}" for name in POLARITY} - set(columns)
+    if takes_task(model) and not options.task:
+        options = options.model_copy(update={"task": usual_task(reader)})
+    classifier = load_classifier(model, options.caching_in(writer.path and writer.path.parent), reader.election)
+    predictor = Predictor(classifier, reader.election, options.decision, options.cache or writer.work_folder)
+    return judge_posts(reader, writer, _Predictions(reader, predictor), wide=wide)
 
-    def add_predictions(table: pa.Table) -> pa.Table:
-        predictions, probabilities = predictor(table)
-        empty = is_blank(table["text"])
-        reader.leave_out("empty", table.filter(empty))
-        reader.leave_out("not English", table.filter(pc.and_not(pc.is_null(predictions), empty)))
-        table = with_column(table.drop_columns(list(stale & {*table.column_names})), "prediction", predictions)
-        for column, values in zip(columns, probabilities.round(6).T, strict=True):
-            table = with_column(table, column, pa.array(values, mask=np.isnan(values)))
+
+class _Predictions:
+    def __init__(self, posts: Posts, predictor: Predictor) -> None:
+        self._posts, self._predictor = posts, predictor
+        self.name, self.reads_target = predictor.classifier.name, predictor.classifier.reads_target
+        self.counted = predictor.classes if predictor.classifier.multi_label else ("prediction",)
+        self.columns = (*self.counted, *(f"p_{name}" for name in predictor.classes))
+
+    def __call__(self, table: pa.Table) -> pa.Table:
+        probabilities = self._predictor(table)
+        self._predictor.count_unanswered(self._posts, table.filter(np.isnan(probabilities[:, 0])))
+        added = probability_columns("p_", self._predictor.classes, probabilities)
+        if self._predictor.classifier.multi_label:
+            added = dict(zip(self.counted, map(is_present, added.values()), strict=True)) | added
+            # Labels for the same classes are kept, under other names.
+            own = [
+                name for name in self.counted if name in table.column_names and f"p_{name}" not in table.column_names
+            ]
+            table = table.rename_columns({name: unused_name(f"original_{name}", table.column_names) for name in own})
+        else:
+            added = {"prediction": self._predictor.decide(probabilities)} | added
+            # An earlier model's probabilities for other classes would pass for this one's.
+            table = table.drop_columns(list({f"p_{name}" for name in POLARITY} - {*added} & {*table.column_names}))
+        for name, values in added.items():
+            table = with_column(table, name, values)
         return table
-
-    return judge_posts(
-        reader, writer, add_predictions, name=classifier.name, columns=["prediction", *columns], wide=wide
-    )

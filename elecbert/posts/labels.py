@@ -11,6 +11,9 @@ from elecbert.errors import ElecbertError, listing
 from elecbert.posts.columns import is_blank
 
 GIVEN = "given"
+# A model's labels have one of these as their source, then a colon and the model's name.
+ZERO_SHOT, LLM, MODEL = "zero-shot", "llm", "model"
+_MACHINE = rf"^\s*(vader(-exact)?|({ZERO_SHOT}|{LLM}|{MODEL})(:.*)?)\s*$"
 
 
 class LabelReader:
@@ -71,6 +74,11 @@ def label_sources(table: pa.Table) -> pa.Array | pa.ChunkedArray:
         return unsaid
     said = table["label_source"] if "label_source" in table.column_names else unsaid
     return pc.if_else(pc.is_null(table["label"]), None, pc.if_else(is_blank(said), GIVEN, said))
+
+
+def are_by_people(sources: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    """Labels are taken for people's unless their source is one that our labelers write."""
+    return ~np.asarray(pc.match_substring_regex(sources, _MACHINE, ignore_case=True).fill_null(True))
 
 
 def polarities(classes: pa.ChunkedArray) -> np.ndarray:

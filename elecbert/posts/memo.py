@@ -13,12 +13,14 @@ from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 
 from elecbert.files import whole_file
 
-# Given texts, yields their scores in order, in as many pieces as are worth saving separately.
-Scorer = Callable[[list[str]], Iterable[np.ndarray]]
+# Given texts, and any columns that go with them, yields their scores in order, in pieces that are worth saving.
+Scorer = Callable[..., Iterable[np.ndarray]]
 
 
-def text_hashes(texts: Sequence[str]) -> np.ndarray:
-    return np.fromiter(map(xxh3_64_intdigest, map(str.encode, texts)), np.uint64, len(texts))
+def text_hashes(texts: Sequence[str], *others: Sequence[str]) -> np.ndarray:
+    """A hash for each text, together with what the other columns have in its row."""
+    hashes = np.fromiter(map(xxh3_64_intdigest, map(str.encode, texts)), np.uint64, len(texts))
+    return hashes * np.uint64(3) + text_hashes(*others) if others else hashes
 
 
 class Memo:
@@ -35,9 +37,9 @@ class Memo:
                 continue
             self._keep(entries["key"], entries["scores"])
 
-    def __call__(self, texts: Sequence[str]) -> np.ndarray:
-        """A row of scores for each text."""
-        keys, first, inverse = np.unique(text_hashes(texts), return_index=True, return_inverse=True)
+    def __call__(self, *columns: Sequence[str]) -> np.ndarray:
+        """A row of scores for each row of `columns`."""
+        keys, first, inverse = np.unique(text_hashes(*columns), return_index=True, return_inverse=True)
         scores = np.empty((len(keys), *self._entry["scores"].shape))
         is_new = np.ones(len(keys), dtype=bool)
         for run_keys, run_scores in self._runs:
@@ -47,7 +49,8 @@ class Memo:
             is_new &= ~hit
         new = np.flatnonzero(is_new)
         done = 0
-        for piece in self._score([texts[index] for index in first[new].tolist()]) if len(new) else ():
+        asked = first[new].tolist()
+        for piece in self._score(*([column[row] for row in asked] for column in columns)) if asked else ():
             rows = new[done : done + len(piece)]
             done += len(piece)
             scores[rows] = piece.reshape(len(piece), -1)
@@ -64,7 +67,7 @@ class Memo:
 
     def _save(self, keys: np.ndarray, scores: np.ndarray) -> None:
         if self._folder:
-            self._folder.mkdir(exist_ok=True)
+            self._folder.mkdir(parents=True, exist_ok=True)
             entries = np.empty(len(keys), self._entry)
             entries["key"], entries["scores"] = keys, scores
             with whole_file(self._folder / f"{keys[0]:016x}.npy") as draft, draft.open("wb") as file:

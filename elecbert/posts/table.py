@@ -1,6 +1,7 @@
 """The one reader. Any input comes out as batches with standard column names and a `post_id`."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -68,6 +69,12 @@ class Posts:
             raise ElecbertError(f"Give --about once, or once for each of the {len(self.sources)} inputs.")
         targets = [self.election.require_candidate(name) if self.election else name for name in about]
         return targets if len(targets) > 1 else [next(iter(targets), None)] * len(self.sources)
+
+    def again(self) -> "Posts":
+        """A reader for another pass over the same posts, with a tally of its own."""
+        other = copy(self)
+        other.tally, other.rejects = Tally(), Rejects(self.rejects.path)
+        return other
 
     def leave_out(self, reason: str, rows: pa.Table) -> None:
         self.tally.leave_out(reason, rows, self.election)

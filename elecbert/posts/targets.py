@@ -15,6 +15,7 @@ from elecbert.election import Election
 from elecbert.posts.columns import as_text, is_blank, with_column
 
 _FOUND = "aliases-"
+_LONGEST_ACRONYM = 3
 
 
 def _mark(election: Election) -> str:
@@ -32,7 +33,7 @@ def _have_target(posts: pa.Table) -> np.ndarray:
 
 
 def _like_row_above(posts: pa.Table, column: str) -> np.ndarray:
-    values = posts[column].fill_null("")
+    values = as_text(posts[column]).fill_null("")
     return np.concatenate([[False], np.asarray(pc.equal(values[1:], values[:-1]))])[: len(posts)]
 
 
@@ -54,8 +55,27 @@ def without_stale_targets(posts: pa.Table, election: Election) -> pa.Table:
 
 
 def row_per_label(posts: pa.Table) -> pa.Table:
-    """Without the rows that only repeat a post's label for another candidate found in it."""
-    return posts.filter(~(_are_found(posts) & _are_further_rows(posts) & _like_row_above(posts, "label")))
+    """Without the rows that only repeat a post's label for another candidate found in it.
+
+    If any post has different labels for two of them, the labels are for targets and not posts, and all rows stay.
+    """
+    further = _are_found(posts) & _are_further_rows(posts)
+    return posts if (further & ~_like_row_above(posts, "label")).any() else posts.filter(~further)
+
+
+def target_names(posts: pa.Table, election: Election | None) -> pa.Array:
+    """Each row's target as a model is told it, however the cell spells it. Empty where there is none."""
+    if "target" not in posts.column_names:
+        return pa.repeat("", len(posts))
+
+    def name(spelling: str) -> str:
+        spelling = " ".join(spelling.split())
+        is_one_case = spelling.islower() or (spelling.isupper() and len(spelling) > _LONGEST_ACRONYM)
+        called = election and election.candidate_called(spelling)
+        return called or (spelling.title() if is_one_case else spelling)
+
+    targets = posts["target"].fill_null("").combine_chunks().dictionary_encode()
+    return pa.array(map(name, targets.dictionary.to_pylist()), pa.string()).take(targets.indices)
 
 
 def targets_of(posts: pa.Table, election: Election) -> np.ndarray:
@@ -92,12 +112,18 @@ def row_per_target(posts: pa.Table, election: Election) -> pa.Table:
 
 
 def column_per_target(posts: pa.Table, election: Election, judgements: Sequence[str]) -> pa.Table:
-    """One row a post, with `label_Biden` and the like filled where it is about that candidate."""
+    """One row a post, with `label_Biden` and the like filled where it is about that candidate.
+
+    `label` itself is left empty where it differs between them.
+    """
     is_first = ~_are_further_rows(posts)
     post_of_row = np.cumsum(is_first) - 1
     wide = posts.filter(is_first)
     if _are_found(posts).all():
         wide = wide.select([name for name in wide.column_names if name not in ("target", "target_source")])
+    for judgement in () if is_first.all() else judgements:
+        differs = np.bincount(post_of_row, ~is_first & ~_like_row_above(posts, judgement)) > 0
+        wide = with_column(wide, judgement, pc.if_else(differs, None, wide[judgement]))
     for name, is_about in zip(election.names, targets_of(posts, election).T, strict=True):
         rows = np.full(len(wide), -1)
         rows[post_of_row[is_about]] = np.flatnonzero(is_about)

@@ -1,7 +1,6 @@
 """From rebalanced examples to the Trainer's batches, and from a batch to its logits and loss."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import datasets
 import numpy as np
@@ -11,25 +10,28 @@ from torch import Tensor, nn
 from torch.utils.data import Sampler
 
 from elecbert.console import progress
-from elecbert.models.encoder import Encoder
+from elecbert.models.encoder import Encoder, Tokens
+from elecbert.models.questions import ask
 from elecbert.training.rebalance import Examples
 
 FILLER = -1
-_IGNORED = -100  # the label that the Trainer and cross-entropy both skip
+_IGNORED = -100  # a label that the Trainer does not count
 
 
-def tokenized(texts: pa.ChunkedArray, encoder: Encoder, max_tokens: int | None = None) -> datasets.Dataset:
-    """Token ids, made once and kept in Arrow at four bytes each."""
-    with progress("Tokenising", "post", len(texts)) as bar:
+def tokenized(rows: pa.Table, encoder: Encoder, max_tokens: int | None = None) -> datasets.Dataset:
+    """Token ids for each `text` and `target`, made once and kept in Arrow at four bytes each."""
+    with progress("Tokenising", "post", len(rows)) as bar:
 
-        def tokenize(batch: list[str]) -> dict[str, Any]:
-            bar.update(len(batch))
-            return {"input_ids": encoder.tokenize(batch, max_tokens)}
+        def tokenize(texts: list[str], targets: list[str]) -> Tokens:
+            bar.update(len(texts))
+            return encoder.tokenize(texts, ask(encoder.question, targets), max_tokens)
 
         datasets.disable_progress_bars()
         # Nothing is cached, so fingerprints are given to spare `datasets` hashing the texts and the model.
-        posts = datasets.Dataset(pa.table({"text": texts}), fingerprint="posts")
-        return posts.map(tokenize, batched=True, input_columns="text", remove_columns="text", new_fingerprint="tokens")
+        posts, columns = datasets.Dataset(rows, fingerprint="posts"), ["text", "target"]
+        return posts.map(
+            tokenize, batched=True, input_columns=columns, remove_columns=columns, new_fingerprint="tokens"
+        )
 
 
 class ShuffledAndFilled(Sampler[int]):
@@ -53,8 +55,8 @@ class ShuffledAndFilled(Sampler[int]):
 class Batches(torch.utils.data.Dataset[int]):
     """A data set of example numbers; `collate` turns a list of them into tensors."""
 
-    def __init__(self, examples: Examples, tokens: datasets.Dataset, encoder: Encoder) -> None:
-        self.examples, self._tokens, self._encoder = examples, tokens, encoder
+    def __init__(self, examples: Examples, goals: np.ndarray, tokens: datasets.Dataset, encoder: Encoder) -> None:
+        self.examples, self._goals, self._tokens, self._encoder = examples, goals, tokens, encoder
 
     def __len__(self) -> int:
         return len(self.examples)
@@ -68,9 +70,10 @@ class Batches(torch.utils.data.Dataset[int]):
         chosen = real or [0]
         pairs = np.stack([self.examples.post[chosen], self.examples.partner[chosen]])
         posts, places = np.unique(pairs, return_inverse=True)
-        return self._encoder.pad(self._tokens[posts]["input_ids"]) | {
+        return self._encoder.pad(self._tokens[posts]) | {
             "pairs": torch.from_numpy(places.reshape(pairs.shape).T.copy()),
             "mix": torch.from_numpy(self.examples.mix[chosen]).float(),
+            "goals": torch.from_numpy(self.examples.goals(self._goals, chosen) * bool(real)).float(),
             "labels": torch.from_numpy(self.examples.label[chosen]).long() if real else torch.tensor([_IGNORED]),
         }
 
@@ -82,18 +85,17 @@ class Mixer(nn.Module):
     this works for any encoder.
     """
 
+    accepts_loss_kwargs = False  # or the Trainer would add its own to `inputs`
+
     def __init__(self, encoder: Encoder) -> None:
         super().__init__()
         self.encoder = encoder
 
-    def forward(self, input_ids: Tensor, attention_mask: Tensor, pairs: Tensor, mix: Tensor) -> dict[str, Tensor]:
-        logits = self.encoder(input_ids, attention_mask).float()
-        return {"logits": torch.lerp(logits[pairs[:, 0]], logits[pairs[:, 1]], mix[:, None])}
+    def forward(self, pairs: Tensor, mix: Tensor, goals: Tensor, **inputs: Tensor) -> dict[str, Tensor]:
+        logits = self.encoder(**inputs).float()
+        return {"logits": torch.lerp(logits[pairs[:, 0]], logits[pairs[:, 1]], mix[:, None]), "goals": goals}
 
 
-def weighted_loss(
-    class_weights: Tensor, outputs: dict[str, Tensor], labels: Tensor, num_items_in_batch: Tensor
-) -> Tensor:
+def loss_against_goals(outputs: dict[str, Tensor], _: Tensor, num_items_in_batch: Tensor) -> Tensor:
     """Divided by the examples in the whole step, over all its batches and processes, so that splits are exact."""
-    logits = outputs["logits"]
-    return nn.functional.cross_entropy(logits, labels, class_weights.to(logits), reduction="sum") / num_items_in_batch
+    return -(outputs["goals"] * outputs["logits"].log_softmax(-1)).sum() / num_items_in_batch

@@ -30,22 +30,22 @@ class Calibration(NamedTuple):
         layer.bias.mul_(self.scale).add_(layer.bias.new_tensor(self.bias))
 
 
-def calibrate(logits: np.ndarray, labels: np.ndarray, log_prior_ratio: np.ndarray) -> Calibration:
+def calibrate(logits: np.ndarray, goals: np.ndarray, log_prior_ratio: np.ndarray) -> Calibration:
     """`log_prior_ratio` is the log of each class's real share over its share in training."""
     # Centred, so that the scale acts on what tells posts apart and not on the model's own lean.
     centre = logits.mean(axis=0, dtype=np.float64)
     centred = logits - centre
     textbook = np.concatenate([[0], centre + log_prior_ratio])
-    one_hot = np.eye(logits.shape[1])[labels]
+    weights = goals.sum(axis=1, keepdims=True)
 
     def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
         scaled = np.exp(parameters[0]) * centred
         log_probabilities = log_softmax(scaled + parameters[1:], axis=1)
-        excess = np.exp(log_probabilities) - one_hot
+        excess = weights * np.exp(log_probabilities) - goals
         drift = parameters - textbook
-        loss = -np.sum(one_hot * log_probabilities) + _PRIOR_STRENGTH * drift @ drift / 2
+        loss = -np.sum(goals * log_probabilities) + _PRIOR_STRENGTH * drift @ drift / 2
         gradient = np.concatenate([[np.sum(excess * scaled)], excess.sum(axis=0)]) + _PRIOR_STRENGTH * drift
-        return loss / len(labels), gradient / len(labels)
+        return loss / len(goals), gradient / len(goals)
 
     bounds = [(-7, 7)] + [(None, None)] * logits.shape[1]
     fitted = minimize(loss_and_gradient, textbook, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-12).x

@@ -27,9 +27,10 @@ class PaperMetrics(evaluate.Metric):
         return score(np.asarray(references[:]), np.asarray(predictions[:]), classes)
 
 
-def epoch_metrics(logits: np.ndarray, labels: np.ndarray, classes: Sequence[str]) -> Scores:
+def epoch_metrics(logits: np.ndarray, labels: np.ndarray, weights: np.ndarray, classes: Sequence[str]) -> Scores:
+    """`weights` are the decision rule's."""
     scores = PaperMetrics(keep_in_memory=True).compute(
-        predictions=logits.argmax(axis=1), references=labels, classes=classes
+        predictions=(logits + np.log(weights)).argmax(axis=1), references=labels, classes=classes
     )
     loss = -log_softmax(logits, axis=1)[np.arange(len(labels)), labels].mean()
     return {"validation_loss": float(loss), **scores}

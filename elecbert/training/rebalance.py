@@ -34,10 +34,10 @@ class Examples:
     def __len__(self) -> int:
         return len(self.post)
 
-    def class_shares(self) -> np.ndarray:
-        """Each class's share of the loss."""
-        weight = np.bincount(self.label) * self.class_weights
-        return weight / weight.sum()
+    def goals(self, of_posts: np.ndarray, chosen: list[int] | slice = slice(None)) -> np.ndarray:
+        """What the model should say for these examples, times how much each counts."""
+        posts, partners, mix = of_posts[self.post[chosen]], of_posts[self.partner[chosen]], self.mix[chosen, None]
+        return (posts + mix * (partners - posts)) * self.class_weights
 
 
 def rebalance(method: Rebalance, texts: pa.ChunkedArray, labels: np.ndarray, seed: int) -> Examples:

@@ -46,6 +46,8 @@ class Trained(Tally):
     unpadded: bool
     seconds: float
     url: str | None = None
+    question: str | None = None
+    class_shares: list[float] | None = None
 
     def score_rows(self) -> list[list[str]]:
         return score_rows(
@@ -103,6 +105,9 @@ class RunFolder:
             "format_version": FORMAT_VERSION,
             "fingerprint": fingerprint,
             "label_sources": trained.train_label_sources,
+            "question": encoder.question,
+            "class_shares": trained.class_shares,
+            "decision": recipe.decision,
             "tokenizer_files": sorted(path.name for path in staged.iterdir()),
         }
         encoder.model.save_pretrained(staged)

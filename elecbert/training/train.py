@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
@@ -12,10 +13,12 @@ from xxhash import xxh3_128_hexdigest
 from elecbert import synthetic
 from elecbert.config import Recipe
 from elecbert.console import is_main_process, note
+from elecbert.election import Election, ElectionLike
 from elecbert.errors import ElecbertError, plain_errors
 from elecbert.evaluation.metrics import majority_baseline, scored_against
 from elecbert.files import PathLike, exclusive
 from elecbert.models.folder import weights_stamp
+from elecbert.models.options import ChatOptions
 from elecbert.posts.options import split_options
 from elecbert.posts.sources import PostsLike
 from elecbert.posts.table import Posts
@@ -33,6 +36,8 @@ def train(
     out: PathLike = DEFAULT_OUT,
     *,
     config: PathLike | None = None,
+    election: ElectionLike | None = None,
+    about: str | Sequence[str] | None = None,
     overwrite: bool = False,
     reuse: bool = False,
     push_to_hub: str | None = None,
@@ -44,6 +49,7 @@ def train(
     With `reuse`, a model in `out` from the same data and recipe is the answer, and nothing is trained.
     """
     options, overrides = split_options(settings)
+    chat, overrides = ChatOptions.among(overrides)
     recipe = Recipe.load(config, **overrides)
     folder = RunFolder(Path(out).expanduser())
     # A run killed while tidying up has left both a model and its checkpoints.
@@ -51,12 +57,21 @@ def train(
     folder.check_free(overwrite=overwrite or reuse)
     if data is None:
         note("No --data: training on the bundled synthetic sample. Its scores are evidence of nothing.")
-    posts = Posts(synthetic.POSTS if data is None else data, options, judgements=["label"], out=folder.path.resolve())
-    rows = read_training_data(posts, recipe)
+    posts = Posts(
+        synthetic.POSTS if data is None else data,
+        options,
+        election=Election.load(election) if election else None,
+        about=about,
+        judgements=["label"],
+        out=folder.path.resolve(),
+    )
+    processes = os.environ.get("WORLD_SIZE", "1")
+    rows = read_training_data(
+        posts, recipe, chat.caching_in(folder.path.resolve().parent), chat.cache or folder.checkpoints
+    )
     if push_to_hub:
         check_access(push_to_hub, public=public)
 
-    processes = os.environ.get("WORLD_SIZE", "1")
     fingerprint = xxh3_128_hexdigest(repr((recipe, rows.digest, weights_stamp(recipe.model), processes)).encode())
     trained = folder.finished(fingerprint) if reuse else None
     if trained:
@@ -76,9 +91,9 @@ def _fine_tune(rows: TrainingData, recipe: Recipe, folder: RunFolder, fingerprin
     from accelerate import PartialState
     from transformers import set_seed
 
-    from elecbert.models.encoder import Encoder
     from elecbert.models.hardware import best_device, resolve_precision, use_every_core
     from elecbert.training.checkpoints import newest_checkpoint
+    from elecbert.training.head import load_student
     from elecbert.training.trainer import FineTuner
 
     started = time.monotonic()
@@ -91,10 +106,10 @@ def _fine_tune(rows: TrainingData, recipe: Recipe, folder: RunFolder, fingerprin
             f"--batch-size {recipe.batch_size} cannot be shared among {processes.num_processes} processes."
         )
     recipe = recipe.model_copy(
-        update={"precision": resolve_precision(recipe.precision, processes.device, training=True)}
+        update={"precision": resolve_precision(recipe.precision, processes.device, favour_speed=True)}
     )
     set_seed(recipe.seed)
-    encoder = Encoder.load(recipe.model, classes=rows.classes, unpadded=recipe.unpadded)
+    encoder = load_student(recipe, rows.classes, reads_target=rows.reads_target)
 
     def by_class(labels: np.ndarray) -> dict[str, int]:
         return dict(zip(rows.classes, np.bincount(labels).tolist(), strict=True))
@@ -121,6 +136,8 @@ def _fine_tune(rows: TrainingData, recipe: Recipe, folder: RunFolder, fingerprin
             best=best,
             majority=majority_baseline(rows.validation.labels, rows.classes),
             synthetic=synthetic.holds(text.as_py() for text in rows.train.texts),
+            question=encoder.question,
+            class_shares=rows.train.class_shares().tolist(),
             processes=processes.num_processes,
             unpadded=encoder.unpadded,
             seconds=round(time.monotonic() - started, 1),

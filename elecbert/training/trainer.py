@@ -1,12 +1,11 @@
 """The Hugging Face Trainer, set up for a recipe."""
 
 import math
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
+import pyarrow as pa
 from accelerate import PartialState
 from accelerate.utils import gather_object
 from safetensors.torch import load_file, save_file
@@ -18,10 +17,11 @@ from elecbert.errors import ElecbertError
 from elecbert.models.encoder import Encoder
 from elecbert.models.folder import WEIGHTS
 from elecbert.models.hardware import autocast, keep_freed_memory
-from elecbert.training.batches import Batches, Mixer, ShuffledAndFilled, tokenized, weighted_loss
+from elecbert.models.predictor import decision_weights
+from elecbert.training.batches import Batches, Mixer, ShuffledAndFilled, loss_against_goals, tokenized
 from elecbert.training.calibration import Calibration, calibrate
 from elecbert.training.checkpoints import Checkpoints
-from elecbert.training.data import TrainingData
+from elecbert.training.data import Rows, TrainingData
 from elecbert.training.epochs import Epoch, describe_epoch, epoch_metrics
 from elecbert.training.rebalance import rebalance
 
@@ -33,15 +33,16 @@ class FineTuner(Trainer):
         self.encoder, self.data, self.recipe = encoder, data, recipe
         self.examples = rebalance(recipe.rebalance, data.train.texts, data.train.labels, recipe.seed)
         self.steps_per_epoch = math.ceil(len(self.examples) / (recipe.batch_size * recipe.gradient_accumulation))
-        batches = Batches(self.examples, tokenized(data.train.texts, encoder, recipe.max_length), encoder)
+        tokens = tokenized(_questions(data.train), encoder, recipe.max_length)
+        batches = Batches(self.examples, data.train.goals, tokens, encoder)
         super().__init__(
             model=Mixer(encoder),
             args=_arguments(recipe, folder, self.steps_per_epoch, finds_unused=not encoder.unpadded),
             train_dataset=batches,
             # Whole posts, as at prediction, and each in exactly one process.
-            eval_dataset=tokenized(_own_share(data.validation.texts), encoder),
+            eval_dataset=tokenized(_own_share(_questions(data.validation)), encoder),
             data_collator=batches.collate,
-            compute_loss_func=partial(weighted_loss, torch.from_numpy(self.examples.class_weights)),
+            compute_loss_func=loss_against_goals,
             callbacks=[Checkpoints(), _Progress()],
         )
         self.remove_callback(PrinterCallback)
@@ -73,13 +74,15 @@ class FineTuner(Trainer):
         logits, labels = self._validation_logits(), self.data.validation.labels
         if not np.isfinite(logits).all():
             raise ElecbertError("Training diverged: the scores are no longer numbers. Lower --learning-rate.")
-        real_shares = np.bincount(self.data.train.labels) / len(self.data.train.labels)
-        calibration = calibrate(logits, labels, np.log(real_shares / self.examples.class_shares()))
+        real_shares, taught_shares = self.data.train.class_shares(), self.examples.goals(self.data.train.goals).sum(0)
+        log_prior_ratio = np.log(real_shares * taught_shares.sum() / taught_shares)
+        calibration = calibrate(logits, self.data.validation.goals, log_prior_ratio)
+        weights = decision_weights(self.recipe.decision, real_shares)
         report = {
             "epoch": round(self.state.epoch, 3),
             "step": self.state.global_step,
             "train_loss": self._mean_loss_of_epoch(),
-            **epoch_metrics(calibration.apply(logits), labels, self.data.classes),
+            **epoch_metrics(calibration.apply(logits), labels, weights, self.data.classes),
             "calibration": calibration._asdict(),
         }
         note(describe_epoch(report))
@@ -90,15 +93,10 @@ class FineTuner(Trainer):
 
     def _validation_logits(self) -> np.ndarray:
         tokens = self.eval_dataset
-        logits = np.empty((len(tokens), len(self.data.classes)), dtype=np.float32)
         with progress("Validating", "post", len(tokens)) as bar, autocast(self.args.device, self.recipe.precision):
-            for start in range(0, len(tokens), _VALIDATION_PIECE):
-                for positions, batch in self.encoder.sorted_logits(
-                    tokens[start : start + _VALIDATION_PIECE]["input_ids"]
-                ):
-                    logits[start + positions] = batch
-                    bar.update(len(positions))
-        return np.concatenate(gather_object([logits]))
+            starts = range(0, len(tokens), _VALIDATION_PIECE)
+            pieces = [self.encoder.logits(tokens[start : start + _VALIDATION_PIECE], bar.update) for start in starts]
+        return np.concatenate(gather_object(pieces))
 
     def _mean_loss_of_epoch(self) -> float:
         """The Trainer logs the mean since it last logged, which it also does at each checkpoint."""
@@ -117,10 +115,14 @@ class FineTuner(Trainer):
             save_file(weights, Path(output_dir, WEIGHTS))
 
 
-def _own_share(texts: Any) -> Any:
+def _questions(rows: Rows) -> pa.Table:
+    return pa.table({"text": rows.texts, "target": rows.targets})
+
+
+def _own_share(rows: pa.Table) -> pa.Table:
     processes = PartialState()
-    start, end = (len(texts) * (processes.process_index + k) // processes.num_processes for k in (0, 1))
-    return texts.slice(start, end - start)
+    start, end = (len(rows) * (processes.process_index + k) // processes.num_processes for k in (0, 1))
+    return rows.slice(start, end - start)
 
 
 def _arguments(recipe: Recipe, folder: Path, steps_per_epoch: int, *, finds_unused: bool) -> TrainingArguments:

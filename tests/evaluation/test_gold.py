@@ -1,6 +1,6 @@
 import pytest
 import tiny
-from helpers import write_csv
+from helpers import ELECTION, write_csv
 
 import elecbert
 from elecbert import ElecbertError
@@ -49,3 +49,29 @@ def test_several_models(cli, trained):
 def test_no_labels():
     with pytest.raises(ElecbertError, match="--label-column"):
         elecbert.evaluate(["a post"], "vader")
+
+
+def test_the_comparison_has_targets_confusion_shares_and_a_paired_difference(aimed):
+    gold = tiny.aimed_posts(150, seed=9)
+    result = elecbert.evaluate(gold, ["vader", aimed.model])
+    vader, model = result.models.values()
+    assert 0 < model["difference"]["macro_f1"][0] < model["macro_f1"] - vader["macro_f1"]
+    for name in ("Smith", "Jones"):
+        alone = elecbert.evaluate([row for row in gold if row["target"] == name], "vader")
+        assert vader["per_target"][name]["macro_f1"] == alone.macro_f1
+    for name, shares in vader["shares"].items():
+        assert shares["true"] == sum(vader["confusion"][name].values()) / 300
+    assert all(text in str(result) for text in ("Jones (150)", "truly favor", "less the first's"))
+
+
+def test_where_every_label_takes_a_side_models_choose_between_the_sides(aimed):
+    gold = [row | {"label": row["label"].replace("none", "favor")} for row in tiny.aimed_posts(50, seed=9)]
+    (scores,) = elecbert.evaluate(gold, aimed.model).models.values()
+    assert scores["shares"]["none"]["predicted"] == scores["unanswered"] == 0
+
+
+def test_labels_for_each_target_all_count_and_a_posts_label_counts_once(entailment):
+    posts = ["smith great jones liar on the road", "smith love jones love on the road"]
+    assert elecbert.evaluate(elecbert.label(posts, election=ELECTION).table, "vader").n == 2
+    aimed = elecbert.label(posts, election=ELECTION, labeler=f"zero-shot:{entailment}").table
+    assert elecbert.evaluate(aimed, "vader").n == 4

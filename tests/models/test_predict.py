@@ -10,12 +10,13 @@ import pytest
 import tiny
 import torch
 import transformers
-from helpers import ELECBERT, kill_when, read, write, write_csv
+from helpers import ELECBERT, ELECTION, kill_when, read, write, write_csv
 
 import elecbert
 from elecbert import ElecbertError
 from elecbert.models.classifier import load_classifier
 from elecbert.models.encoder import Encoder
+from elecbert.models.options import ModelOptions
 
 TEXTS = [row["text"] for row in tiny.posts(40, seed=5)]
 
@@ -24,16 +25,25 @@ TEXTS = [row["text"] for row in tiny.posts(40, seed=5)]
 def tokenized(monkeypatch):
     """The texts that reach the model."""
     texts, tokenize = [], Encoder.tokenize
-    monkeypatch.setattr(Encoder, "tokenize", lambda self, batch: texts.extend(batch) or tokenize(self, batch))
+    monkeypatch.setattr(
+        Encoder, "tokenize", lambda self, batch, *more: texts.extend(batch) or tokenize(self, batch, *more)
+    )
     return texts
 
 
-@pytest.mark.parametrize("name", ["vader", "vader-exact", "trained", "stock"])
-def test_every_classifier_keeps_the_contract(name, trained):
-    model = {"trained": trained.model, "stock": tiny.save(Path("stock"), "electra", ["NEG", "POS"])}.get(name, name)
-    classifier = load_classifier(model)
-    together = np.concatenate(list(classifier.probabilities(["I love the plan", "the " * 900, "hate"])))
-    alone = np.concatenate(list(classifier.probabilities(["hate"])))
+@pytest.mark.parametrize("name", ["vader", "vader-exact", "trained", "stock", "aimed", "zero-shot", "llm"])
+def test_every_classifier_keeps_the_contract(name, trained, aimed, entailment, chat):
+    models = {
+        "trained": trained.model,
+        "stock": tiny.save(Path("stock"), "electra", ["NEG", "POS"]),
+        "aimed": aimed.model,
+        "zero-shot": f"zero-shot:{entailment}",
+    }
+    classifier = load_classifier(models.get(name, name), ModelOptions(endpoint=chat.url, precision="fp32"))
+    together = np.concatenate(
+        list(classifier.probabilities(["I love the plan", "the " * 900, "hate"], ["Smith", "", ""]))
+    )
+    alone = np.concatenate(list(classifier.probabilities(["hate"], [""])))
     assert together.shape == (3, len(classifier.classes))
     assert together.sum(axis=1) == pytest.approx(1)
     assert together[2] == pytest.approx(alone[0], abs=1e-5)
@@ -108,11 +118,11 @@ def test_a_config_cannot_ask_for_a_kernel_from_the_hub(trained, hub):
 
 
 def test_models_that_cannot_answer(trained, encoder, hub):
-    newer = edit_config(trained, elecbert={"format_version": 2})
+    newer = edit_config(trained, elecbert={"format_version": 3})
     shutil.copytree(trained.model, "wordless", ignore=shutil.ignore_patterns("tokenizer*"))
     cases = {
         encoder: "no trained classifier",
-        newer: "format 2",
+        newer: "format 3",
         "wordless": "tokenizer",
         "ada/none": "nor a model on the Hub",
         "./none": "no model folder",
@@ -146,6 +156,11 @@ def test_a_folder_in_format_1_still_opens():
     posts = ["the great plan and the road", "jones awful on the tax plan", "smith visits the farm on the road"]
     table = elecbert.predict(posts, Path(__file__).with_name("format-1")).table
     assert table["prediction"].to_pylist() == ["positive", "negative", "neutral"]
+
+
+def test_a_folder_in_format_2_still_opens():
+    table = elecbert.predict(["smith great jones awful"], Path(__file__).with_name("format-2"), election=ELECTION).table
+    assert table["prediction"].to_pylist() == ["favor", "against"]
 
 
 def test_no_network_is_one_message():

@@ -2,14 +2,14 @@ import pytest
 import tiny
 import torch
 
+from elecbert.models.attention import _attend, _dropout_mask
 from elecbert.models.encoder import Encoder
-from elecbert.models.unpadded import _attend, _dropout_mask
 
 LABELS = ["negative", "neutral", "positive"]
 TEXTS = ["great", "smith [PAD] on the road", "the " * 40, *(row["text"] for row in tiny.posts(9))]
 
 
-@pytest.mark.parametrize("kind", ["bert", "roberta", "xlm-roberta", "camembert", "distilbert"])
+@pytest.mark.parametrize("kind", ["bert", "roberta", "xlm-roberta", "camembert", "distilbert", "deberta-v2"])
 def test_logits_and_gradients_equal_the_stock_models(kind):
     model = tiny.model(kind, LABELS).double().train()
     for name, weight in model.named_parameters():
@@ -20,10 +20,11 @@ def test_logits_and_gradients_equal_the_stock_models(kind):
         encoder = Encoder(model, tiny.tokenizer(), unpadded=unpadded)
         assert encoder.unpadded == unpadded
         model.zero_grad()
-        logits = encoder(**encoder.pad(encoder.tokenize(TEXTS)))
+        logits = encoder(**encoder.pad(encoder.tokenize(TEXTS, ["smith", "", "jones on tax"])))
         torch.nn.functional.cross_entropy(logits, torch.arange(len(TEXTS)) % 3).backward()
         results.append({"logits": logits} | {name: weight.grad.clone() for name, weight in model.named_parameters()})
-    torch.testing.assert_close(*results, atol=1e-10, rtol=1e-7)
+    slack = 1e4 if kind == "deberta-v2" else 1  # the stock model takes its scale in fp32
+    torch.testing.assert_close(*results, atol=1e-10 * slack, rtol=1e-7 * slack)
 
 
 def test_the_dense_layers_see_real_tokens_only_and_the_last_sees_one_a_post():
@@ -31,9 +32,9 @@ def test_the_dense_layers_see_real_tokens_only_and_the_last_sees_one_a_post():
     seen = []
     for layer in encoder.model.bert.encoder.layer:
         layer.intermediate.dense.register_forward_hook(lambda _, inputs, __: seen.append(len(inputs[0])))
-    token_ids = encoder.tokenize(TEXTS)
-    encoder(**encoder.pad(token_ids))
-    assert seen == [sum(map(len, token_ids)), len(TEXTS)]
+    tokens = encoder.tokenize(TEXTS)
+    encoder(**encoder.pad(tokens))
+    assert seen == [sum(map(len, tokens["input_ids"])), len(TEXTS)]
 
 
 def test_dropout_is_on_in_training_only():
@@ -53,7 +54,5 @@ def test_dropout_keeps_its_rate_and_the_mean_in_each_of_the_four_draws():
 
 def test_attention_with_dropout_is_the_same_attention():
     queries, keys, values = torch.randn(3, 2, 4, 5, 8, generator=torch.Generator().manual_seed(0))
-    may_attend = (torch.arange(5) < torch.tensor([[2], [5]]))[:, None, None]
-    torch.testing.assert_close(
-        _attend(queries, keys, values, may_attend, 1e-9), _attend(queries, keys, values, may_attend, 0)
-    )
+    bias = torch.where(torch.arange(5) < torch.tensor([[2], [5]]), 0, -torch.inf)[:, None, None]
+    torch.testing.assert_close(*(_attend(queries, keys, values, bias, 0.3, rate) for rate in (1e-9, 0)))

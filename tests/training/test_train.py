@@ -18,6 +18,7 @@ from elecbert import ElecbertError
 from elecbert.config import Recipe
 from elecbert.models.encoder import Encoder
 from elecbert.training import checkpoints
+from elecbert.training.head import load_student
 from elecbert.training.trainer import FineTuner
 
 # 167 training rows: the last batch is short, and so is the last group of batches.
@@ -44,7 +45,7 @@ def test_the_run_folder_records_how_the_model_was_made(trained, encoder):
     assert (recipe.model, recipe.epochs, recipe.rebalance) == (str(encoder), 8, "smote")
     assert recipe.precision != "auto"
     assert json.loads((folder / "versions.json").read_text())["torch"] == torch.__version__
-    assert json.loads((folder / "config.json").read_text())["elecbert"]["format_version"] == 1
+    assert json.loads((folder / "config.json").read_text())["elecbert"]["format_version"] == 2
 
     metrics = json.loads((folder / "metrics.json").read_text())
     assert [epoch["epoch"] for epoch in metrics["epochs"]] == list(range(1, 9))
@@ -149,8 +150,8 @@ def test_other_encoders_learn(kind):
 @pytest.mark.parametrize(("theirs", "is_kept"), [(["NEG", "POS"], True), (["POS", "NEG"], False)])
 def test_a_trained_head_is_kept_only_if_its_classes_are_ours_in_our_order(theirs, is_kept):
     base = str(tiny.save(Path("base"), "bert", theirs))
-    heads = [Encoder.load(base, classes=classes).output_layer().weight for classes in (None, ["negative", "positive"])]
-    assert torch.equal(*heads) == is_kept
+    student = load_student(Recipe(model=base), ["negative", "positive"], reads_target=False)
+    assert torch.equal(Encoder.load(base).output_layer().weight, student.output_layer().weight) == is_kept
 
 
 def test_unlabelled_rows_among_labelled_ones_are_counted_not_filled(encoder):

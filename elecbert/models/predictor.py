@@ -1,0 +1,89 @@
+"""A classifier applied to batches of posts: each distinct question once, then a class from the probabilities."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from elecbert.classes import is_stance
+from elecbert.config import Decision
+from elecbert.election import Election
+from elecbert.errors import ElecbertError
+from elecbert.models.classifier import Classifier
+from elecbert.posts.columns import is_blank
+from elecbert.posts.memo import Memo
+from elecbert.posts.table import Posts
+from elecbert.posts.targets import target_names
+
+# Dividing by the class shares is best for macro-recall. Macro-F1 also pays for false alarms, so it goes halfway.
+_POWER_OF_SHARES = {"accuracy": 0, "macro-f1": 0.5, "macro-recall": 1}
+
+
+def decision_weights(decision: Decision, class_shares: Sequence[float] | np.ndarray) -> np.ndarray:
+    """What to multiply probabilities by before taking the largest. The probabilities themselves stay calibrated."""
+    return np.asarray(class_shares, dtype=float) ** -_POWER_OF_SHARES[decision]
+
+
+class Predictor:
+    def __init__(
+        self,
+        classifier: Classifier,
+        election: Election | None = None,
+        decision: Decision | None = None,
+        work_folder: Path | None = None,
+    ) -> None:
+        self.classifier, self.classes, self._election = classifier, classifier.classes, election
+        self.decision = decision or classifier.decision
+        if self.decision != "accuracy" and classifier.class_shares is None:
+            raise ElecbertError(f"--decision {decision} needs class shares, which {classifier.name} does not record.")
+        self._weights = decision_weights(self.decision, classifier.class_shares or np.ones(len(self.classes)))
+        self._needs_target = classifier.reads_target and is_stance(self.classes)
+        kept_in = work_folder if classifier.identity else None
+        self._memo = Memo(classifier.probabilities, len(self.classes), classifier.identity, kept_in)
+
+    def questions(self, posts: pa.Table) -> tuple[np.ndarray, list[str], list[str]]:
+        """Which rows can be judged, and the texts and targets of those."""
+        if self._needs_target and "target" not in posts.column_names:
+            raise ElecbertError(
+                f"{self.classifier.name} judges stance, which is toward somebody. "
+                "Say whom with --election, --about or a `target` column."
+            )
+        askable = ~np.asarray(is_blank(posts["text"]))
+        if self._needs_target:
+            askable &= ~np.asarray(is_blank(posts["target"]))
+        texts = posts["text"].filter(askable).to_pylist()
+        if not self.classifier.reads_target:
+            return askable, texts, [""] * len(texts)
+        return askable, texts, target_names(posts, self._election).filter(askable).to_pylist()
+
+    def __call__(self, posts: pa.Table) -> np.ndarray:
+        """The probabilities of each row: NaN where there is nothing to ask, or no answer."""
+        askable, texts, targets = self.questions(posts)
+        probabilities = np.full((len(posts), len(self.classes)), np.nan)
+        probabilities[askable] = self._memo(texts, targets)
+        return probabilities
+
+    def decide(self, probabilities: np.ndarray) -> pa.Array:
+        """The class of each row, or null where no class has any probability."""
+        chosen = pa.array((probabilities * self._weights).argmax(axis=1), mask=~(probabilities.sum(axis=1) > 0))
+        return pa.array(self.classes).take(chosen)
+
+    def count_unanswered(self, reader: Posts, unanswered: pa.Table) -> None:
+        rest = reader.without_blank(unanswered, "text", "empty")
+        if self._needs_target:
+            rest = reader.without_blank(rest, "target", "about no candidate")
+        reader.leave_out(self.classifier.why_silent, rest)
+
+
+def probability_columns(prefix: str, classes: Sequence[str], probabilities: np.ndarray) -> dict[str, pa.Array]:
+    return {
+        prefix + name: pa.array(values, mask=np.isnan(values))
+        for name, values in zip(classes, probabilities.round(6).T, strict=True)
+    }
+
+
+def is_present(probabilities: pa.Array) -> pa.Array:
+    """0 or 1 for one class of a multi-label model."""
+    return pc.greater_equal(probabilities, 0.5).cast(pa.int8())

@@ -1,0 +1,29 @@
+"""What to ask a model that answers whatever it is asked, when the user does not say."""
+
+from typing import Literal
+
+import pyarrow.compute as pc
+
+from elecbert.classes import is_stance
+from elecbert.posts.columns import is_blank
+from elecbert.posts.table import Posts
+
+
+def task_of_labels(posts: Posts) -> Literal["sentiment", "stance"] | None:
+    for table in posts.again():
+        if "label" not in table.column_names:
+            break
+        # "Neutral" and "none" are used for both, and do not tell.
+        if sides := set(pc.unique(table["label"]).to_pylist()) - {None, "neutral", "none"}:
+            return "stance" if is_stance(sides) else "sentiment"
+    return None
+
+
+def usual_task(posts: Posts) -> Literal["sentiment", "stance"]:
+    """That of the posts' own labels; else stance if they have targets, since sentiment is not support."""
+    if task := "label" in posts.judgements and task_of_labels(posts):
+        return task
+    if posts.election:
+        return "stance"
+    first = next(iter(posts.again()))
+    return "stance" if "target" in first.column_names and not pc.all(is_blank(first["target"])).as_py() else "sentiment"
