@@ -48,7 +48,7 @@ def test_from_raw_posts_to_a_scored_vote_share_and_again_without_retraining(enco
 
 def test_by_default_a_teacher_labels_a_sample_once_and_the_time_is_said_first(entailment, monkeypatch, capsys):
     monkeypatch.setitem(zero_shot.DEFAULT_MODELS, "stance", str(entailment))
-    texts = [f"{row['text']} on the road" for row in tiny.aimed_posts(200, seed=8000)[::2]]
+    texts = [row["text"] for row in tiny.aimed_posts(200, seed=8000)[::2]]
     result = elecbert.run(texts, ELECTION, "out", model=entailment, limit=100, max_steps=3)
     said = capsys.readouterr().err
     assert re.match(r"Expect about \d+ min .* to label 100, .* to train, .* to read all \d+", said)
