@@ -17,12 +17,14 @@ import datasets
 import transformers
 from machine import describe_machine
 
-from elecbert.config import Precision, Recipe
+from elecbert.config import Precision
 from elecbert.console import columns
 from elecbert.models.encoder import Encoder
 from elecbert.posts.table import Posts
-from elecbert.training.data import TrainingData, read_training_data
+from elecbert.recipe import Recipe
+from elecbert.training.data import read_training_data
 from elecbert.training.head import load_student
+from elecbert.training.rows import TrainingData
 from elecbert.training.trainer import FineTuner
 
 

@@ -7,6 +7,12 @@ STANCE = ("against", "none", "favor")
 NEGATIVE, NEUTRAL, POSITIVE = range(3)
 # Plutchik's eight. A post may show any number of them.
 EMOTIONS = ("anger", "anticipation", "disgust", "fear", "joy", "sadness", "surprise", "trust")
+# The side that each emotion takes, with the three that SemEval adds to those.
+VALENCE = {
+    **dict.fromkeys(EMOTIONS, NEUTRAL),
+    **dict.fromkeys(("anger", "disgust", "fear", "sadness", "pessimism"), NEGATIVE),
+    **dict.fromkeys(("joy", "trust", "love", "optimism"), POSITIVE),
+}
 CLASSES_OF_TASK = {"sentiment": SENTIMENT, "stance": STANCE, "emotions": EMOTIONS}
 
 POLARITY = {name: index for names in (SENTIMENT, STANCE) for index, name in enumerate(names)}

@@ -1,10 +1,10 @@
 """Typed settings from YAML: shipped files by name, unknown keys refused, defaults < file < flags."""
 
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, TypeVar
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, model_validator
 
 from elecbert.errors import ElecbertError, listing
 from elecbert.files import PathLike
@@ -16,6 +16,10 @@ CONFIGS = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.
 Rebalance = Literal["smote", "oversample", "undersample", "weights", "none"]
 Precision = Literal["auto", "fp32", "bf16", "fp16"]
 Task = Literal["sentiment", "stance", "emotions", "normalise"]
+Family = Literal["transformer", "linear", "svm", "naive-bayes", "xgboost", "cnn", "bilstm", "cnn-bilstm"]
+CLASSICAL_FAMILIES = ("linear", "svm", "naive-bayes", "xgboost")
+Step = Literal["tags", "lower", "tokens", "symbols", "slang", "length", "lemmas", "stop-words"]
+Language = Literal["en", "tl", "id"]
 Decision = Literal["accuracy", "macro-f1", "macro-recall"]
 
 
@@ -33,51 +37,12 @@ class Settings(BaseModel):
             if value not in ("", "null", "~")
         }
 
-    @field_validator("rebalance", "precision", "task", "decision", mode="before", check_fields=False)
+    @field_validator(
+        "rebalance", "precision", "task", "decision", "family", "schedule", mode="before", check_fields=False
+    )
     @classmethod
     def _any_case(cls, value: Any) -> Any:
         return value.strip().lower().replace("_", "-") if isinstance(value, str) else value
-
-
-class Recipe(Settings):
-    """How to train. The defaults are the ElecBERT paper's."""
-
-    model: str = Field(default="google-bert/bert-base-uncased", description="encoder: a Hub name or a folder")
-    max_length: int = Field(default=64, ge=4, description="tokens of a post that training reads")
-    batch_size: int = Field(default=32, ge=1, description="posts in a batch, over all processes together")
-    gradient_accumulation: int = Field(default=1, ge=1, description="batches in an optimiser step")
-    learning_rate: float = Field(default=2e-5, gt=0, description="peak rate; it falls linearly to zero")
-    warmup: float = Field(default=0, ge=0, lt=1, description="share of the steps over which the rate rises")
-    weight_decay: float = Field(default=0, ge=0, description="AdamW weight decay")
-    epochs: int = Field(default=6, ge=1, description="passes over the training rows")
-    max_steps: int | None = Field(default=None, ge=1, description="stop after this many steps, if that comes first")
-    rebalance: Rebalance = Field(default="smote", description="how to even out the classes of the training rows")
-    validation_share: float = Field(default=0.2, gt=0, lt=1, description="share of the rows held out")
-    frozen_layers: int | None = Field(
-        default=None, ge=0, description="leave the embeddings and this many layers as they are"
-    )
-    targets: bool = Field(default=True, description="read each row's target, where its label depends on one")
-    decision: Decision = Field(default="accuracy", description="the score that the model's choice of class aims at")
-    labeler: str = Field(default="vader", description="who labels the posts, if they need it")
-    task: Literal["sentiment", "stance"] | None = Field(default=None, description="what zero-shot or llm is asked")
-    limit: int | None = Field(
-        default=None, ge=1, description="distinct posts that a labeler other than VADER is asked about"
-    )
-    people_weight: float = Field(default=5, gt=0, description="how many labels from a model one from a person is worth")
-    exact: bool = Field(default=False, description="where VADER supplies labels, use its unmended scores")
-    precision: Precision = Field(default="auto", description="auto: mixed precision on hardware that has it")
-    unpadded: bool = Field(default=True, description="skip padding, on encoders that allow it")
-    seed: int = Field(default=42, ge=0, lt=2**32, description="fixes the split, the rebalancing and the training")
-
-    @classmethod
-    def load(cls, config: PathLike | None = None, **overrides: Any) -> Self:
-        recipe = validate(cls, read_yaml(locate(config, "recipes")), str(config)) if config else cls()
-        given = {
-            key: str(value) if isinstance(value, Path) else value
-            for key, value in overrides.items()
-            if value is not None
-        }
-        return validate(cls, recipe.model_dump() | given, "the options")
 
 
 def locate(name_or_path: PathLike, kind: Literal["recipes", "elections"]) -> Path:
@@ -131,7 +96,7 @@ def validate(kind: type[AnySettings], values: Any, origin: str) -> AnySettings:
         for problem in error.errors():
             key = ".".join(map(str, problem["loc"]))
             if problem["type"] != "extra_forbidden":
-                problems.append(f"{key or 'the file'}: {problem['msg'].removeprefix('Value error, ')}")
+                problems.append(f"{key}: " * bool(key) + problem["msg"].removeprefix("Value error, "))
             elif len(problem["loc"]) == 1:
                 problems.append(f"unknown key {key!r} (known: {', '.join(kind.model_fields)})")
             else:

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from elecbert import synthetic
-from elecbert.config import Recipe
 from elecbert.console import note
 from elecbert.election import ElectionLike
 from elecbert.errors import plain_errors
@@ -15,14 +14,16 @@ from elecbert.estimation.rule import DayLike, Rule
 from elecbert.estimation.vote_share import VoteShare, estimate, load_contest
 from elecbert.files import PathLike, write_json
 from elecbert.labeling.label import label
+from elecbert.models.classifier import VADERS
 from elecbert.models.folder import read_provenance
-from elecbert.models.options import ChatOptions
+from elecbert.models.options import ChatOptions, refuse_if_capped
 from elecbert.models.predict import predict
 from elecbert.posts.judging import Judged
 from elecbert.posts.options import split_options
 from elecbert.posts.sources import REJECTS_SUFFIX, PostsLike, refuse_to_replace, sources_of
 from elecbert.posts.table import Posts
-from elecbert.training.run_folder import Trained
+from elecbert.recipe import Recipe
+from elecbert.training.outcome import Trained
 from elecbert.training.train import train
 
 DEFAULT_RECIPE = "student"
@@ -61,7 +62,9 @@ def run(
     options, overrides = split_options(settings)
     # Whatever can be checked is checked before the hours of training.
     chat, overrides = ChatOptions.among(overrides)
-    recipe = Recipe.load(config or DEFAULT_RECIPE, **overrides)
+    recipe = Recipe.load(
+        config or (None if overrides.get("exact") else DEFAULT_RECIPE), **overrides
+    )  # exact is VADER's
     contest = load_contest(election)
     as_cast = read_result(contest, results, results_encoding or options.get("encoding"))
     rule = Rule.of(contest, method or ("paper" if str(config).lower() == "paper" else "authors"), until=until)
@@ -88,13 +91,26 @@ def run(
 
     note(time_ahead(Posts(sources, options, election=contest, about=about, judgements=["label"]), recipe))
     asking: Any = recipe.model_dump(include={"labeler", "task", "limit", "exact"}) | options
-    asking |= chat.caching_in(folder / "cache").model_dump()  # so that a second run does not ask the teacher again
+    asking |= (
+        chat := chat.caching_in(folder / "cache")
+    ).model_dump()  # so that a second run does not ask the teacher again
+    if recipe.labeler in VADERS:
+        asking.pop("task")  # it is the model's, and VADER has only one
     try:
         labels = label(sources, draft, lang=lang, election=contest, about=about, **asking)
         labels.out = str(labelled)
         note(f"{labels}\n")
-        shares_from(draft, "label")  # refuses posts from which no share could come
-        trained = train(draft, folder / "model", overwrite=overwrite, reuse=True, **recipe.model_dump() | ruled_out)
+        refuse_if_capped(labels.left_out)
+        if recipe.task != "emotions":
+            shares_from(draft, "label")  # refuses posts from which no share could come
+        trained = train(
+            draft,
+            folder / "model",
+            overwrite=overwrite,
+            reuse=True,
+            election=contest,
+            **recipe.model_dump() | chat.model_dump() | ruled_out,
+        )
         draft.replace(labelled)
     finally:
         if is_guarded:

@@ -3,14 +3,15 @@ from accelerate.commands.config.config_args import load_config_from_file
 from helpers import write
 
 from elecbert import ElecbertError
-from elecbert.config import CONFIGS, Recipe
+from elecbert.config import CONFIGS
+from elecbert.recipe import Recipe
 
 
 def test_the_defaults_are_the_papers():
     recipe = Recipe()
     assert recipe.model.endswith("bert-base-uncased")
     assert (recipe.max_length, recipe.batch_size, recipe.learning_rate, recipe.epochs) == (64, 32, 2e-5, 6)
-    assert Recipe.load("paper") == Recipe(exact=True)
+    assert Recipe.load("paper") == Recipe(exact=True, targets=False)
 
 
 def test_flags_beat_the_file_which_beats_the_defaults():

@@ -31,6 +31,18 @@ def posts(count, shares=(1, 1, 1), clarity=1.0, seed=0):
     return rows
 
 
+def marked_posts(count, seed=0):
+    """`posts`, with 0/1 columns as well."""
+    return [
+        row
+        | {
+            name: int(row["label"] == label)
+            for name, label in (("anger", "negative"), ("fear", "negative"), ("joy", "positive"))
+        }
+        for row in posts(count, (3, 2, 2), seed=seed)
+    ]
+
+
 def aimed_posts(count, seed=0):
     """Synthetic rows about two candidates at once. The word after a name says where the author stands on them."""
     chance = random.Random(seed)

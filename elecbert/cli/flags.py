@@ -5,8 +5,9 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
-from elecbert.config import CONFIGS, Recipe, Settings
+from elecbert.config import CONFIGS, Settings
 from elecbert.models.options import ChatOptions, ModelOptions
+from elecbert.recipe import Recipe
 
 # Makes a command's parser from its name and summary.
 NewCommand = Callable[[str, str], ArgumentParser]
@@ -81,12 +82,18 @@ def _settings_flags(
             continue
         kinds = (field.annotation, *get_args(field.annotation))
         how: dict[str, Any] = {"metavar": "FILE" if Path in kinds else "TEXT" if str in kinds else "N"}
-        if field.annotation is bool:
+        if get_origin(field.annotation) is tuple:
+            how = {"metavar": "A,B"}
+        elif field.annotation is bool:
             how = {"action": BooleanOptionalAction}
         elif choices := [choice for kind in kinds if get_origin(kind) is Literal for choice in get_args(kind)]:
             how = {"choices": choices}
-        default = f" (default: {field.default})" if shows_defaults and field.default is not None else ""
+        default = f" (default: {_plain(field.default)})" if shows_defaults and field.default not in (None, ()) else ""
         group.add_argument(f"--{name.replace('_', '-')}", help=f"{field.description}{default}", **how)
+
+
+def _plain(default: Any) -> str:
+    return ",".join(default) if isinstance(default, tuple) else str(default)
 
 
 def reading_flags(parser: ArgumentParser) -> None:

@@ -53,7 +53,7 @@ def build_parser() -> ArgumentParser:
     flags.model_flags(label, without=["decision"])
     flags.reading_flags(label)
 
-    train = command("train", "fine-tune an encoder")
+    train = command("train", "fine-tune an encoder, or train a model of another family")
     train.add_argument("--data", nargs="+", type=Path, metavar="POSTS", help="default: the synthetic sample")
     train.add_argument("--out", metavar="DIR", help="default: runs/model")
     train.add_argument("--push-to-hub", metavar="REPO", help="publish when done; the token is checked first")

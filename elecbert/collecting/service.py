@@ -1,7 +1,6 @@
 """What the collectors have in common: pages, and waiting out a rate limit."""
 
 from collections.abc import Callable, Iterator
-from importlib import import_module
 from typing import Any, NamedTuple, Protocol
 
 from elecbert.errors import ElecbertError
@@ -38,10 +37,3 @@ def patiently(request: Callable[[], Reply]) -> Reply:
         raise ElecbertError(
             f"{setback}, {ATTEMPTS} times over. What was collected is kept; the same command goes on."
         ) from None
-
-
-def from_extra(module: str, extra: str) -> Any:
-    try:
-        return import_module(module)
-    except ImportError:
-        raise ElecbertError(f"This needs the {extra} extra: in the checkout, pip install '.[{extra}]'.") from None

@@ -8,8 +8,9 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import Any
 
-from elecbert.collecting.service import Page, QuotaReached, from_extra, patiently
+from elecbert.collecting.service import Page, QuotaReached, patiently
 from elecbert.errors import ElecbertError
+from elecbert.extras import from_extra
 from elecbert.posts.platforms import platform_posts
 from elecbert.services import TryAgain, key_from
 from elecbert.spellings import single_time

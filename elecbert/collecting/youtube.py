@@ -7,8 +7,9 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from elecbert.collecting.service import Page, QuotaReached, Unavailable, from_extra, patiently
+from elecbert.collecting.service import Page, QuotaReached, Unavailable, patiently
 from elecbert.errors import ElecbertError
+from elecbert.extras import from_extra
 from elecbert.posts.platforms import Record, platform_posts
 from elecbert.services import TryAgain, key_from
 

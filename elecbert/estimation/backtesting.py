@@ -126,7 +126,7 @@ def _trials(case: _Case, folder: Path) -> Iterator[tuple[str, int | None, Scored
         yield name, share.posts, _estimate_in(share)
     for key in ("equal_shares", "prior_alone"):
         if key in default.baselines:
-            yield key.replace("_", " "), None, default.baselines[key]
+            yield key.replace("_", " "), None, Scored(**default.baselines[key])
 
 
 def _estimate_in(whole: Estimate) -> Estimate:

@@ -41,7 +41,7 @@ def write_for_coders(table: pa.Table, path: Path) -> None:
         for column, name in enumerate(table.column_names):
             posts.set_column(column, column, _WIDTHS.get(name, 20), as_text if name == "id" else wrapped)
             for row, value in enumerate(table[name].to_pylist(), 1):
-                if isinstance(value, float):
+                if isinstance(value, int | float):
                     posts.write_number(row, column, value)
                 elif value:
                     write_text(posts, row, column, value[:EXCEL_CELL_CHARACTERS])

@@ -111,7 +111,7 @@ def _errors(result: VoteShare) -> Iterator[str]:
         return
     methods: dict[str, Scored] = {f"posters ({METHODS[result.method]})": result}
     methods |= {"forecast": result.forecast} if result.forecast else {}
-    methods |= {name.replace("_", " "): one for name, one in result.baselines.items()}
+    methods |= {name.replace("_", " "): Scored(**one) for name, one in result.baselines.items()}
     is_regional = any(one.by_region for one in methods.values())
     rows = [["", *_ERRORS.values(), "winner", *(REGION_HEADINGS if is_regional else [])]]
     for name, one in methods.items():

@@ -22,6 +22,7 @@ from elecbert.posts.sources import format_of, sources_of
 from elecbert.spellings import name_key
 
 _COLUMNS = RESULT_COLUMNS | {"party": ("party", "partysimplified", "partyname", "partydetailed")}
+_MOST_ABSENT = 0.1
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,11 @@ def read_prior(election: Election, prior: Any, encoding: str | None = None) -> P
     electorates = _electorates(election, totals, are_votes)
     if national or not regions:
         whole = _totals(national or rows, election, origin)
+    elif len(absent := _absent_regions(election, regions)) > _MOST_ABSENT * (len(regions) + len(absent)):
+        raise ElecbertError(
+            f"{origin} lacks {listing(absent, 5)}, so its regions do not add up to the nation. "
+            "Add national rows, or leave those regions out of the election file."
+        )
     elif electorates is None:
         raise ElecbertError(
             f"{origin} gives percentages by region, which cannot be added up. Give votes, add national rows, "
@@ -69,6 +75,11 @@ def read_prior(election: Election, prior: Any, encoding: str | None = None) -> P
     if not whole.any():
         raise ElecbertError(f"In {origin}, the election's candidates have no votes.")
     return Prior(normalised(whole), regions, electorates, matched)
+
+
+def _absent_regions(election: Election, regions: Mapping[str, Any]) -> list[str]:
+    present = set(map(name_key, regions))
+    return [name for name in Gazetteer(election).listed if name_key(name) not in present]
 
 
 def _rows(election: Election, prior: Any, encoding: str | None) -> tuple[str, list[Row]]:

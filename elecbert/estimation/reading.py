@@ -28,6 +28,7 @@ from elecbert.posts.columns import as_text, count_values, is_blank
 from elecbert.posts.labels import LabelReader, label_sources, polarities
 from elecbert.posts.table import Posts, have_sound_ids
 from elecbert.posts.targets import targets_of
+from elecbert.posts.wide import wide_labels
 
 _LOCATION_NAMES = ("location", "userlocation", "authorlocation", "place")
 
@@ -177,7 +178,9 @@ class _Reader:
             fill(slice(None), table[column], "")
         for index, name in enumerate(self.election.names if self.election else []):
             if column and (own := f"{column}_{name}") in table.column_names:  # written with --wide
-                classes = LabelReader(own, self.posts.options.get("label_map")).read(as_text(table[own]))
+                classes = (
+                    wide_labels(table, name) if column == "label" else LabelReader(own, None).read(as_text(table[own]))
+                )
                 fill(candidate == index, classes, f"_{name}")
         chances = np.where(np.isnan(chances).any(axis=0), [side == NEGATIVE, side == POSITIVE], chances)
         return {"side": side, "p_against": chances[0], "p_for": chances[1]}

@@ -11,7 +11,7 @@ import pyarrow as pa
 from elecbert.election import Election, ElectionLike
 from elecbert.errors import ElecbertError, plain_errors
 from elecbert.estimation.codebook import write_for_coders
-from elecbert.estimation.gold import CHANCE_COLUMN
+from elecbert.estimation.gold import CHANCE_COLUMN, FRAME_COLUMN, SEED_COLUMN
 from elecbert.estimation.reading import read_judgements
 from elecbert.estimation.rule import DayLike, Rule, Votes
 from elecbert.files import PathLike
@@ -85,6 +85,8 @@ def sample(
             "text": found["text"],
             "label": pa.nulls(len(drawn), pa.string()),
             CHANCE_COLUMN: chances[drawn],
+            FRAME_COLUMN: np.full(len(drawn), len(rows)),
+            SEED_COLUMN: pa.repeat(str(seed), len(drawn)),
         }
     )
     if path.suffix.lower() == ".xlsx":

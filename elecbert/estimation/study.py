@@ -14,10 +14,11 @@ from elecbert.estimation import summary
 from elecbert.estimation.cells import NO_DAY
 from elecbert.estimation.correction import Correction
 from elecbert.estimation.forecasting import Assumptions, forecast, seats_won
-from elecbert.estimation.gold import Gold, krippendorff_alpha, match_gold
+from elecbert.estimation.gold import Gold
 from elecbert.estimation.groups import Part, nothing_to_group, parts_of
 from elecbert.estimation.intervals import Shares
 from elecbert.estimation.judgements import NO_REGION, Judgements, post_keys
+from elecbert.estimation.matching import krippendorff_alpha, match_gold
 from elecbert.estimation.prior import Prior
 from elecbert.estimation.regions import Gazetteer
 from elecbert.estimation.results import Result
@@ -152,7 +153,7 @@ class Study:
         self._name("Gold ids of no post that counts", self.matched.unmatched_ids)
         self._name("Gold targets that are no candidate", self.question.gold.about_others)
         return summary.GoldCorrection(
-            labels=len(self.matched.tallies),
+            labels=len(self.matched.labelled.at),
             unlabelled=self.question.gold.unlabelled,
             uncorrected=self.scorer.estimate(self.judged),
             labels_alone=self.scorer.estimate(self.correction.labels_alone),
@@ -191,7 +192,7 @@ class Study:
             across_weights=[at_weight(weight)[0] for weight in sorted({*_WEIGHTS_SHOWN, assumed.post_weight})],
         )
 
-    def _baselines(self) -> dict[str, summary.Scored]:
+    def _baselines(self) -> dict[str, dict[str, Any]]:
         equal = np.full(len(self.judgements.names), 1 / len(self.judgements.names))
         mentions = Votes(self.judgements, "volume", replace(self.rule, method="volume").rows(self.judgements))
         volume = mentions.shares()[0].values
@@ -204,7 +205,7 @@ class Study:
         }
         if self.prior:
             baselines["prior_alone"] = self.scorer.scored(self.prior.national, self.prior.regions)
-        return baselines
+        return {name: vars(scored) for name, scored in baselines.items()}
 
     def _flag_gaps(self) -> None:
         judgements, rows = self.judgements, self.votes.rows

@@ -4,6 +4,7 @@ Shares are percentages, and errors are points: the share less the result. With n
 """
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from elecbert.posts.tally import Tally
 
@@ -107,7 +108,7 @@ class VoteShare(Estimate, Tally):
     posts_without_author: int
     retweets: int
     posts_naming_several: int | None
-    baselines: dict[str, Scored]
+    baselines: dict[str, dict[str, Any]]  # each has the fields of `Scored`
     sensitivity: dict[str, Variant]
     groups: dict[str, Group] = field(default_factory=dict)
     gold: GoldCorrection | None = None

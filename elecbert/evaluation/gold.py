@@ -2,28 +2,33 @@
 
 from collections.abc import Sequence
 from os import PathLike as OsPathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from elecbert.classes import NEGATIVE, NEUTRAL, POLARITY, POSITIVE, STANCE, scale_of
+from elecbert.classes import NEGATIVE, NEUTRAL, POLARITY, POSITIVE, VALENCE, scale_of
 from elecbert.election import Election, ElectionLike
 from elecbert.errors import ElecbertError, plain_errors
 from elecbert.evaluation.bootstrap import bootstrap
 from elecbert.evaluation.comparison import Evaluation
+from elecbert.evaluation.emotions import MultiLabelEvaluation, evaluate_marks
 from elecbert.evaluation.metrics import Scores, majority_baseline, score
 from elecbert.files import PathLike
-from elecbert.models.classifier import load_classifier
-from elecbert.models.options import ModelOptions
+from elecbert.models.classifier import load_classifier, takes_task
+from elecbert.models.options import ModelOptions, refuse_if_capped
 from elecbert.models.predictor import Predictor
+from elecbert.models.tasks import task_of_labels
 from elecbert.posts.columns import count_values
 from elecbert.posts.labels import label_sources, polarities
+from elecbert.posts.marks import columns_for
 from elecbert.posts.options import BATCH_ROWS
 from elecbert.posts.sources import PostsLike
 from elecbert.posts.table import Posts
 from elecbert.posts.targets import row_per_label, target_names
+from elecbert.posts.wide import labelled_row_per_target
 
 _MOST_TARGETS = 50  # scored one by one, the commonest first
 
@@ -36,20 +41,36 @@ def evaluate(
     election: ElectionLike | None = None,
     about: str | Sequence[str] | None = None,
     **settings: Any,
-) -> Evaluation:
-    """Score one or more models against `label`. `settings` are model and reading options."""
+) -> Evaluation | MultiLabelEvaluation:
+    """Score one or more models against `label`, or against 0/1 columns. `settings` are model and reading options."""
     if not model:
         raise ElecbertError("Give at least one model.")
     options, reading = ModelOptions.among(settings)
     contest = Election.load(election) if election else None
     reader = Posts(gold, reading, election=contest, about=about, judgements=["label"])
+    names = [model] if isinstance(model, str | OsPathLike) else list(dict.fromkeys(model))
+    if not options.task and any(map(takes_task, names)):
+        first = next(iter(reader.again()))
+        is_marked = "label" not in first.column_names and columns_for(first, VALENCE)
+        options = options.model_copy(
+            update={"task": "emotions" if is_marked else task_of_labels(reader) or "sentiment"}
+        )
+    predictors = {
+        str(name): Predictor(
+            load_classifier(name, options.caching_in(Path()), contest), contest, options.decision, options.cache
+        )
+        for name in names
+    }
+    kinds = {predictor.classifier.multi_label for predictor in predictors.values()}
+    if len(kinds) > 1:
+        raise ElecbertError("Multi-label models cannot be compared with those that give a post one class.")
+    if kinds == {True}:
+        return evaluate_marks(reader, predictors)
+
     rows = _labelled_rows(reader)
     labels, classes = polarities(rows["label"]), scale_of(pc.unique(rows["label"]).to_pylist())
-    options = options.model_copy(update={"task": options.task or ("stance" if classes == STANCE else "sentiment")})
-
-    names = [model] if isinstance(model, str | OsPathLike) else list(dict.fromkeys(model))
     takes_sides = set(np.unique(labels)) == {NEGATIVE, POSITIVE}
-    answers = [_answers(name, rows, options, contest, takes_sides=takes_sides) for name in names]
+    answers = [_answers(predictor, rows, takes_sides=takes_sides) for predictor in predictors.values()]
     majority = majority_baseline(labels, classes)
     commonest = np.full_like(labels, POLARITY[majority["class"]])
     targets = target_names(rows, contest)
@@ -58,14 +79,15 @@ def evaluate(
         **vars(reader.tally),
         **{key: scores[0][key] for key in ("n", "accuracy", "macro_f1", "macro_recall")},
         label_sources=count_values(rows["label_source"]),
-        models=dict(zip(map(str, names), scores, strict=True)),
+        models=dict(zip(predictors, scores, strict=True)),
         majority=majority | baseline,
     )
 
 
 def _labelled_rows(reader: Posts) -> pa.Table:
     batches = []
-    for table in reader:
+    for batch in reader:
+        table = labelled_row_per_target(batch, reader.election)
         if "label" not in table.column_names:
             raise ElecbertError("There is no `label` column to score against. Name it with --label-column.")
         table = reader.without_blank(reader.without_blank(table, "text", "empty"), "label", "no label")
@@ -78,16 +100,12 @@ def _labelled_rows(reader: Posts) -> pa.Table:
     return rows
 
 
-def _answers(
-    model: PathLike, rows: pa.Table, options: ModelOptions, election: Election | None, *, takes_sides: bool
-) -> tuple[np.ndarray, np.ndarray]:
+def _answers(predictor: Predictor, rows: pa.Table, *, takes_sides: bool) -> tuple[np.ndarray, np.ndarray]:
     """Each row's predicted polarity, or -1, and the probability of each polarity."""
-    predictor = Predictor(load_classifier(model, options, election), election, options.decision, options.cache)
-    if predictor.classifier.multi_label:
-        raise ElecbertError(f"{model} gives emotions, which cannot be scored against `label`.")
     sides = np.array([POLARITY[name] for name in predictor.classes])
     batches = (rows.slice(start, BATCH_ROWS) for start in range(0, len(rows), BATCH_ROWS))
     probabilities = np.concatenate(list(map(predictor, batches)))
+    refuse_if_capped([predictor.classifier.why_silent])
     if takes_sides:  # whoever gave these labels could not say "neutral" either
         probabilities[:, sides == NEUTRAL] = 0
     return polarities(predictor.decide(probabilities)), np.nan_to_num(probabilities) @ np.eye(3)[sides]

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from elecbert.config import Recipe
 from elecbert.election import Election, ElectionLike
 from elecbert.errors import ElecbertError, plain_errors
 from elecbert.files import PathLike
@@ -18,6 +17,7 @@ from elecbert.posts.labels import LLM
 from elecbert.posts.sources import PostsLike
 from elecbert.posts.table import Posts
 from elecbert.posts.writing import Writer
+from elecbert.recipe import Recipe
 from elecbert.vader.language import tag_is_foreign
 
 
@@ -75,6 +75,10 @@ def _labeler(
         raise ElecbertError(f"--exact goes with --labeler vader, and the labeler is {labeler}.")
     kind, _, model = str(labeler).partition(":")
     if options.task == "normalise" and kind == LLM:
+        if limit or english_only:
+            raise ElecbertError(
+                "--task normalise sends every post. It takes --max-requests, but not --limit or --lang."
+            )
         from elecbert.labeling.normalising import Normalising
         from elecbert.models.llm import Normaliser
 

@@ -8,10 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elecbert.models.classifier import Classifier
-from elecbert.models.predictor import Predictor, is_present, probability_columns
+from elecbert.models.predictor import Predictor, probability_columns
 from elecbert.posts.columns import as_text, is_blank, with_column
 from elecbert.posts.judging import batches_for
 from elecbert.posts.labels import label_sources
+from elecbert.posts.marks import SOURCE_COLUMN, columns_for
 from elecbert.posts.memo import text_hashes
 from elecbert.posts.table import Posts
 
@@ -52,7 +53,13 @@ class Teacher:
             yield text_hashes(*self._predictor.questions(candidates)[1:])
 
     def _are_unlabelled(self, table: pa.Table) -> np.ndarray:
-        return np.any([np.asarray(is_blank(_column(table, name))) for name in self.counted], axis=0)
+        return np.any(list(self._gaps(table).values()), axis=0)
+
+    def _gaps(self, table: pa.Table) -> dict[str, np.ndarray]:
+        """The rows to fill, under each column's name. Beside a mark, an empty cell is a 0 and no gap."""
+        own, everywhere = columns_for(table, self.counted), np.ones(len(table), dtype=bool)
+        unmarked = np.all([everywhere, *(is_blank(_column(table, name)) for name in own.values())], axis=0)
+        return {own.get(name, name): unmarked if name in own else everywhere for name in self.counted}
 
     def __call__(self, table: pa.Table) -> pa.Table:
         foreign = self._are_foreign(table)
@@ -72,13 +79,13 @@ class Teacher:
 
         shares = probability_columns(PROBABILITY_PREFIX, self._predictor.classes, probabilities)
         if self._classifier.multi_label:
-            answers = dict(zip(self.counted, map(is_present, shares.values()), strict=True))
-            source, earlier_sources = "emotion_source", _column(table, "emotion_source")
+            answers = self._predictor.mark(probabilities)
+            source, earlier_sources = SOURCE_COLUMN, _column(table, SOURCE_COLUMN)
         else:
             answers = {"label": self._predictor.decide(probabilities)}
             source, earlier_sources = "label_source", label_sources(table)
-        for name, values in answers.items():
-            table = _filled(table, name, values, np.asarray(is_blank(_column(table, name))))
+        for (name, gaps), values in zip(self._gaps(table).items(), answers.values(), strict=True):
+            table = _filled(table, name, values, gaps)
         for name, values in shares.items():
             table = _filled(table, name, values, answered)
         return with_column(table, source, pc.if_else(answered, self._classifier.name, earlier_sources))

@@ -44,6 +44,7 @@ class Chat:
         self._session.headers.update({"Authorization": f"Bearer {key}"} if key else {})
         self._session.mount(self._url, requests.adapters.HTTPAdapter(pool_maxsize=options.concurrency))
         self._allowance = threading.Semaphore(options.max_requests)
+        self.is_capped = False
         self._sampling = {"temperature": 0}
         self._stopping = threading.Event()
         self.model = model or self._only_model()
@@ -90,6 +91,7 @@ class Chat:
         finally:
             pool.shutdown(cancel_futures=True)
         if unsent:
+            self.is_capped = True
             note(f"--max-requests is reached, with {unsent:,} posts not asked about. The same command goes on.")
 
     def _complete(self, prompt: str) -> str:

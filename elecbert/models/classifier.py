@@ -10,6 +10,7 @@ from elecbert.config import Decision
 from elecbert.election import Election
 from elecbert.errors import ElecbertError
 from elecbert.files import PathLike
+from elecbert.models.folder import classical_config
 from elecbert.models.options import ModelOptions
 from elecbert.posts.labels import LLM, ZERO_SHOT
 from elecbert.vader.scoring import Vader, polarity
@@ -26,6 +27,8 @@ class Classifier(Protocol):
     reads_target: bool = False
     # Whether a post may be in any number of the classes, and not in exactly one.
     multi_label: bool = False
+    # For those: the probability from which each class counts as present, if not a half.
+    thresholds: Sequence[float] | None = None
     # The share of each class that its probabilities assume, if known.
     class_shares: Sequence[float] | None = None
     decision: Decision = "accuracy"
@@ -68,6 +71,10 @@ def load_classifier(
     if model in VADERS:
         return VaderClassifier(Vader.for_election(election, exact=model == "vader-exact"))
     if not takes_task(model):
+        if config := classical_config(str(model)):
+            from elecbert.models.classical import ClassicalClassifier
+
+            return ClassicalClassifier(str(model), config)
         from elecbert.models.transformer import TransformerClassifier
 
         return TransformerClassifier(str(model), options)

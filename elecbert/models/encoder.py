@@ -16,8 +16,10 @@ from safetensors import SafetensorError
 from torch import Tensor, nn
 
 from elecbert.errors import ElecbertError, first_line
+from elecbert.models import networks  # noqa: F401, which tells transformers how to load them
 from elecbert.models.folder import check_format
 from elecbert.models.unpadded import is_covered, unpadded_logits
+from elecbert.text.preparation import Preparation
 
 # `input_ids` for each post and, where the model tells a post from its question by them, `token_type_ids`.
 Tokens = Mapping[str, Sequence[Sequence[int]]]
@@ -32,8 +34,10 @@ class Encoder(nn.Module):
         super().__init__()
         self.model, self.tokenizer = model, tokenizer
         self.unpadded = unpadded and is_covered(model)
+        ours = getattr(model.config, "elecbert", {})
         # The second sentence that gives a post's target, if the model was trained with one.
-        self.question: str | None = getattr(model.config, "elecbert", {}).get("question")
+        self.question: str | None = ours.get("question")
+        self.preparation = Preparation(**ours.get("preparation", {}))
         # Two positions are spare in models that count them from the padding id.
         embeddings = getattr(model.base_model, "embeddings", None)
         spare = 0 if getattr(getattr(embeddings, "position_embeddings", None), "padding_idx", None) is None else 2
@@ -63,11 +67,27 @@ class Encoder(nn.Module):
             raise ElecbertError(f"{name} has no tokenizer files.")
         return cls(model, tokenizer, unpadded=unpadded)
 
+    def save(self, folder: Path, provenance: dict[str, Any]) -> None:
+        """To an empty folder."""
+        self.tokenizer.model_max_length = self.max_tokens
+        if backend := getattr(self.tokenizer, "backend_tokenizer", None):
+            backend.no_truncation()  # our last call's settings would be saved with it
+            backend.no_padding()
+        self.tokenizer.save_pretrained(folder)
+        self.model.config.elecbert = provenance | {
+            "preparation": self.preparation.model_dump(),
+            "tokenizer_files": sorted(path.name for path in folder.iterdir()),
+        }
+        self.model.save_pretrained(folder)
+
     def tokenize(self, texts: Sequence[str], questions: Sequence[str] = (), max_tokens: int | None = None) -> Tokens:
         """Each text, paired with its question if it has one."""
         has_types = bool(questions) and getattr(self.model.config, "type_vocab_size", 0) > 1
         tokens = self.tokenizer(
-            [(text, question) if question else text for text, question in zip_longest(texts, questions)],
+            [
+                (text, question) if question else text
+                for text, question in zip_longest(self.preparation(texts), questions)
+            ],
             truncation=True,
             max_length=min(max_tokens or self.max_tokens, self.max_tokens),
             return_attention_mask=False,

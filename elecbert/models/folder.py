@@ -1,16 +1,18 @@
 """What marks a model folder as ours: an `elecbert` entry in its config.json, which travels to the Hub with it."""
 
 import json
+import logging
 from pathlib import Path
 from typing import Any
 
 from elecbert.errors import ElecbertError
 
-# Format 1 lacks `question`, `class_shares` and `decision`, and opens as a model that has none.
+# Format 1 is a transformer with one label a post, which reads unprepared text and no target.
 FORMAT_VERSION = 2
 CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
 CARD = "README.md"
+CLASSICAL = "elecbert-classical"
 
 
 def check_format(config: dict[str, Any], name: str) -> None:
@@ -31,6 +33,28 @@ def read_provenance(folder: Path) -> dict[str, Any] | None:
         return None
     check_format(config, str(folder))
     return config.get("elecbert")
+
+
+def hub_file(model: str, name: str) -> Path:
+    """A file of a model in a folder or on the Hub."""
+    if Path(model).is_dir():
+        return Path(model, name)
+    from huggingface_hub import hf_hub_download
+
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    return Path(hf_hub_download(model, name))
+
+
+def classical_config(model: str) -> dict[str, Any] | None:
+    """Found without torch. For any other model, or none, it is transformers that says what is wrong."""
+    try:
+        config = json.loads(hub_file(model, CONFIG).read_bytes())
+        if config["model_type"] != CLASSICAL:
+            return None
+    except Exception:  # the client's network errors come from whichever HTTP library it is built on
+        return None
+    check_format(config, model)
+    return config
 
 
 def public_name(model: str) -> str:

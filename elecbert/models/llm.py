@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path, PurePath
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from elecbert.config import CONFIGS, read_text
 from elecbert.errors import ElecbertError
 from elecbert.models.chat import Chat
 from elecbert.models.classifier import Classifier
-from elecbert.models.options import ModelOptions
+from elecbert.models.options import CAPPED, ModelOptions
 from elecbert.posts.labels import LLM
 
 # Words that a model may put around its answer without changing it.
@@ -32,14 +33,17 @@ class _Prompted:
         self.name = f"{LLM}:{name}"
         self.reads_target = "{target}" in self._prompt
 
-    def _prompts(self, texts: list[str], targets: list[str]) -> list[str]:
-        """Filled in one pass, with the post as a JSON string, so that nothing in it can pass for the prompt."""
+    def _ask(self, texts: list[str], targets: list[str], read: Callable[[int, str], Any]) -> list[Any]:
+        """The prompt is filled in one pass, with the post as a JSON string, so that none of it can pass for more."""
 
         def fill(text: str, target: str) -> str:
             values = {"{text}": json.dumps(text, ensure_ascii=False), "{target}": target or "its subject"}
             return re.sub(r"\{(text|target)\}", lambda match: values[match[0]], self._prompt)
 
-        return list(map(fill, texts, targets))
+        answers = self._chat.ask(list(map(fill, texts, targets)), read)
+        if self._chat.is_capped:
+            self.why_silent = CAPPED
+        return answers
 
 
 class LlmClassifier(_Prompted, Classifier):
@@ -54,7 +58,7 @@ class LlmClassifier(_Prompted, Classifier):
         self.class_shares = [1 / len(self.classes)] * len(self.classes)
 
     def probabilities(self, texts: list[str], targets: list[str]) -> Iterator[np.ndarray]:
-        answers = self._chat.ask(self._prompts(texts, targets), lambda _, reply: self._read(reply))
+        answers = self._ask(texts, targets, lambda _, reply: self._read(reply))
         yield np.array([answer or np.full(len(self.classes), np.nan) for answer in answers], dtype=float)
 
     def _read(self, reply: str) -> list[bool] | None:
@@ -80,7 +84,7 @@ class Normaliser(_Prompted):
             # Spelling words out makes a post longer, but not as long as an essay about it.
             return reply if 0 < len(reply) <= 3 * len(texts[at]) + 40 else None
 
-        return self._chat.ask(self._prompts(texts, [""] * len(texts)), read)
+        return self._ask(texts, [""] * len(texts), read)
 
 
 def _read_prompt(path: Path, task: str) -> str:

@@ -1,12 +1,23 @@
 """What a user can say about applying a model. The command-line flags have the same names."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
 from pydantic import Field
 
 from elecbert.config import Decision, Precision, Settings, Task, validate
+from elecbert.errors import ElecbertError
+
+CAPPED = "not asked under --max-requests, or no valid reply"
+
+
+def refuse_if_capped(reasons: Iterable[str]) -> None:
+    """For what would otherwise train on, or score, part of the posts as if it were all."""
+    if CAPPED in reasons:
+        raise ElecbertError(
+            "--max-requests was reached. The replies are kept: raise it, or run the same command again."
+        )
 
 
 class ChatOptions(Settings):

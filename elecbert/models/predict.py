@@ -7,19 +7,20 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from elecbert.classes import POLARITY
 from elecbert.election import Election, ElectionLike
 from elecbert.errors import ElecbertError, plain_errors
 from elecbert.files import PathLike
 from elecbert.models.classifier import load_classifier, takes_task
 from elecbert.models.options import ModelOptions
-from elecbert.models.predictor import Predictor, is_present, probability_columns
+from elecbert.models.predictor import Predictor, probability_columns
 from elecbert.models.tasks import usual_task
 from elecbert.posts.columns import with_column
 from elecbert.posts.grid import unused_name
 from elecbert.posts.judging import Judged, judge_posts
+from elecbert.posts.marks import columns_for
 from elecbert.posts.sources import PostsLike
 from elecbert.posts.table import Posts
+from elecbert.posts.wide import without_predictions
 from elecbert.posts.writing import Writer
 
 
@@ -53,23 +54,28 @@ class _Predictions:
         self._posts, self._predictor = posts, predictor
         self.name, self.reads_target = predictor.classifier.name, predictor.classifier.reads_target
         self.counted = predictor.classes if predictor.classifier.multi_label else ("prediction",)
-        self.columns = (*self.counted, *(f"p_{name}" for name in predictor.classes))
+        valence = ("prediction",) * predictor.has_valence
+        self.columns = (*self.counted, *valence, *(f"p_{name}" for name in predictor.classes))
 
     def __call__(self, table: pa.Table) -> pa.Table:
         probabilities = self._predictor(table)
         self._predictor.count_unanswered(self._posts, table.filter(np.isnan(probabilities[:, 0])))
-        added = probability_columns("p_", self._predictor.classes, probabilities)
         if self._predictor.classifier.multi_label:
-            added = dict(zip(self.counted, map(is_present, added.values()), strict=True)) | added
+            added = self._predictor.mark(probabilities)
+            if self._predictor.has_valence:
+                added["prediction"] = self._predictor.valence(probabilities)
             # Labels for the same classes are kept, under other names.
             own = [
-                name for name in self.counted if name in table.column_names and f"p_{name}" not in table.column_names
+                name
+                for label, name in columns_for(table, self.counted).items()
+                if f"p_{label}" not in table.column_names
             ]
             table = table.rename_columns({name: unused_name(f"original_{name}", table.column_names) for name in own})
         else:
-            added = {"prediction": self._predictor.decide(probabilities)} | added
-            # An earlier model's probabilities for other classes would pass for this one's.
-            table = table.drop_columns(list({f"p_{name}" for name in POLARITY} - {*added} & {*table.column_names}))
+            added = {"prediction": self._predictor.decide(probabilities)}
+        added |= probability_columns("p_", self._predictor.classes, probabilities)
+        if "prediction" in added:
+            table = without_predictions(table)
         for name, values in added.items():
             table = with_column(table, name, values)
         return table

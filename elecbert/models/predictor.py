@@ -5,9 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from elecbert.classes import is_stance
+from elecbert.classes import NEGATIVE, NEUTRAL, POSITIVE, SENTIMENT, VALENCE, is_stance
 from elecbert.config import Decision
 from elecbert.election import Election
 from elecbert.errors import ElecbertError
@@ -35,11 +34,13 @@ class Predictor:
         work_folder: Path | None = None,
     ) -> None:
         self.classifier, self.classes, self._election = classifier, classifier.classes, election
-        self.decision = decision or classifier.decision
+        self.decision = "accuracy" if classifier.multi_label else decision or classifier.decision
         if self.decision != "accuracy" and classifier.class_shares is None:
             raise ElecbertError(f"--decision {decision} needs class shares, which {classifier.name} does not record.")
         self._weights = decision_weights(self.decision, classifier.class_shares or np.ones(len(self.classes)))
-        self._needs_target = classifier.reads_target and is_stance(self.classes)
+        self.has_valence = {NEGATIVE, POSITIVE} <= {VALENCE.get(name) for name in self.classes}
+        self.thresholds = np.array(classifier.thresholds or [0.5] * len(self.classes))
+        self._needs_target = classifier.reads_target and not classifier.multi_label and is_stance(self.classes)
         kept_in = work_folder if classifier.identity else None
         self._memo = Memo(classifier.probabilities, len(self.classes), classifier.identity, kept_in)
 
@@ -70,6 +71,18 @@ class Predictor:
         chosen = pa.array((probabilities * self._weights).argmax(axis=1), mask=~(probabilities.sum(axis=1) > 0))
         return pa.array(self.classes).take(chosen)
 
+    def mark(self, probabilities: np.ndarray) -> dict[str, pa.Array]:
+        """For a multi-label model: 0 or 1 under each class."""
+        marks, unanswered = (probabilities >= self.thresholds).astype(np.int8), np.isnan(probabilities[:, 0])
+        return {name: pa.array(column, mask=unanswered) for name, column in zip(self.classes, marks.T, strict=True)}
+
+    def valence(self, probabilities: np.ndarray) -> pa.Array:
+        """A sentiment from emotions, for vote shares: that of the likeliest one that is present and has a side."""
+        sides = np.array([VALENCE.get(name, NEUTRAL) for name in self.classes])
+        counted = np.where((probabilities >= self.thresholds) & (sides != NEUTRAL), probabilities, 0)
+        chosen = np.where(counted.any(axis=1), sides[counted.argmax(axis=1)], NEUTRAL)
+        return pa.array(SENTIMENT).take(pa.array(chosen, mask=np.isnan(probabilities[:, 0])))
+
     def count_unanswered(self, reader: Posts, unanswered: pa.Table) -> None:
         rest = reader.without_blank(unanswered, "text", "empty")
         if self._needs_target:
@@ -82,8 +95,3 @@ def probability_columns(prefix: str, classes: Sequence[str], probabilities: np.n
         prefix + name: pa.array(values, mask=np.isnan(values))
         for name, values in zip(classes, probabilities.round(6).T, strict=True)
     }
-
-
-def is_present(probabilities: pa.Array) -> pa.Array:
-    """0 or 1 for one class of a multi-label model."""
-    return pc.greater_equal(probabilities, 0.5).cast(pa.int8())

@@ -12,7 +12,9 @@ from elecbert.posts.table import Posts
 def task_of_labels(posts: Posts) -> Literal["sentiment", "stance"] | None:
     for table in posts.again():
         if "label" not in table.column_names:
-            break
+            if len(posts.sources) == 1:
+                break
+            continue
         # "Neutral" and "none" are used for both, and do not tell.
         if sides := set(pc.unique(table["label"]).to_pylist()) - {None, "neutral", "none"}:
             return "stance" if is_stance(sides) else "sentiment"

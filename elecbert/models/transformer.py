@@ -1,9 +1,9 @@
-"""Any Hugging Face sentiment or stance model as a Classifier."""
+"""Any Hugging Face sentiment, stance or emotion model as a Classifier."""
 
 from collections.abc import Iterator, Mapping
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from elecbert.classes import POLARITY, class_named, scale_of
 from elecbert.console import progress
@@ -26,26 +26,29 @@ class TransformerClassifier(Classifier):
         config = self._runner.config
         if entailment_index(config.id2label) is not None:
             raise ElecbertError(f"{name} is an entailment model. Ask for it as {ZERO_SHOT}:{name}.")
-        outputs = _output_classes(name, [config.id2label[i] for i in range(config.num_labels)], options.class_map)
-        self.classes = tuple(sorted(set(outputs), key=POLARITY.__getitem__))
+        ours = getattr(config, "elecbert", {})
+        outputs = [str(config.id2label[index]) for index in range(config.num_labels)]
+        self.multi_label = config.problem_type == "multi_label_classification"
+        if self.multi_label:
+            self.classes, self.thresholds = tuple(outputs), ours.get("thresholds")
+        else:
+            outputs = _output_classes(name, outputs, options.class_map)
+            self.classes = tuple(sorted(set(outputs), key=POLARITY.__getitem__))
         # Several outputs may make one class, as "very negative" and "negative" do.
         self._outputs_to_classes = np.equal.outer(outputs, self.classes).astype(float)
         self.identity = repr((self._runner.stamp, outputs))
-        ours = getattr(config, "elecbert", {})
         self._question = ours.get("question")
         self.reads_target = bool(self._question)
         if "class_shares" in ours:
-            self.class_shares, self.decision = (
-                (ours["class_shares"] @ self._outputs_to_classes).tolist(),
-                ours["decision"],
-            )
+            self.class_shares = (ours["class_shares"] @ self._outputs_to_classes).tolist()
+            self.decision = ours["decision"]
 
     def probabilities(self, texts: list[str], targets: list[str]) -> Iterator[np.ndarray]:
         with progress("Predicting", "post", len(texts)) as bar:
             for start in range(0, len(texts), _PIECE):
                 piece = slice(start, start + _PIECE)
                 logits = self._runner.logits(texts[piece], ask(self._question, targets[piece]), bar.update)
-                yield softmax(logits, axis=1) @ self._outputs_to_classes
+                yield expit(logits) if self.multi_label else softmax(logits, axis=1) @ self._outputs_to_classes
 
 
 def _output_classes(model: str, labels: list[str], class_map: str | Mapping[str, str | None] | None) -> list[str]:

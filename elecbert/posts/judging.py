@@ -14,7 +14,8 @@ from elecbert.posts.columns import as_text, count_values
 from elecbert.posts.sources import refuse_to_replace
 from elecbert.posts.table import Posts
 from elecbert.posts.tally import Tally
-from elecbert.posts.targets import column_per_target, row_per_target
+from elecbert.posts.targets import row_per_target
+from elecbert.posts.wide import column_per_target
 from elecbert.posts.writing import Writer
 
 

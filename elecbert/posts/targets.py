@@ -4,8 +4,6 @@ A file's own targets are used as they are. Those found in the text are marked in
 that found them, so that under other aliases they are found again.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -22,7 +20,7 @@ def _mark(election: Election) -> str:
     return _FOUND + xxh32_hexdigest(repr(election.aliases).encode())
 
 
-def _are_found(posts: pa.Table) -> np.ndarray:
+def are_found(posts: pa.Table) -> np.ndarray:
     if "target_source" not in posts.column_names:
         return np.zeros(len(posts), dtype=bool)
     return np.asarray(pc.starts_with(as_text(posts["target_source"]), _FOUND).fill_null(False))
@@ -32,24 +30,24 @@ def _have_target(posts: pa.Table) -> np.ndarray:
     return ~np.asarray(is_blank(posts["target"])) if "target" in posts.column_names else np.zeros(len(posts), bool)
 
 
-def _like_row_above(posts: pa.Table, column: str) -> np.ndarray:
+def like_row_above(posts: pa.Table, column: str) -> np.ndarray:
     values = as_text(posts[column]).fill_null("")
     return np.concatenate([[False], np.asarray(pc.equal(values[1:], values[:-1]))])[: len(posts)]
 
 
-def _are_further_rows(posts: pa.Table) -> np.ndarray:
+def are_further_rows(posts: pa.Table) -> np.ndarray:
     """True where a row is the post above it again, for another target."""
     if "target" not in posts.column_names:
         return np.zeros(len(posts), dtype=bool)
-    return _like_row_above(posts, "post_id") & _like_row_above(posts, "text") & ~_like_row_above(posts, "target")
+    return like_row_above(posts, "post_id") & like_row_above(posts, "text") & ~like_row_above(posts, "target")
 
 
 def without_stale_targets(posts: pa.Table, election: Election) -> pa.Table:
     """Posts whose targets were found by other aliases go back to one row, with no target."""
-    stale = _are_found(posts)
+    stale = are_found(posts)
     if stale.any() and "target" in posts.column_names:
         stale = stale & np.asarray(pc.not_equal(posts["target_source"], _mark(election)).fill_null(False))
-        keep = ~(stale & _are_further_rows(posts))
+        keep = ~(stale & are_further_rows(posts))
         posts = with_column(posts, "target", pc.if_else(stale, None, posts["target"])).filter(keep)
     return posts
 
@@ -59,8 +57,12 @@ def row_per_label(posts: pa.Table) -> pa.Table:
 
     If any post has different labels for two of them, the labels are for targets and not posts, and all rows stay.
     """
-    further = _are_found(posts) & _are_further_rows(posts)
-    return posts if (further & ~_like_row_above(posts, "label")).any() else posts.filter(~further)
+    further = are_found(posts) & are_further_rows(posts)
+    return posts if (further & ~like_row_above(posts, "label")).any() else posts.filter(~further)
+
+
+def row_per_post(posts: pa.Table) -> pa.Table:
+    return posts.filter(~are_further_rows(posts))
 
 
 def target_names(posts: pa.Table, election: Election | None) -> pa.Array:
@@ -79,11 +81,17 @@ def target_names(posts: pa.Table, election: Election | None) -> pa.Array:
 
 
 def targets_of(posts: pa.Table, election: Election) -> np.ndarray:
-    """A row for each post and a column for each candidate: its target if it has one, else those that it names."""
+    """A row for each post and a column for each candidate: its target if it has one, else those that it names.
+
+    In a file that was written with --wide, a post is also about each candidate whose column is filled.
+    """
     has_target = _have_target(posts)
     about = np.zeros((len(posts), len(election.names)), dtype=bool)
     if not has_target.all():
         about[~has_target] = election.named_in(posts["text"].filter(~has_target))
+        for at, name in enumerate(election.names):
+            for column in {f"label_{name}", f"prediction_{name}"} & {*posts.column_names}:
+                about[:, at] |= ~np.asarray(is_blank(as_text(posts[column])))
     if has_target.any():
         targets = posts["target"].filter(has_target)
         spellings = pc.unique(targets)
@@ -109,24 +117,3 @@ def row_per_target(posts: pa.Table, election: Election) -> pa.Table:
         own = as_text(spread[column]) if column in spread.column_names else None
         spread = with_column(spread, column, pc.if_else(has_target[rows], own, values))
     return spread
-
-
-def column_per_target(posts: pa.Table, election: Election, judgements: Sequence[str]) -> pa.Table:
-    """One row a post, with `label_Biden` and the like filled where it is about that candidate.
-
-    `label` itself is left empty where it differs between them.
-    """
-    is_first = ~_are_further_rows(posts)
-    post_of_row = np.cumsum(is_first) - 1
-    wide = posts.filter(is_first)
-    if _are_found(posts).all():
-        wide = wide.select([name for name in wide.column_names if name not in ("target", "target_source")])
-    for judgement in () if is_first.all() else judgements:
-        differs = np.bincount(post_of_row, ~is_first & ~_like_row_above(posts, judgement)) > 0
-        wide = with_column(wide, judgement, pc.if_else(differs, None, wide[judgement]))
-    for name, is_about in zip(election.names, targets_of(posts, election).T, strict=True):
-        rows = np.full(len(wide), -1)
-        rows[post_of_row[is_about]] = np.flatnonzero(is_about)
-        for judgement in judgements:
-            wide = with_column(wide, f"{judgement}_{name}", posts[judgement].take(pa.array(rows, mask=rows < 0)))
-    return wide

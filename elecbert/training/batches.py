@@ -15,7 +15,7 @@ from elecbert.models.questions import ask
 from elecbert.training.rebalance import Examples
 
 FILLER = -1
-_IGNORED = -100  # a label that the Trainer does not count
+_IGNORED = -100  # the Trainer counts the examples of a step by their labels, all but this one
 
 
 def tokenized(rows: pa.Table, encoder: Encoder, max_tokens: int | None = None) -> datasets.Dataset:
@@ -74,7 +74,7 @@ class Batches(torch.utils.data.Dataset[int]):
             "pairs": torch.from_numpy(places.reshape(pairs.shape).T.copy()),
             "mix": torch.from_numpy(self.examples.mix[chosen]).float(),
             "goals": torch.from_numpy(self.examples.goals(self._goals, chosen) * bool(real)).float(),
-            "labels": torch.from_numpy(self.examples.label[chosen]).long() if real else torch.tensor([_IGNORED]),
+            "labels": torch.full([len(chosen)], 0 if real else _IGNORED),
         }
 
 
@@ -98,4 +98,7 @@ class Mixer(nn.Module):
 
 def loss_against_goals(outputs: dict[str, Tensor], _: Tensor, num_items_in_batch: Tensor) -> Tensor:
     """Divided by the examples in the whole step, over all its batches and processes, so that splits are exact."""
-    return -(outputs["goals"] * outputs["logits"].log_softmax(-1)).sum() / num_items_in_batch
+    logits, goals = outputs["logits"], outputs["goals"]
+    if goals.ndim > logits.ndim:  # multi-label: with a score of 0 for "absent", this is binary cross-entropy
+        logits = torch.stack([torch.zeros_like(logits), logits], dim=-1)
+    return -(goals * logits.log_softmax(-1)).sum() / num_items_in_batch

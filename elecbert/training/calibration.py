@@ -6,10 +6,9 @@ shares; at the optimum, mean probabilities equal those shares. Both fold into th
 model needs nothing extra.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
@@ -18,16 +17,17 @@ _PRIOR_STRENGTH = 0.5
 
 
 class Calibration(NamedTuple):
-    scale: float
+    # One for all the classes or, for a multi-label model, one for each.
+    scale: float | list[float]
     bias: list[float]
 
     def apply(self, logits: np.ndarray) -> np.ndarray:
-        return self.scale * logits + self.bias
+        return logits * self.scale + self.bias
 
-    @torch.no_grad()
-    def fold_into(self, layer: torch.nn.Linear) -> None:
-        layer.weight.mul_(self.scale)
-        layer.bias.mul_(self.scale).add_(layer.bias.new_tensor(self.bias))
+    def fold_into(self, layer: Any) -> None:
+        weight, bias = layer.weight.data, layer.bias.data
+        weight.mul_(weight.new_tensor(self.scale).view(-1, 1))
+        bias.mul_(bias.new_tensor(self.scale)).add_(bias.new_tensor(self.bias))
 
 
 def calibrate(logits: np.ndarray, goals: np.ndarray, log_prior_ratio: np.ndarray) -> Calibration:
@@ -51,3 +51,10 @@ def calibrate(logits: np.ndarray, goals: np.ndarray, log_prior_ratio: np.ndarray
     fitted = minimize(loss_and_gradient, textbook, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-12).x
     scale = float(np.exp(fitted[0]))
     return Calibration(scale, (fitted[1:] - scale * centre).tolist())
+
+
+def calibrate_each(logits: np.ndarray, goals: np.ndarray, log_prior_ratios: np.ndarray) -> Calibration:
+    """For a multi-label model, each of whose labels is a choice of two: absent, with a score of 0, or present."""
+    pairs = np.stack([np.zeros_like(logits), logits], axis=-1)
+    each = [calibrate(pairs[:, at], goals[:, at], ratio) for at, ratio in enumerate(log_prior_ratios)]
+    return Calibration(np.array([one.scale for one in each]).tolist(), [one.bias[1] - one.bias[0] for one in each])

@@ -2,17 +2,20 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import yaml
 
-from elecbert.config import Recipe
+from elecbert.config import CLASSICAL_FAMILIES
 from elecbert.evaluation.metrics import scored_against
 from elecbert.models.folder import public_name
 from elecbert.models.questions import ask
 from elecbert.posts.labels import whose_labels
-from elecbert.training.run_folder import Trained
+from elecbert.recipe import Recipe
+from elecbert.training.outcome import Trained
 
 _TEMPLATE = """\
 ---
@@ -20,14 +23,9 @@ _TEMPLATE = """\
 
 # Election posts: {classes}
 
-`{base}`, fine-tuned with elecbert{on_sample}.
+{made} with elecbert{on_sample}.
 
-```python
-from transformers import pipeline
-
-classify = pipeline("text-classification", model="<this repository or folder>")
-classify({example}, truncation=True)
-```{decision}
+{usage}
 
 ## Labels
 
@@ -35,14 +33,14 @@ It learned from {train_rows:,} posts ({class_counts}) with {train_sources}.
 
 ## Scores
 
-On {validation_rows:,} held-out posts, {against}. No copy of one was in training. The same posts chose the epoch
-and calibrated the last layer, so expect slightly less on new ones.
+On {validation_rows:,} held-out posts, {against}. No copy of one was in training. The same posts calibrated
+the model, and chose any epoch and thresholds, so expect slightly less on new ones.
 
 {scores}
 
 ## Limits
 
-- It learns its labels' mistakes.{vader_limit}
+- It learns its labels' mistakes.{vader_limit}{words}
 - {scope}
 - Its class shares are calibrated to these posts. They may be off for another election, platform or language.
 - People who post are not a sample of voters. Do not use it to profile individuals.
@@ -53,45 +51,64 @@ and calibrated the last layer, so expect slightly less on new ones.
 {recipe}```
 """
 
+_PIPELINE = """\
+```python
+from transformers import pipeline
+
+classify = pipeline("text-classification", model="<this repository or folder>")
+classify({}, truncation=True)
+```"""
+_COMMAND = "```sh\nelecbert predict posts.csv --model <this repository or folder> --out predictions.csv\n```"
+_WORDS = "\n- Its tokenizer lists the words that {} or more of the posts had, though not their order."
 _POST = "Smith won that debate"
 _WHOLE = "It judges a post as a whole, and does not know whom the feeling is aimed at."
-_AIMED = "It must be told the target, as `text_pair` shows, and knows best the candidates that it learned from."
+_AIMED = "It must be told the target, and knows best the candidates that it learned from."
 _DECISION = "\n\nThat gives the likeliest class. `elecbert predict`, and the scores below, choose the class for {}."
 
 
 def model_card(recipe: Recipe, trained: Trained) -> str:
     base = _plain(public_name(recipe.model))
-    is_local = Path(recipe.model).exists()
-    metadata = {
-        "library_name": "transformers",
-        "pipeline_tag": "text-classification",
-        "tags": ["elecbert", "elections"],
-    }
+    is_transformer = recipe.family == "transformer"
+    metadata: dict[str, Any] = {"pipeline_tag": "text-classification", "tags": ["elecbert", "elections"]}
+    metadata["library_name"] = "transformers" if is_transformer else "elecbert"
+    if is_transformer and not Path(recipe.model).exists():
+        metadata["base_model"] = base
     train_sources = _plain_sources(trained.train_label_sources)
     kind, colon, name = recipe.labeler.rpartition(":")
-    labeler = _plain(kind + colon + public_name(name))
+    without_paths = {
+        "model": base,
+        "labeler": _plain(kind + colon + public_name(name)),
+        "lexicon": recipe.lexicon and _plain(Path(recipe.lexicon).name),
+        "label_columns": list(map(_plain, recipe.label_columns)),
+    }
     heading, *rows = trained.score_rows()
     return _TEMPLATE.format(
-        metadata=yaml.safe_dump(metadata if is_local else metadata | {"base_model": base}),
-        classes=", ".join(trained.classes),
-        base=base,
+        metadata=yaml.safe_dump(metadata),
+        classes=", ".join(map(_plain, trained.classes)),
+        made=f"`{base}`, fine-tuned" if is_transformer else f"A `{recipe.family}` model, trained",
         on_sample=" on its synthetic sample, as a demonstration. Its scores are evidence of nothing"
         * trained.synthetic,
-        example=json.dumps(
-            {"text": _POST, "text_pair": ask(trained.question, ["Smith"])[0]} if trained.question else _POST
-        ),
-        decision=_DECISION.format(recipe.decision) * (recipe.decision != "accuracy"),
+        usage=_usage(recipe, trained),
         scope=_AIMED if trained.question else _WHOLE,
-        train_rows=sum(trained.train_rows.values()),
-        class_counts=", ".join(f"{count:,} {name}" for name, count in trained.train_rows.items()),
+        train_rows=sum(train_sources.values()),
+        class_counts=", ".join(f"{count:,} {_plain(name)}" for name, count in trained.train_rows.items()),
         train_sources=whose_labels(train_sources),
         validation_rows=trained.best["n"],
         against=scored_against(_plain_sources(trained.validation_label_sources)),
-        scores="\n".join(f"| {' | '.join(row)} |" for row in (heading, ["---"] * len(heading), *rows)),
+        scores="\n".join(f"| {' | '.join(map(_plain, row))} |" for row in (heading, ["---"] * len(heading), *rows)),
         vader_limit=" VADER reads only English, misses sarcasm, and often disagrees with people on election posts."
         * any(source.startswith("vader") for source in train_sources),
-        recipe=yaml.safe_dump(recipe.model_dump() | {"model": base, "labeler": labeler}, sort_keys=False),
+        words=_WORDS.format(recipe.min_posts) * (not is_transformer and recipe.family not in CLASSICAL_FAMILIES),
+        recipe=yaml.safe_dump(recipe.model_dump(mode="json") | without_paths, sort_keys=False),
     )
+
+
+def _usage(recipe: Recipe, trained: Trained) -> str:
+    """A plain pipeline knows nothing of other families, text preparation or thresholds."""
+    if recipe.family != "transformer" or recipe.prepare or trained.multi_label:
+        return _COMMAND
+    example = {"text": _POST, "text_pair": ask(trained.question, ["Smith"])[0]} if trained.question else _POST
+    return _PIPELINE.format(json.dumps(example)) + _DECISION.format(recipe.decision) * (recipe.decision != "accuracy")
 
 
 def _plain(text: str) -> str:
@@ -110,4 +127,7 @@ def data_set_card(file: str, sources: Mapping[str, int], *, with_text: bool) -> 
 
 
 def _plain_sources(sources: Mapping[str, int]) -> dict[str, int]:
-    return {_plain(name): count for name, count in sources.items()}
+    plain: Counter[str] = Counter()
+    for name, count in sources.items():
+        plain[_plain(name)] += count
+    return plain

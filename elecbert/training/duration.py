@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow.compute as pc
 import torch
 
-from elecbert.config import Precision, Recipe
+from elecbert.classes import EMOTIONS
+from elecbert.config import CLASSICAL_FAMILIES, Precision
 from elecbert.models.classifier import VADERS
 from elecbert.models.encoder import load_config
 from elecbert.models.hardware import DTYPES, best_device, resolve_precision, use_every_core
@@ -21,12 +22,15 @@ from elecbert.posts.labels import LLM, ZERO_SHOT
 from elecbert.posts.memo import text_hashes
 from elecbert.posts.table import Posts
 from elecbert.posts.targets import target_names
+from elecbert.recipe import Recipe
 
 _BYTES_A_TOKEN = 4
 _QUESTION_TOKENS = 9
 # The work besides matrix products is like this much more width.
 _OVERHEAD_WIDTH = 250
 _SHORTEST_STEP = 0.03  # seconds; a GPU waits on kernel launches
+# The other families are quick enough for round figures.
+_SMALL_MODELS_SECONDS_A_POST, _CLASSICAL_PASSES, _SEARCH_FITS = 1e-4, 5, 10
 
 
 @dataclass
@@ -39,33 +43,42 @@ class _Pile:
 
 def time_ahead(posts: Posts, recipe: Recipe) -> str:
     use_every_core()
-    pile = _survey(posts, reads_target=recipe.targets and recipe.labeler not in VADERS)
+    pile = _survey(posts, reads_target=recipe.targets and recipe.labeler not in VADERS and recipe.task != "emotions")
     kind, _, teacher = recipe.labeler.partition(":")
     asked = pile.unlabelled if kind in VADERS else min(pile.unlabelled, recipe.limit or pile.unlabelled)
     seconds = {}
     if asked and kind not in (*VADERS, LLM):
-        passes = 2 if kind == ZERO_SHOT else 1
+        passes = 1 if kind != ZERO_SHOT else len(EMOTIONS) if recipe.task == "emotions" else 2
         name = (teacher or DEFAULT_MODELS[recipe.task or usual_task(posts)]) if kind == ZERO_SHOT else recipe.labeler
         each = passes * pile.tokens * _seconds_a_token(name, "auto", favour_speed=kind == ZERO_SHOT)
         seconds[f"to label {asked:,}"] = asked * each
 
     rows = pile.labelled + asked
-    step_rows = recipe.batch_size * recipe.gradient_accumulation
-    # Evening out the classes adds examples, and a SMOTE example is two posts.
-    examples = rows * (1 - recipe.validation_share) * {"smote": 1.8, "oversample": 1.4}.get(recipe.rebalance, 1)
-    steps = min(recipe.epochs * math.ceil(examples / step_rows), recipe.max_steps or math.inf)
-    forward = _seconds_a_token(recipe.model, recipe.precision, favour_speed=True)
-    learning = 1 - (recipe.frozen_layers or 0) / getattr(load_config(recipe.model), "num_hidden_layers", 12)
-    step = step_rows * min(pile.tokens, recipe.max_length) * forward * (1.2 + 2.4 * learning)
-    validation = (
-        math.ceil(steps * step_rows / max(examples, 1)) * rows * recipe.validation_share * pile.tokens * forward
-    )
-    seconds["to train"] = steps * max(step, _SHORTEST_STEP) + validation
-    seconds[f"to read all {pile.distinct:,}"] = pile.distinct * pile.tokens * _seconds_a_token(recipe.model, "auto")
+    if recipe.family == "transformer":
+        seconds["to train"] = _fine_tuning(recipe, rows, pile.tokens)
+        each = pile.tokens * _seconds_a_token(recipe.model, "auto")
+    else:
+        each = _SMALL_MODELS_SECONDS_A_POST
+        passes = _CLASSICAL_PASSES if recipe.family in CLASSICAL_FAMILIES else recipe.epochs * (1 + 2 * recipe.augment)
+        seconds["to train"] = rows * each * passes * (_SEARCH_FITS if recipe.search else 1)
+    seconds[f"to read all {pile.distinct:,}"] = pile.distinct * each
 
     parts = ", ".join(f"{_spoken(taken)} {what}" for what, taken in seconds.items())
     requests = f" Before that come {asked:,} requests to the endpoint." * bool(kind == LLM and asked)
     return f"Expect about {_spoken(sum(seconds.values()))} on this machine, downloads aside: {parts}.{requests}"
+
+
+def _fine_tuning(recipe: Recipe, rows: int, tokens: float) -> float:
+    step_rows = recipe.batch_size * recipe.gradient_accumulation
+    # Evening out the classes adds examples, and a SMOTE example is two posts.
+    growth = {"smote": 1.8, "oversample": 1.4}.get(recipe.rebalance, 1) * (1 + 2 * recipe.augment)
+    examples = max(rows * (1 - recipe.validation_share) * growth, 1)
+    steps = min(recipe.epochs * math.ceil(examples / step_rows), recipe.max_steps or math.inf)
+    forward = _seconds_a_token(recipe.model, recipe.precision, favour_speed=True)
+    learning = 1 - (recipe.frozen_layers or 0) / getattr(load_config(recipe.model), "num_hidden_layers", 12)
+    step = step_rows * min(tokens, recipe.max_length) * forward * (1.3 + 2.6 * learning)
+    validated = math.ceil(steps * step_rows / examples) * rows * recipe.validation_share
+    return steps * max(step, _SHORTEST_STEP) + validated * tokens * forward
 
 
 def _survey(posts: Posts, *, reads_target: bool) -> _Pile:

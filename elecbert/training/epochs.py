@@ -6,7 +6,6 @@ from typing import Any
 import datasets
 import evaluate
 import numpy as np
-from scipy.special import log_softmax
 
 from elecbert.evaluation.metrics import Scores, score
 
@@ -27,17 +26,14 @@ class PaperMetrics(evaluate.Metric):
         return score(np.asarray(references[:]), np.asarray(predictions[:]), classes)
 
 
-def epoch_metrics(logits: np.ndarray, labels: np.ndarray, weights: np.ndarray, classes: Sequence[str]) -> Scores:
-    """`weights` are the decision rule's."""
-    scores = PaperMetrics(keep_in_memory=True).compute(
-        predictions=(logits + np.log(weights)).argmax(axis=1), references=labels, classes=classes
-    )
-    loss = -log_softmax(logits, axis=1)[np.arange(len(labels)), labels].mean()
-    return {"validation_loss": float(loss), **scores}
+def paper_metrics(labels: np.ndarray, predictions: np.ndarray, classes: Sequence[str]) -> Scores:
+    return PaperMetrics(keep_in_memory=True).compute(predictions=predictions, references=labels, classes=classes)
 
 
 def describe_epoch(epoch: Epoch) -> str:
     per_class = ", ".join(f"{name} {scores['f1']:.3f}" for name, scores in epoch["per_class"].items())
+    if "jaccard" in epoch:
+        per_class = f"Jaccard {epoch['jaccard']:.3f}, Hamming loss {epoch['hamming_loss']:.3f}"
     return (
         f"Epoch {epoch['epoch']:g}: loss {epoch['train_loss']:.3f} training, "
         f"{epoch['validation_loss']:.3f} validation; "

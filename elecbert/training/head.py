@@ -1,16 +1,20 @@
-"""Getting a pretrained encoder ready to learn our classes."""
+"""Getting a pretrained encoder, or a new network, ready to learn our classes."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import nn
 
 from elecbert.classes import NEUTRAL, POLARITY, class_named
-from elecbert.config import Recipe
 from elecbert.errors import ElecbertError
 from elecbert.models.encoder import Encoder
+from elecbert.models.networks import Network, NetworkConfig, word_tokenizer
 from elecbert.models.questions import entailment_index, first_question
 from elecbert.models.unpadded import blocks_of
+from elecbert.recipe import Recipe
+from elecbert.text.preparation import Preparation
+from elecbert.training.rows import TrainingData
 
 # Entailment models are overconfident, and a head that starts out so spends its first steps unlearning that.
 _ENTAILMENT_SCALE = 0.2
@@ -20,16 +24,34 @@ def load_student(recipe: Recipe, classes: Sequence[str], *, reads_target: bool) 
     encoder = Encoder.load(recipe.model, unpadded=recipe.unpadded, needs_head=False)
     config = encoder.model.config
     encoder.question = (encoder.question or first_question(config.id2label, classes)) if reads_target else None
-    sides = [POLARITY[name] for name in classes]
-    their_sides = [POLARITY.get(class_named(str(label)) or "") for _, label in sorted(config.id2label.items())]
-    if their_sides != sides:  # their head would start out confidently wrong
+    theirs = [str(label) for _, label in sorted(config.id2label.items())]
+    if recipe.task == "emotions":
+        sides, is_ours = [NEUTRAL] * len(classes), theirs == list(classes)
+    else:
+        sides = [POLARITY[name] for name in classes]
+        is_ours = [POLARITY.get(class_named(label) or "") for label in theirs] == sides
+    if not is_ours:  # their head would start out confidently wrong
         _replace_head(encoder, sides)
-    config.id2label = dict(enumerate(classes))
-    config.label2id = {label: index for index, label in enumerate(classes)}
-    config.problem_type = "single_label_classification"
+    config.update(_naming(classes, recipe))
     if recipe.frozen_layers is not None:
         _freeze(encoder, recipe.frozen_layers)
     return encoder
+
+
+def new_network(recipe: Recipe, data: TrainingData, preparation: Preparation) -> Encoder:
+    texts = map(" ".join, zip(preparation(data.train.texts.to_pylist()), data.train.targets.to_pylist(), strict=True))
+    tokenizer = word_tokenizer(texts, recipe.min_posts)
+    encoder = Encoder(Network(NetworkConfig(recipe.family, len(tokenizer), **_naming(data.classes, recipe))), tokenizer)
+    encoder.question = "{target}" if data.reads_target else None
+    return encoder
+
+
+def _naming(classes: Sequence[str], recipe: Recipe) -> dict[str, Any]:
+    return {
+        "id2label": dict(enumerate(classes)),
+        "label2id": {label: index for index, label in enumerate(classes)},
+        "problem_type": f"{'multi' if recipe.task == 'emotions' else 'single'}_label_classification",
+    }
 
 
 @torch.no_grad()

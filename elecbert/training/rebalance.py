@@ -36,13 +36,22 @@ class Examples:
 
     def goals(self, of_posts: np.ndarray, chosen: list[int] | slice = slice(None)) -> np.ndarray:
         """What the model should say for these examples, times how much each counts."""
-        posts, partners, mix = of_posts[self.post[chosen]], of_posts[self.partner[chosen]], self.mix[chosen, None]
-        return (posts + mix * (partners - posts)) * self.class_weights
+        posts, partners = of_posts[self.post[chosen]], of_posts[self.partner[chosen]]
+        return (posts + (self.mix[chosen] * (partners - posts).T).T) * self.class_weights
+
+    def mixed(self, features: sparse.csr_matrix) -> sparse.csr_matrix:
+        """The examples' own features, from those of the posts."""
+        if not self.mix.any():
+            return features[self.post]
+        places = np.tile(np.arange(len(self)), 2), np.r_[self.post, self.partner]
+        shares = np.r_[1 - self.mix, self.mix].astype(features.dtype)
+        return sparse.csr_matrix((shares, places), (len(self), features.shape[0])) @ features
 
 
 def rebalance(method: Rebalance, texts: pa.ChunkedArray, labels: np.ndarray, seed: int) -> Examples:
-    sizes = np.bincount(labels)
-    weights = len(labels) / (len(sizes) * sizes) if method == "weights" else np.ones(len(sizes))
+    # Each label of a multi-label row is a choice between two classes: absent and present.
+    sizes = np.bincount(labels) if labels.ndim == 1 else np.column_stack([(1 - labels).sum(0), labels.sum(0)])
+    weights = len(labels) / (sizes.shape[-1] * sizes.clip(1)) if method == "weights" else np.ones(sizes.shape)
     rows = np.arange(len(labels))
     if method == "smote":
         post, partner, mix = _smote(post_vectors(texts, seed), labels, seed)

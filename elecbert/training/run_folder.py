@@ -3,67 +3,24 @@
 import json
 import platform
 import shutil
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import yaml
 
-from elecbert.config import Recipe
-from elecbert.console import columns
 from elecbert.errors import ElecbertError, listing
-from elecbert.evaluation.metrics import Scores, score_rows, scored_against
 from elecbert.files import move_into_place, write_json
 from elecbert.models.folder import CARD, CONFIG, FORMAT_VERSION, WEIGHTS, read_provenance
-from elecbert.posts.tally import Tally
-
-if TYPE_CHECKING:
-    from elecbert.models.encoder import Encoder
+from elecbert.training.card import model_card
+from elecbert.training.outcome import Outcome, Trained
 
 _METRICS, _RECIPE, _VERSIONS = "metrics.json", "recipe.yaml", "versions.json"
 _LIBRARIES = (
     *("elecbert", "torch", "transformers", "tokenizers", "datasets", "accelerate", "evaluate"),
-    *("imbalanced-learn", "scikit-learn", "vaderSentiment"),
+    *("imbalanced-learn", "scikit-learn", "vaderSentiment", "simplemma", "stopwordsiso"),
 )
-
-
-@dataclass(kw_only=True)
-class Trained(Tally):
-    """What `train` returns, and metrics.json holds. `best` is the epoch that was kept."""
-
-    model: str
-    classes: list[str]
-    train_rows: dict[str, int]
-    rebalanced_rows: dict[str, int]
-    train_label_sources: dict[str, int]
-    validation_label_sources: dict[str, int]
-    epochs: list[Scores] = field(repr=False)
-    best: Scores
-    majority: Scores
-    synthetic: bool
-    processes: int
-    unpadded: bool
-    seconds: float
-    url: str | None = None
-    question: str | None = None
-    class_shares: list[float] | None = None
-
-    def score_rows(self) -> list[list[str]]:
-        return score_rows(
-            {f"epoch {self.best['epoch']:g}": self.best, f"always {self.majority['class']}": self.majority}
-        )
-
-    def __str__(self) -> str:
-        posts = "synthetic validation posts" if self.synthetic else "validation posts"
-        return "\n".join(
-            [
-                f"{self.best['n']:,} {posts}, {scored_against(self.validation_label_sources)}",
-                columns(self.score_rows()),
-                *self.lines(),
-                f"The model is in {self.model}" + (f", and at {self.url}" if self.url else ""),
-            ]
-        )
 
 
 class RunFolder:
@@ -91,29 +48,17 @@ class RunFolder:
             return None
         return Trained(**json.loads((self.path / _METRICS).read_bytes()), model=str(self.path))
 
-    def save(self, encoder: "Encoder", recipe: Recipe, trained: Trained, card: str, fingerprint: str) -> None:
+    def save(self, outcome: Outcome, trained: Trained, provenance: dict[str, Any]) -> None:
         staged = self.checkpoints / "staged"
         staged.mkdir(exist_ok=True)
         for leftover in staged.iterdir():
             leftover.unlink()
-        encoder.tokenizer.model_max_length = encoder.max_tokens
-        if backend := getattr(encoder.tokenizer, "backend_tokenizer", None):
-            backend.no_truncation()  # our last call's settings would be saved with it
-            backend.no_padding()
-        encoder.tokenizer.save_pretrained(staged)
-        encoder.model.config.elecbert = {
-            "format_version": FORMAT_VERSION,
-            "fingerprint": fingerprint,
-            "label_sources": trained.train_label_sources,
-            "question": encoder.question,
-            "class_shares": trained.class_shares,
-            "decision": recipe.decision,
-            "tokenizer_files": sorted(path.name for path in staged.iterdir()),
-        }
-        encoder.model.save_pretrained(staged)
-        (staged / CARD).write_text(card, encoding="utf-8")
+        outcome.save(staged, {"format_version": FORMAT_VERSION} | provenance)
+        (staged / CARD).write_text(model_card(outcome.recipe, trained), encoding="utf-8")
         shutil.copymode(staged / CARD, staged / WEIGHTS)  # safetensors leaves it readable by its owner alone
-        (staged / _RECIPE).write_text(yaml.safe_dump(recipe.model_dump(), sort_keys=False), encoding="utf-8")
+        (staged / _RECIPE).write_text(
+            yaml.safe_dump(outcome.recipe.model_dump(mode="json"), sort_keys=False), encoding="utf-8"
+        )
         write_json(
             staged / _VERSIONS, {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
         )

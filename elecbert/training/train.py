@@ -7,25 +7,30 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from xxhash import xxh3_128_hexdigest
 
 from elecbert import synthetic
-from elecbert.config import Recipe
+from elecbert.config import CLASSICAL_FAMILIES
 from elecbert.console import is_main_process, note
 from elecbert.election import Election, ElectionLike
 from elecbert.errors import ElecbertError, plain_errors
-from elecbert.evaluation.metrics import majority_baseline, scored_against
+from elecbert.evaluation.metrics import majority_baseline
+from elecbert.evaluation.multi_label import majority_marks
 from elecbert.files import PathLike, exclusive
 from elecbert.models.folder import weights_stamp
-from elecbert.models.options import ChatOptions
+from elecbert.models.options import ChatOptions, refuse_if_capped
 from elecbert.posts.options import split_options
 from elecbert.posts.sources import PostsLike
 from elecbert.posts.table import Posts
-from elecbert.training.card import model_card
-from elecbert.training.data import TrainingData, read_training_data
+from elecbert.recipe import Recipe
+from elecbert.text.lexicon import preparation_of
+from elecbert.text.preparation import Preparation
+from elecbert.training.data import read_training_data
 from elecbert.training.hub import check_access, publish
-from elecbert.training.run_folder import RunFolder, Trained
+from elecbert.training.marked_data import read_marked_data
+from elecbert.training.outcome import Trained
+from elecbert.training.rows import TrainingData
+from elecbert.training.run_folder import RunFolder
 
 DEFAULT_OUT = "runs/model"
 
@@ -44,7 +49,7 @@ def train(
     public: bool = False,
     **settings: Any,
 ) -> Trained:
-    """Fine-tune an encoder. `settings` are keys of the recipe, which override `config`, and reading options.
+    """Train a model of any family. `settings` are keys of the recipe, which override `config`, and reading options.
 
     With `reuse`, a model in `out` from the same data and recipe is the answer, and nothing is trained.
     """
@@ -66,19 +71,25 @@ def train(
         out=folder.path.resolve(),
     )
     processes = os.environ.get("WORLD_SIZE", "1")
-    rows = read_training_data(
-        posts, recipe, chat.caching_in(folder.path.resolve().parent), chat.cache or folder.checkpoints
-    )
+    if recipe.family in CLASSICAL_FAMILIES and processes != "1":
+        raise ElecbertError(f"{recipe.family} trains in one process. Run `elecbert train` without a launcher.")
+    preparation = preparation_of(recipe)
+    read = read_marked_data if recipe.task == "emotions" else read_training_data
+    rows = read(posts, recipe, chat.caching_in(folder.path.resolve().parent), chat.cache or folder.checkpoints)
+    refuse_if_capped(posts.tally.left_out)
     if push_to_hub:
         check_access(push_to_hub, public=public)
 
-    fingerprint = xxh3_128_hexdigest(repr((recipe, rows.digest, weights_stamp(recipe.model), processes)).encode())
+    fingerprint = xxh3_128_hexdigest(
+        repr((recipe, preparation, rows.digest, weights_stamp(recipe.model), processes)).encode()
+    )
     trained = folder.finished(fingerprint) if reuse else None
     if trained:
         note(f"{out} already holds the model from this data and recipe.")
     else:
         folder.check_free(overwrite=overwrite)
-        trained = _fine_tune(rows, recipe, folder, fingerprint, posts)
+        with exclusive(folder.checkpoints, folder.path) if is_main_process() else nullcontext():
+            trained = _train(rows, recipe, preparation, folder, fingerprint, posts)
     if is_main_process():
         folder.clear_checkpoints()
         if push_to_hub:
@@ -86,63 +97,42 @@ def train(
     return trained
 
 
-def _fine_tune(rows: TrainingData, recipe: Recipe, folder: RunFolder, fingerprint: str, posts: Posts) -> Trained:
-    # Imported late, so that a mistake in the input is reported before torch has loaded.
-    from accelerate import PartialState
-    from transformers import set_seed
-
-    from elecbert.models.hardware import best_device, resolve_precision, use_every_core
-    from elecbert.training.checkpoints import newest_checkpoint
-    from elecbert.training.head import load_student
-    from elecbert.training.trainer import FineTuner
-
+def _train(
+    data: TrainingData, recipe: Recipe, preparation: Preparation, folder: RunFolder, fingerprint: str, posts: Posts
+) -> Trained:
     started = time.monotonic()
-    processes = PartialState(
-        cpu=best_device().type == "cpu" or os.environ.get("ACCELERATE_USE_CPU", "").lower() == "true"
-    )
-    use_every_core()
-    if recipe.batch_size % processes.num_processes:
-        raise ElecbertError(
-            f"--batch-size {recipe.batch_size} cannot be shared among {processes.num_processes} processes."
-        )
-    recipe = recipe.model_copy(
-        update={"precision": resolve_precision(recipe.precision, processes.device, favour_speed=True)}
-    )
-    set_seed(recipe.seed)
-    encoder = load_student(recipe, rows.classes, reads_target=rows.reads_target)
+    # Imported late, so that a mistake in the input is reported first, and a classical model never loads torch.
+    if recipe.family in CLASSICAL_FAMILIES:
+        from elecbert.training.classical_run import train_classical
 
-    def by_class(labels: np.ndarray) -> dict[str, int]:
-        return dict(zip(rows.classes, np.bincount(labels).tolist(), strict=True))
+        outcome = train_classical(data, recipe, preparation)
+    else:
+        from elecbert.training.neural_run import train_neural
 
-    with exclusive(folder.checkpoints, folder.path) if processes.is_main_process else nullcontext():
-        checkpoint = newest_checkpoint(folder.checkpoints, fingerprint)
-        tuner = FineTuner(encoder, rows, recipe, folder.checkpoints)
-        note(
-            f"Fine-tuning {recipe.model} on {len(rows.train.labels):,} posts ({len(tuner.examples):,} examples after "
-            f"rebalancing: {recipe.rebalance}), {tuner.args.max_steps:,} steps, {processes.device.type}, "
-            f"{recipe.precision}, {'unpadded' if encoder.unpadded else 'padded'}.\n"
-            f"Validating on {len(rows.validation.labels):,} posts, {scored_against(rows.validation.sources)}."
-        )
-        epochs, best = tuner.fit(checkpoint)
-        trained = Trained(
-            **vars(posts.tally),
-            model=str(folder.path),
-            classes=list(rows.classes),
-            train_rows=by_class(rows.train.labels),
-            rebalanced_rows=by_class(tuner.examples.label),
-            train_label_sources=rows.train.sources,
-            validation_label_sources=rows.validation.sources,
-            epochs=epochs,
-            best=best,
-            majority=majority_baseline(rows.validation.labels, rows.classes),
-            synthetic=synthetic.holds(text.as_py() for text in rows.train.texts),
-            question=encoder.question,
-            class_shares=rows.train.class_shares().tolist(),
-            processes=processes.num_processes,
-            unpadded=encoder.unpadded,
-            seconds=round(time.monotonic() - started, 1),
-        )
-        if processes.is_main_process:
-            folder.save(encoder, recipe, trained, model_card(recipe, trained), fingerprint)
-        processes.wait_for_everyone()
+        outcome = train_neural(data, recipe, preparation, folder.checkpoints, fingerprint)
+    trained = Trained(
+        **vars(posts.tally),
+        **outcome.report,
+        model=str(folder.path),
+        family=recipe.family,
+        classes=list(data.classes),
+        train_rows=data.by_class(data.train.class_counts()),
+        train_label_sources=data.train.sources,
+        validation_label_sources=data.validation.sources,
+        majority=(majority_marks if data.multi_label else majority_baseline)(data.validation.labels, data.classes),
+        synthetic=synthetic.holds(text.as_py() for text in data.train.texts),
+        seconds=round(time.monotonic() - started, 1),
+    )
+    provenance: dict[str, Any] = {
+        "fingerprint": fingerprint,
+        "label_sources": trained.train_label_sources,
+        "classes": trained.classes,
+        "question": trained.question,
+    }
+    if data.multi_label:
+        provenance["thresholds"] = [scores["threshold"] for scores in trained.best["per_class"].values()]
+    else:
+        provenance |= {"class_shares": data.train.class_shares().tolist(), "decision": recipe.decision}
+    if is_main_process():
+        folder.save(outcome, trained, provenance)
     return trained

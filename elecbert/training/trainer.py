@@ -11,19 +11,20 @@ from accelerate.utils import gather_object
 from safetensors.torch import load_file, save_file
 from transformers import PrinterCallback, Trainer, TrainerCallback, TrainerState, TrainingArguments
 
-from elecbert.config import Recipe
 from elecbert.console import note, progress
 from elecbert.errors import ElecbertError
 from elecbert.models.encoder import Encoder
 from elecbert.models.folder import WEIGHTS
 from elecbert.models.hardware import autocast, keep_freed_memory
-from elecbert.models.predictor import decision_weights
+from elecbert.recipe import Recipe
+from elecbert.training.augment import augmented
 from elecbert.training.batches import Batches, Mixer, ShuffledAndFilled, loss_against_goals, tokenized
-from elecbert.training.calibration import Calibration, calibrate
+from elecbert.training.calibration import Calibration
 from elecbert.training.checkpoints import Checkpoints
-from elecbert.training.data import Rows, TrainingData
-from elecbert.training.epochs import Epoch, describe_epoch, epoch_metrics
+from elecbert.training.epochs import Epoch, describe_epoch, paper_metrics
 from elecbert.training.rebalance import rebalance
+from elecbert.training.rows import Rows, TrainingData
+from elecbert.training.validation import validate
 
 _VALIDATION_PIECE = 16_384
 
@@ -31,10 +32,12 @@ _VALIDATION_PIECE = 16_384
 class FineTuner(Trainer):
     def __init__(self, encoder: Encoder, data: TrainingData, recipe: Recipe, folder: Path) -> None:
         self.encoder, self.data, self.recipe = encoder, data, recipe
-        self.examples = rebalance(recipe.rebalance, data.train.texts, data.train.labels, recipe.seed)
+        rows = augmented(data.train, recipe.seed) if recipe.augment else data.train
+        self.examples = rebalance(recipe.rebalance, rows.texts, rows.labels, recipe.seed)
+        self._taught = self.examples.goals(rows.goals).sum(axis=0)
         self.steps_per_epoch = math.ceil(len(self.examples) / (recipe.batch_size * recipe.gradient_accumulation))
-        tokens = tokenized(_questions(data.train), encoder, recipe.max_length)
-        batches = Batches(self.examples, data.train.goals, tokens, encoder)
+        tokens = tokenized(_questions(rows), encoder, recipe.max_length)
+        batches = Batches(self.examples, rows.goals, tokens, encoder)
         super().__init__(
             model=Mixer(encoder),
             args=_arguments(recipe, folder, self.steps_per_epoch, finds_unused=not encoder.unpadded),
@@ -55,13 +58,22 @@ class FineTuner(Trainer):
         if state:
             note(f"Going on from step {state.global_step:,} of {state.max_steps:,}.")
             self.state = state
-        if not state or state.global_step < state.max_steps:
+        if not state or (state.global_step < state.max_steps and not self._is_out_of_patience()):
             self.train(resume_from_checkpoint=checkpoint and str(checkpoint))
-        epochs = [entry["eval_report"] for entry in self.state.log_history if "eval_report" in entry]
-        best = max(epochs, key=lambda epoch: epoch["macro_f1"])
+        best = max(self._epochs(), key=self._merit)
         self.model.load_state_dict(load_file(Path(self.args.output_dir, f"checkpoint-{best['step']}", WEIGHTS)))
         Calibration(**best["calibration"]).fold_into(self.encoder.output_layer())
-        return epochs, best
+        return self._epochs(), best
+
+    def _epochs(self) -> list[Epoch]:
+        return [entry["eval_report"] for entry in self.state.log_history if "eval_report" in entry]
+
+    def _merit(self, epoch: Epoch) -> float:
+        return -epoch["validation_loss"] if self.recipe.patience else epoch["macro_f1"]
+
+    def _is_out_of_patience(self) -> bool:
+        merits = list(map(self._merit, self._epochs()))
+        return bool(self.recipe.patience and merits and len(merits) - 1 - np.argmax(merits) >= self.recipe.patience)
 
     def _get_train_sampler(self, train_dataset: Any = None) -> ShuffledAndFilled:
         def epoch() -> int:
@@ -71,23 +83,19 @@ class FineTuner(Trainer):
 
     def evaluate(self, *_: Any, **__: Any) -> dict[str, Any]:
         """Score the model as it would be saved: with the tilt from rebalancing taken out."""
-        logits, labels = self._validation_logits(), self.data.validation.labels
+        logits = self._validation_logits()
         if not np.isfinite(logits).all():
             raise ElecbertError("Training diverged: the scores are no longer numbers. Lower --learning-rate.")
-        real_shares, taught_shares = self.data.train.class_shares(), self.examples.goals(self.data.train.goals).sum(0)
-        log_prior_ratio = np.log(real_shares * taught_shares.sum() / taught_shares)
-        calibration = calibrate(logits, self.data.validation.goals, log_prior_ratio)
-        weights = decision_weights(self.recipe.decision, real_shares)
         report = {
             "epoch": round(self.state.epoch, 3),
             "step": self.state.global_step,
             "train_loss": self._mean_loss_of_epoch(),
-            **epoch_metrics(calibration.apply(logits), labels, weights, self.data.classes),
-            "calibration": calibration._asdict(),
+            **validate(logits, self.data, self._taught, self.recipe.decision, paper_metrics),
         }
         note(describe_epoch(report))
-        metrics = {"eval_macro_f1": report["macro_f1"], "eval_report": report}
+        metrics = {"eval_merit": self._merit(report), "eval_report": report}
         self.state.log_history.append(metrics | {"step": self.state.global_step})
+        self.control.should_training_stop |= self._is_out_of_patience()
         self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics
 
@@ -133,6 +141,7 @@ def _arguments(recipe: Recipe, folder: Path, steps_per_epoch: int, *, finds_unus
         per_device_train_batch_size=recipe.batch_size // processes.num_processes,
         gradient_accumulation_steps=recipe.gradient_accumulation,
         learning_rate=recipe.learning_rate,
+        lr_scheduler_type="linear" if recipe.schedule == "linear" else "constant_with_warmup",
         warmup_steps=recipe.warmup,
         weight_decay=recipe.weight_decay,
         max_steps=min(steps, recipe.max_steps or steps),
@@ -146,7 +155,7 @@ def _arguments(recipe: Recipe, folder: Path, steps_per_epoch: int, *, finds_unus
         eval_strategy="epoch",
         logging_strategy="epoch",
         save_strategy="epoch",
-        metric_for_best_model="macro_f1",
+        metric_for_best_model="merit",
         save_total_limit=3,  # the best, the newest, and one more in case the newest is half written
         logging_nan_inf_filter=False,  # it hides divergence, and waits for the GPU at every step
         remove_unused_columns=False,

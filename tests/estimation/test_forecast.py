@@ -48,15 +48,15 @@ def test_each_region_moves_from_its_prior_and_is_weighted_by_its_earlier_votes()
     assert vars(result.forecast.seats["Smith"]) == {"leading": 8, "called": 5, "possible": 8}
     assert vars(result.forecast.seats["Jones"]) == {"leading": 0, "called": 0, "possible": 3}
     ends = [one.shares["Smith"] for one in result.forecast.across_weights]
-    assert (ends[0], ends[-1]) == pytest.approx((result.baselines["prior_alone"].shares["Smith"], 54.5))
+    assert (ends[0], ends[-1]) == pytest.approx((result.baselines["prior_alone"]["shares"]["Smith"], 54.5))
 
 
 def test_the_result_is_scored_and_never_used():
     results = "region,candidate,votes\nNorth,Smith,6\nNorth,Jones,4\nsouth,Smith,4000\nsouth,Jones,6000\n"
     scored = run(results=write("results.csv", results))
     assert (scored.forecast.shares, scored.forecast.intervals) == (run().forecast.shares, run().forecast.intervals)
-    assert (scored.forecast.by_region.mae, scored.baselines["prior_alone"].by_region.mae) == pytest.approx((9, 9))
-    assert (scored.forecast.by_region.winners_called, scored.baselines["prior_alone"].by_region.winners_called) == (
+    assert (scored.forecast.by_region.mae, scored.baselines["prior_alone"]["by_region"].mae) == pytest.approx((9, 9))
+    assert (scored.forecast.by_region.winners_called, scored.baselines["prior_alone"]["by_region"].winners_called) == (
         1,
         2,
     )
@@ -155,3 +155,14 @@ def test_a_backtest_scores_every_method_on_every_election(cli):
     done = cli("backtest", write("plan.yaml", "Here:\n  posts: gone.csv\n  election: us2020\n"))
     assert done.status == 2
     assert "Here: There is no file or folder 'gone.csv'" in done.err
+
+
+def test_a_prior_for_a_few_regions_is_not_taken_for_the_nations():
+    counts = [{"candidate": name, "positive": 3, "negative": 1} for name in ("Biden", "Trump")]
+    prior = [
+        {"region": state, **row, "votes": 5}
+        for state in ("Texas", "Ohio")
+        for row in ({"candidate": "Biden"}, {"candidate": "Trump"})
+    ]
+    with pytest.raises(ElecbertError, match="do not add up to the nation"):
+        elecbert.voteshare(counts, "us2020", prior=prior)

@@ -8,7 +8,7 @@ from helpers import ELECTION, read, write, write_csv
 
 import elecbert
 from elecbert import ElecbertError
-from elecbert.estimation.gold import krippendorff_alpha
+from elecbert.estimation.matching import krippendorff_alpha
 
 # Smith has 70 %, but the classifier takes half of the praise for blame, and a bot praises Jones.
 POSTS = [
@@ -27,7 +27,7 @@ ROWS = [(row["id"], "Smith", TRUTH[row["id"]]) for row in POSTS[:1000:10]]
 
 def fill_in(path, out=None, rows=None, wrong_every=None):
     workbook = openpyxl.load_workbook(path)
-    for n, (post_id, _, _, label, _) in enumerate(list(workbook["posts"].iter_rows(min_row=2))[:rows]):
+    for n, (post_id, _, _, label, *_) in enumerate(list(workbook["posts"].iter_rows(min_row=2))[:rows]):
         label.value = "neutral" if wrong_every and not n % wrong_every else TRUTH[post_id.value]
     workbook.save(out or path)
     return out or path
@@ -40,7 +40,15 @@ def drawn(name="sample.xlsx", **options):
 def test_the_workbook_has_a_drop_down_a_codebook_and_no_answers():
     workbook = openpyxl.load_workbook(drawn(n=200))
     header, *rows = workbook["posts"].iter_rows()
-    assert [cell.value for cell in header] == ["id", "target", "text", "label", "inclusion_probability"]
+    assert [cell.value for cell in header] == [
+        "id",
+        "target",
+        "text",
+        "label",
+        "inclusion_probability",
+        "drawn_from",
+        "seed",
+    ]
     assert {(row[0].data_type, row[2].data_type, row[3].value) for row in rows} == {("s", "s", None)}
     (choices,) = workbook["posts"].data_validations.dataValidation
     assert (choices.formula1, str(choices.sqref)) == ('"negative,neutral,positive"', "D2:D201")
@@ -170,3 +178,36 @@ def test_an_id_that_two_files_share_is_told_apart_by_the_text():
 def test_gold_that_cannot_be_trusted(content, message):
     with pytest.raises(ElecbertError, match=message):
         elecbert.voteshare(POSTS, ELECTION, gold=write("gold.csv", content.replace("ID", ROWS[0][0]).encode("cp1252")))
+
+
+def test_a_sample_of_some_posts_is_not_taken_to_stand_for_more():
+    gold = fill_in(elecbert.sample(POSTS[:500], "sample.xlsx", election=ELECTION).out)
+    with pytest.raises(ElecbertError, match="drawn from 500 rows, and 3,000"):
+        elecbert.voteshare(POSTS, ELECTION, gold=gold)
+
+
+def test_a_models_labels_are_not_gold(capsys):
+    sources = ["Ada", "", "vader", "zero-shot:x"] * 25
+    gold = [{"id": id_, "label": label, "label_source": by} for (id_, _, label), by in zip(ROWS, sources, strict=True)]
+    assert elecbert.voteshare(POSTS, ELECTION, gold=gold).gold.labels == 50
+    assert "50 labels are a model's" in capsys.readouterr().err
+
+
+def test_ids_from_another_file_are_noticed_by_their_texts():
+    gold = [{"id": id_, "text": f"something else {id_}", "label": label} for id_, _, label in ROWS]
+    with pytest.raises(ElecbertError, match="another text"):
+        elecbert.voteshare(POSTS, ELECTION, gold=gold)
+
+
+def test_two_samples_that_share_rows_are_not_two_coders():
+    files = [fill_in(drawn(f"{seed}.xlsx", seed=seed)) for seed in (1, 2)]
+    gold = elecbert.voteshare(POSTS, ELECTION, gold=files).gold
+    assert gold.labels < 600
+    assert (gold.labelled_twice, gold.krippendorff_alpha) == (0, None)
+
+
+def test_a_csv_sample_of_posts_with_shared_ids_reads_back():
+    posts = [{"id": n % 50, "text": f"@ann smith {n}", "prediction": "positive"} for n in range(100)]
+    elecbert.sample(posts, "sample.csv", n=30, election=ELECTION)
+    gold = write_csv("gold.csv", [row | {"label": "favor"} for row in read("sample.csv")])
+    assert elecbert.voteshare(posts, ELECTION, gold=gold).gold.labels == 30

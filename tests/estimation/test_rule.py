@@ -65,7 +65,7 @@ def test_a_wide_file_gives_each_candidate_their_own_judgement():
 
 def test_mention_volume_needs_no_judgements():
     result = elecbert.voteshare(["smith", "smith!", "smith?", "jones"], ELECTION, method="volume")
-    assert result.shares == result.baselines["mention_volume"].shares == {"Smith": 75, "Jones": 25}
+    assert result.shares == result.baselines["mention_volume"]["shares"] == {"Smith": 75, "Jones": 25}
 
 
 def test_retweets_and_copies_count_unless_dropped():

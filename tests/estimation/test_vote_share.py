@@ -33,7 +33,7 @@ def test_the_papers_errors_follow_from_its_shares(democratic, errors, mae):
     assert result.mae_as_cast == pytest.approx(mae)
     assert result.rmse_as_cast == pytest.approx(np.hypot(*errors) / 2**0.5)
     assert result.mae == result.rmse == pytest.approx(abs(democratic / 100 - 52.289), abs=0.001)
-    assert result.baselines["equal_shares"].mae_as_cast == pytest.approx(2.25)
+    assert result.baselines["equal_shares"]["mae_as_cast"] == pytest.approx(2.25)
 
 
 def test_the_papers_rule_on_posts():
@@ -181,7 +181,7 @@ def test_results_by_region_are_scored_beside_the_baselines_and_strays_are_named(
     results = "region,candidate,votes\nTX,SMITH,45\nTX,jones,55\nOHIO,Smith,45\nOHIO,Jones,55\nAtlantis,Smith,1\n"
     result = elecbert.voteshare(write("c.csv", counts), ELECTION, results=write("r.csv", results), by="region")
     assert vars(result.by_region) == pytest.approx({"regions": 2, "mae": 15, "rmse": 325**0.5, "winners_called": 1})
-    assert vars(result.baselines["equal_shares"].by_region) == pytest.approx(
+    assert vars(result.baselines["equal_shares"]["by_region"]) == pytest.approx(
         {"regions": 2, "mae": 5, "rmse": 5, "winners_called": 0}
     )
     assert result.winner_called is False

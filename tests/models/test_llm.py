@@ -174,3 +174,17 @@ def test_an_endpoint_that_is_not_there(monkeypatch):
         deaf.bind(("127.0.0.1", 0))
         with pytest.raises(ElecbertError, match="cannot be reached"):
             elecbert.label(["one"], labeler="llm:tiny", endpoint=f"http://127.0.0.1:{deaf.getsockname()[1]}")
+
+
+def test_nothing_is_scored_or_trained_on_posts_that_the_cap_cut_short(chat):
+    gold = [{"text": text, "label": "negative"} for text in POSTS]
+    with pytest.raises(ElecbertError, match="--max-requests was reached"):
+        elecbert.evaluate(gold, "llm", endpoint=chat.url, max_requests=7)
+    assert elecbert.evaluate(gold, "llm", endpoint=chat.url, max_requests=5).accuracy == 1
+    with pytest.raises(ElecbertError, match="--max-requests was reached"):
+        elecbert.run(POSTS, ELECTION, "out", config="linear", labeler="llm", endpoint=chat.url, max_requests=7)
+
+
+def test_normalising_refuses_a_limit_that_it_would_not_keep(chat):
+    with pytest.raises(ElecbertError, match="not --limit"):
+        ask(chat, POSTS, task="normalise", limit=3)

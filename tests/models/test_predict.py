@@ -5,7 +5,6 @@ import socket
 import subprocess
 from pathlib import Path
 
-import numpy as np
 import pytest
 import tiny
 import torch
@@ -14,9 +13,7 @@ from helpers import ELECBERT, ELECTION, kill_when, read, write, write_csv
 
 import elecbert
 from elecbert import ElecbertError
-from elecbert.models.classifier import load_classifier
 from elecbert.models.encoder import Encoder
-from elecbert.models.options import ModelOptions
 
 TEXTS = [row["text"] for row in tiny.posts(40, seed=5)]
 
@@ -29,24 +26,6 @@ def tokenized(monkeypatch):
         Encoder, "tokenize", lambda self, batch, *more: texts.extend(batch) or tokenize(self, batch, *more)
     )
     return texts
-
-
-@pytest.mark.parametrize("name", ["vader", "vader-exact", "trained", "stock", "aimed", "zero-shot", "llm"])
-def test_every_classifier_keeps_the_contract(name, trained, aimed, entailment, chat):
-    models = {
-        "trained": trained.model,
-        "stock": tiny.save(Path("stock"), "electra", ["NEG", "POS"]),
-        "aimed": aimed.model,
-        "zero-shot": f"zero-shot:{entailment}",
-    }
-    classifier = load_classifier(models.get(name, name), ModelOptions(endpoint=chat.url, precision="fp32"))
-    together = np.concatenate(
-        list(classifier.probabilities(["I love the plan", "the " * 900, "hate"], ["Smith", "", ""]))
-    )
-    alone = np.concatenate(list(classifier.probabilities(["hate"], [""])))
-    assert together.shape == (3, len(classifier.classes))
-    assert together.sum(axis=1) == pytest.approx(1)
-    assert together[2] == pytest.approx(alone[0], abs=1e-5)
 
 
 def test_rows_keep_their_order_and_each_distinct_text_is_read_once(trained, tokenized):

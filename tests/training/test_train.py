@@ -15,8 +15,8 @@ from safetensors.torch import load_file
 
 import elecbert
 from elecbert import ElecbertError
-from elecbert.config import Recipe
 from elecbert.models.encoder import Encoder
+from elecbert.recipe import Recipe
 from elecbert.training import checkpoints
 from elecbert.training.head import load_student
 from elecbert.training.trainer import FineTuner

@@ -1,0 +1,114 @@
+"""Finding the posts that gold labels are for, the chance that each had of being drawn, and how far coders agree."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from elecbert.classes import NEGATIVE, POSITIVE
+from elecbert.errors import ElecbertError, listing
+from elecbert.estimation import cells
+from elecbert.estimation.correction import Labelled
+from elecbert.estimation.gold import Gold, Rating
+from elecbert.estimation.judgements import post_keys
+from elecbert.estimation.rule import Votes
+
+# A sample stands only for the rows that it was drawn from. This many times as many may count.
+_FRAME_SLACK = 1.02
+
+
+@dataclass(frozen=True)
+class Matched:
+    labelled: Labelled
+    # How many coders gave each polarity to each row of each sample. Two samples may share a row and have one coder.
+    tallies: np.ndarray
+    unmatched_ids: list[str]
+
+
+def match_gold(gold: Gold, votes: Votes) -> Matched:
+    ids = cells.hashes(pa.chunked_array([[rating.post_id for rating in gold.ratings]], pa.string()))
+    post_ids = votes.judgements.post_id[votes.rows]
+    with_id = defaultdict(list)
+    for at in np.flatnonzero(pc.is_in(post_ids, pa.array(ids))).tolist():
+        with_id[int(post_ids[at])].append(at)
+
+    tallies: dict[int, Counter[int]] = defaultdict(Counter)
+    by_sample: dict[tuple[int, str], Counter[int]] = defaultdict(Counter)
+    first: dict[int, Rating] = {}
+    unmatched: dict[str, None] = {}
+    for rating, key in zip(gold.ratings, ids.tolist(), strict=True):
+        if not (places := _places(rating, with_id[key], votes)):
+            unmatched[rating.post_id] = None
+        for at in places:
+            tallies[at][rating.side] += 1
+            by_sample[at, rating.seed][rating.side] += 1
+            first.setdefault(at, rating)
+    if not tallies:
+        raise ElecbertError(
+            f"No gold label is for a post that counts. Their ids, such as {listing(list(unmatched)[:3])}, must be the "
+            "posts' `id` or `post_id`, with the same target."
+        )
+    _refuse_other_posts(first, votes)
+    places = list(tallies)
+    counts, coders = (
+        np.array([[one[side] for side in range(3)] for one in by.values()]) for by in (tallies, by_sample)
+    )
+    said = counts / counts.sum(axis=1, keepdims=True)
+    source, stated = np.array([(first[at].source, first[at].chance) for at in places]).T
+    chance = _chances(source.astype(int), stated, votes.weight[places] / votes.weight.sum())
+    return Matched(Labelled(np.array(places), said[:, NEGATIVE], said[:, POSITIVE], chance), coders, list(unmatched))
+
+
+def _refuse_other_posts(ratings: Mapping[int, Rating], votes: Votes) -> None:
+    for drawn_from, is_of_posts in {
+        (one.drawn_from, one.candidate is None) for one in ratings.values() if one.drawn_from > 0
+    }:
+        counted = len(votes.rows)
+        if is_of_posts:  # drawn with no election, so a post had one row however many it names
+            counted = len(np.unique(post_keys(votes.judgements.post_id, votes.judgements.wording)[votes.rows]))
+        if drawn_from * _FRAME_SLACK < counted:
+            raise ElecbertError(
+                f"The gold sample was drawn from {drawn_from:,.0f} rows, and {counted:,} count here, so it cannot "
+                "stand for them. Give the posts, dates and --drop flags that `sample` had, or draw another."
+            )
+    rows, wordings = votes.rows[list(ratings)], np.array([one.wording for one in ratings.values()], np.uint64)
+    both = votes.judgements.has_text[rows] & (wordings > 0)
+    if np.sum(both & (wordings != votes.judgements.wording[rows])) > both.sum() / 2:
+        raise ElecbertError(
+            "Most gold rows have another text than the post with their id, so the ids seem to be another file's. "
+            "If the texts were only edited, delete the gold file's `text` column."
+        )
+
+
+def _places(rating: Rating, with_its_id: list[int], votes: Votes) -> list[int]:
+    places = [at for at in with_its_id if rating.candidate in (None, votes.candidate[at])]
+    wordings = votes.judgements.wording[votes.rows[places]].tolist()
+    if len(set(wordings)) <= 1:
+        return places
+    if rating.wording not in wordings:
+        raise ElecbertError(
+            f"Different posts have the id {rating.post_id!r}, so its gold label needs a `text` to tell them apart."
+        )
+    return [at for at, wording in zip(places, wordings, strict=True) if wording == rating.wording]
+
+
+def _chances(source: np.ndarray, stated: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """Stated chances are scaled until each file stands for all the posts, and then the files are pooled.
+
+    That allows for rows left unlabelled, and for a further sample. A file that states none is a simple random sample.
+    """
+    scale = np.bincount(source, weight / stated) * len(source) / np.bincount(source).clip(1)
+    return (stated * scale[source]).clip(max=1)
+
+
+def krippendorff_alpha(tallies: np.ndarray) -> float | None:
+    """For nominal classes, from how many coders gave each class to each unit. None where it has no meaning."""
+    tallies = tallies[tallies.sum(axis=1) > 1]
+    coders, by_class = tallies.sum(axis=1), tallies.sum(axis=0)
+    if not (expected := coders.sum() ** 2 - by_class @ by_class):
+        return None
+    observed = np.sum((coders**2 - np.sum(tallies**2, axis=1)) / (coders - 1))
+    return float(1 - (coders.sum() - 1) * observed / expected)

@@ -1,0 +1,99 @@
+"""`evaluate` for multi-label models: against the 0/1 columns that the file and every model have."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from elecbert.console import columns
+from elecbert.errors import ElecbertError, listing
+from elecbert.evaluation.metrics import Scores, scored_against
+from elecbert.evaluation.multi_label import (
+    HEADINGS,
+    figure_text,
+    majority_marks,
+    mark_intervals,
+    mark_rows,
+    score_marks,
+)
+from elecbert.models.options import refuse_if_capped
+from elecbert.models.predictor import Predictor
+from elecbert.posts.columns import count_values
+from elecbert.posts.marks import columns_for, mark_sources, read_marks
+from elecbert.posts.table import Posts
+from elecbert.posts.tally import Tally
+from elecbert.posts.targets import row_per_post
+
+_PER_LABEL = ("threshold", "accuracy", "precision", "recall", "f1", "auc")
+
+
+@dataclass(kw_only=True)
+class MultiLabelEvaluation(Tally):
+    """The figures are the first model's; `models` has everything for each. `accuracy` needs all of a row's labels."""
+
+    n: int
+    accuracy: float
+    macro_f1: float
+    macro_recall: float
+    jaccard: float
+    macro_auc: float | None
+    hamming_loss: float
+    label_sources: dict[str, int]
+    models: dict[str, Scores]
+    majority: Scores
+
+    def __str__(self) -> str:
+        parts = [f"{self.n:,} posts, {scored_against(self.label_sources)}"]
+        parts.append(columns(mark_rows(self.models | {f"always {self.majority['class']}": self.majority})))
+        for name, scores in self.models.items():
+            rows = [[name, *_PER_LABEL, "tp", "fp", "fn", "tn"]]
+            for label, one in scores["per_class"].items():
+                counts = [f"{one[key]:,}" for key in rows[0][-4:]]
+                rows.append([f"  {label}", *(figure_text(one[key]) for key in _PER_LABEL), *counts])
+            losses = ", ".join(f"{at} {loss:.3f}" for at, loss in scores["hamming_loss_at"].items())
+            spreads = ", ".join(
+                f"{HEADINGS[k]} {low:.3f} to {high:.3f}" for k, (low, high) in scores["intervals"].items()
+            )
+            parts += ["", columns(rows), f"  Hamming loss by threshold: {losses}", f"  95 % intervals: {spreads}"]
+            if scores["unanswered"]:
+                parts.append(f"  No answer for {scores['unanswered']:,} posts, counted as having no label")
+        return "\n".join([*parts, *self.lines()])
+
+
+def evaluate_marks(reader: Posts, predictors: Mapping[str, Predictor]) -> MultiLabelEvaluation:
+    first, *others = predictors.values()
+    shared = [name for name in first.classes if all(name in other.classes for other in others)]
+    classes: list[str] = []
+    batches, batch_marks = [], []
+    for table in reader:
+        found = columns_for(table, shared)
+        if not found or list(found) != (classes := classes or list(found)):
+            raise ElecbertError(f"To score against, each input needs the same 0/1 columns, among {listing(shared)}.")
+        table = reader.without_blank(row_per_post(table), "text", "empty")
+        marks = read_marks(table, list(found.values()))
+        is_marked = ~np.isnan(marks[:, 0])
+        reader.leave_out("no label", table.filter(~is_marked))
+        batches.append(pa.table({"text": table["text"], "source": mark_sources(table)}).filter(is_marked))
+        batch_marks.append(marks[is_marked])
+    marks = np.concatenate(batch_marks)
+    if not len(marks):
+        raise ElecbertError("No post has both a text and a label.")
+
+    models: dict[str, Scores] = {}
+    for name, predictor in predictors.items():
+        at = [predictor.classes.index(label) for label in classes]
+        answers, thresholds = np.concatenate(list(map(predictor, batches)))[:, at], predictor.thresholds[at]
+        refuse_if_capped([predictor.classifier.why_silent])
+        models[name] = score_marks(marks, np.nan_to_num(answers), thresholds, classes) | {
+            "intervals": mark_intervals(marks, answers >= thresholds),
+            "unanswered": int(np.isnan(answers[:, 0]).sum()),
+        }
+    keys = ("n", "accuracy", "macro_f1", "macro_recall", "jaccard", "macro_auc", "hamming_loss")
+    return MultiLabelEvaluation(
+        **vars(reader.tally),
+        **{key: next(iter(models.values()))[key] for key in keys},
+        label_sources=count_values(pa.concat_tables(batches)["source"]),
+        models=models,
+        majority=majority_marks(marks, classes),
+    )

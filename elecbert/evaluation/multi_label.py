@@ -1,0 +1,111 @@
+"""The emotion paper's metrics, for labels that a post may have any number of."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from scipy.stats import rankdata
+
+from elecbert.classes import VALENCE
+from elecbert.evaluation.metrics import Scores, figures
+
+_RESAMPLES = 1000
+HEADINGS = {"jaccard": "Jaccard", "macro_f1": "macro-F1", "micro_f1": "micro-F1"} | {
+    "macro_auc": "mean AUC",
+    "hamming_loss": "Hamming loss",
+}
+
+
+def jaccard(marks: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    """Of each row. One with no label, and none predicted, is wholly right."""
+    either = (marks | predicted).sum(axis=1)
+    return np.where(either, (marks & predicted).sum(axis=1) / either.clip(1), 1)
+
+
+def score_marks(marks: np.ndarray, probabilities: np.ndarray, thresholds: np.ndarray, classes: Sequence[str]) -> Scores:
+    """Over all the labels, and in `groups` over the emotions and the rest apart: a name is easier than a feeling."""
+    is_emotion = np.isin(classes, list(VALENCE))
+
+    def scored(which: np.ndarray) -> Scores:
+        names = np.array(classes)[which].tolist()
+        return _score(marks[:, which].astype(bool), probabilities[:, which], np.asarray(thresholds)[which], names)
+
+    groups = {"emotions": is_emotion, "candidates and other labels": ~is_emotion}
+    apart = {name: scored(which) for name, which in groups.items()} if 0 < is_emotion.mean() < 1 else {}
+    return scored(np.ones(len(classes), dtype=bool)) | {"groups": apart}
+
+
+def _score(marks: np.ndarray, probabilities: np.ndarray, thresholds: np.ndarray, classes: list[str]) -> Scores:
+    predicted = probabilities >= thresholds
+    matrices = _cells(marks, predicted).sum(axis=0)
+    found, occurs = figures(matrices), marks.any(axis=0)
+    aucs = _aucs(marks, probabilities)
+    per_class = {
+        name: {key: float(found[key][at, 1]) for key in ("precision", "recall", "f1")}
+        | {"accuracy": float(found["accuracy"][at]), "auc": aucs[at], "threshold": float(thresholds[at])}
+        | dict(zip(("tn", "fp", "fn", "tp"), matrices[at, :, :2].ravel().tolist(), strict=True))
+        for at, name in enumerate(classes)
+    }
+    known = [auc for auc in aucs if auc is not None]
+    return {
+        "n": len(marks),
+        "jaccard": float(jaccard(marks, predicted).mean()),
+        "accuracy": float((marks == predicted).all(axis=1).mean()),
+        **{f"macro_{key}": _mean(found[key][occurs, 1]) for key in ("precision", "recall", "f1")},
+        "micro_f1": float(figures(matrices.sum(axis=0))["f1"][1]),
+        "macro_auc": _mean(known) if known else None,
+        "hamming_loss": float((marks != predicted).mean()),
+        "hamming_loss_at": {f"0.{n}": float((marks != (probabilities >= n / 10)).mean()) for n in range(1, 10)},
+        "per_class": per_class,
+    }
+
+
+def _mean(values: Sequence[float] | np.ndarray) -> float:
+    return float(np.mean(values)) if len(values) else 0.0
+
+
+def _cells(marks: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    """For each row and label, a confusion matrix of that one answer."""
+    return np.eye(6, dtype=bool)[3 * marks + predicted].reshape(*marks.shape, 2, 3)
+
+
+def _aucs(marks: np.ndarray, probabilities: np.ndarray) -> list[float | None]:
+    """By the Mann-Whitney identity. None for a label that every row has, or none."""
+    ones = marks.sum(axis=0)
+    wins, pairs = (
+        (rankdata(probabilities, axis=0) * marks).sum(axis=0) - ones * (ones + 1) / 2,
+        ones * (len(marks) - ones),
+    )
+    return [float(won / count) if count else None for won, count in zip(wins, pairs, strict=True)]
+
+
+def mark_intervals(marks: np.ndarray, predicted: np.ndarray) -> dict[str, list[float]]:
+    """95 %, from resampling the rows."""
+    kinds, counts = np.unique(np.hstack([marks, predicted]), axis=0, return_counts=True)
+    marks, predicted = np.hsplit(kinds.astype(bool), 2)
+    draws = np.random.default_rng(0).multinomial(counts.sum(), counts / counts.sum(), _RESAMPLES).astype(np.float32)
+    f1 = figures(np.tensordot(draws, _cells(marks, predicted), 1))["f1"][..., 1]
+    resampled = {
+        "jaccard": draws @ jaccard(marks, predicted) / counts.sum(),
+        "macro_f1": f1[:, marks.any(axis=0)].sum(axis=1) / max(marks.any(axis=0).sum(), 1),
+    }
+    return {name: np.percentile(values, [2.5, 97.5]).tolist() for name, values in resampled.items()}
+
+
+def majority_marks(marks: np.ndarray, classes: Sequence[str]) -> Scores:
+    """The scores of giving each label its commoner value."""
+    commoner = np.broadcast_to(marks.mean(axis=0) > 0.5, marks.shape).astype(float)
+    name = ", ".join(np.array(classes)[commoner[0] > 0]) or "nothing"
+    return {"class": name} | score_marks(marks, commoner, np.full(len(classes), 0.5), classes)
+
+
+def figure_text(value: float | None) -> str:
+    return "-" if value is None else f"{value:.3f}"
+
+
+def mark_rows(scores: Mapping[str, Scores]) -> list[list[str]]:
+    """A heading, then a row for each named set of scores and for each of its groups."""
+    rows = [["", *HEADINGS.values()]]
+    for name, whole in scores.items():
+        for heading, one in ({name: whole} | {f"  {group}": part for group, part in whole["groups"].items()}).items():
+            rows.append([heading, *(figure_text(one[key]) for key in HEADINGS)])
+    return rows

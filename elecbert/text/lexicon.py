@@ -1,0 +1,43 @@
+"""A recipe's preparation, with the slang of its languages and the user's own."""
+
+from pathlib import Path
+
+from elecbert.config import read_yaml
+from elecbert.errors import ElecbertError, listing
+from elecbert.posts.columns import as_text
+from elecbert.posts.options import Request
+from elecbert.posts.sources import sources_of
+from elecbert.recipe import Recipe
+from elecbert.spellings import name_key
+from elecbert.text.preparation import Preparation
+
+_SLANG_NAMES = {"slang", "alay", "informal", "abbreviation"}
+_MEANING_NAMES = {"meaning", "formal", "standard", "expansion", "baku"}
+
+
+def preparation_of(recipe: Recipe) -> Preparation:
+    slang: dict[str, str] = {}
+    if "slang" in recipe.prepare:
+        for language in reversed(recipe.languages):  # the first has the last word
+            slang |= read_yaml(Path(__file__).with_name("slang") / f"{language}.yaml")
+        slang |= _read_lexicon(recipe.lexicon) if recipe.lexicon else {}
+    return Preparation(
+        steps=recipe.prepare, languages=recipe.languages, keep_negations=recipe.keep_negations, slang=slang
+    )
+
+
+def _read_lexicon(path: str) -> dict[str, str]:
+    def refuse(place: str, reason: str, _: str) -> None:
+        raise ElecbertError(f"{place} cannot be read: {reason}.")
+
+    entries: dict[str, str] = {}
+    for source in sources_of(Path(path), {}):
+        for table in source.tables(Request({}, _SLANG_NAMES | _MEANING_NAMES, _SLANG_NAMES, refuse)):
+            found = [[n for n in table.column_names if name_key(n) in keys] for keys in (_SLANG_NAMES, _MEANING_NAMES)]
+            if not all(found):
+                raise ElecbertError(
+                    f"{path} needs the columns `slang` and `meaning`. Its columns are {listing(table.column_names)}."
+                )
+            words, meanings = (as_text(table[names[0]]).fill_null("").to_pylist() for names in found)
+            entries |= {w.strip().lower(): m.strip() for w, m in zip(words, meanings, strict=True) if m.strip()}
+    return entries

@@ -1,0 +1,51 @@
+aja: saja
+bgs: bagus
+bgt: banget
+bkn: bukan
+blm: belum
+bnr: benar
+bs: bisa
+byk: banyak
+capres: calon presiden
+cawapres: calon wakil presiden
+cuma: hanya
+dgn: dengan
+dlm: dalam
+dr: dari
+emang: memang
+enggak: tidak
+ga: tidak
+gak: tidak
+gimana: bagaimana
+gitu: begitu
+gk: tidak
+gua: saya
+gue: saya
+gw: saya
+hrs: harus
+jd: jadi
+jg: juga
+jgn: jangan
+kalo: kalau
+klo: kalau
+krn: karena
+lbh: lebih
+lg: lagi
+lu: kamu
+mantul: mantap betul
+nggak: tidak
+ngga: tidak
+org: orang
+paslon: pasangan calon
+sdh: sudah
+skrg: sekarang
+sm: sama
+smg: semoga
+sy: saya
+tau: tahu
+tdk: tidak
+tp: tapi
+trs: terus
+udah: sudah
+utk: untuk
+yg: yang

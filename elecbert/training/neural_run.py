@@ -1,0 +1,63 @@
+"""Training a neural family, in one process or several."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+from accelerate import PartialState
+from transformers import set_seed
+
+from elecbert.console import note
+from elecbert.errors import ElecbertError
+from elecbert.evaluation.metrics import scored_against
+from elecbert.models.hardware import best_device, resolve_precision, use_every_core
+from elecbert.recipe import Recipe
+from elecbert.text.preparation import Preparation
+from elecbert.training.checkpoints import newest_checkpoint
+from elecbert.training.head import load_student, new_network
+from elecbert.training.outcome import Outcome
+from elecbert.training.rows import TrainingData
+from elecbert.training.trainer import FineTuner
+
+
+def train_neural(
+    data: TrainingData, recipe: Recipe, preparation: Preparation, checkpoints: Path, fingerprint: str
+) -> Outcome:
+    processes = PartialState(
+        cpu=best_device().type == "cpu" or os.environ.get("ACCELERATE_USE_CPU", "").lower() == "true"
+    )
+    use_every_core()
+    if recipe.batch_size % processes.num_processes:
+        raise ElecbertError(
+            f"--batch-size {recipe.batch_size} cannot be shared among {processes.num_processes} processes."
+        )
+    recipe = recipe.model_copy(
+        update={"precision": resolve_precision(recipe.precision, processes.device, favour_speed=True)}
+    )
+    set_seed(recipe.seed)
+    if recipe.family == "transformer":
+        doing = f"Fine-tuning {recipe.model}"
+        encoder = load_student(recipe, data.classes, reads_target=data.reads_target)
+    else:
+        doing, encoder = f"Training a {recipe.family}", new_network(recipe, data, preparation)
+    encoder.preparation = preparation
+
+    checkpoint = newest_checkpoint(checkpoints, fingerprint)
+    tuner = FineTuner(encoder, data, recipe, checkpoints)
+    note(
+        f"{doing} on {len(data.train.labels):,} posts ({len(tuner.examples):,} examples after "
+        f"{'augmenting and ' * recipe.augment}rebalancing: {recipe.rebalance}), {tuner.args.max_steps:,} steps, "
+        f"{processes.device.type}, {recipe.precision}, {'unpadded' if encoder.unpadded else 'padded'}.\n"
+        f"Validating on {len(data.validation.labels):,} posts, {scored_against(data.validation.sources)}."
+    )
+    epochs, best = tuner.fit(checkpoint)
+    labels = tuner.examples.label
+    report = {
+        "epochs": epochs,
+        "best": best,
+        "rebalanced_rows": data.by_class(labels.sum(axis=0) if data.multi_label else np.bincount(labels)),
+        "question": encoder.question,
+        "processes": processes.num_processes,
+        "unpadded": encoder.unpadded,
+    }
+    return Outcome(recipe, report, encoder.save)

@@ -1,0 +1,93 @@
+"""What training leaves: a model to save, and the record that `train` returns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from elecbert.console import columns
+from elecbert.evaluation.metrics import Scores, score_rows, scored_against
+from elecbert.evaluation.multi_label import mark_rows
+from elecbert.posts.tally import Tally
+from elecbert.recipe import Recipe
+
+
+class Outcome(NamedTuple):
+    # With whatever was settled on the way, such as the precision.
+    recipe: Recipe
+    # The fields of `Trained` that depend on the family.
+    report: dict[str, Any]
+    # Writes the model to a folder, with the `elecbert` entry for its config.
+    save: Callable[[Path, dict[str, Any]], None]
+
+
+@dataclass(kw_only=True)
+class Trained(Tally):
+    """What `train` returns, and metrics.json holds. `best` scores the model that was kept."""
+
+    model: str
+    classes: list[str]
+    train_rows: dict[str, int]
+    rebalanced_rows: dict[str, int]
+    train_label_sources: dict[str, int]
+    validation_label_sources: dict[str, int]
+    best: Scores
+    majority: Scores
+    synthetic: bool
+    seconds: float
+    family: str = "transformer"
+    epochs: list[Scores] = field(default_factory=list, repr=False)
+    processes: int = 1
+    unpadded: bool = False
+    url: str | None = None
+    question: str | None = None
+    self_labelled_rows: dict[str, int] | None = None
+    without_self_training: Scores | None = None
+    study: dict[str, Any] = field(default_factory=dict, repr=False)
+
+    @property
+    def multi_label(self) -> bool:
+        return "jaccard" in self.best
+
+    def score_rows(self) -> list[list[str]]:
+        scores = {f"epoch {self.best['epoch']:g}" if self.epochs else self.family: self.best}
+        if self.without_self_training:
+            scores["without self-training"] = self.without_self_training
+        scores[f"always {self.majority['class']}"] = self.majority
+        return (mark_rows if self.multi_label else score_rows)(scores)
+
+    def __str__(self) -> str:
+        posts = "synthetic validation posts" if self.synthetic else "validation posts"
+        guessed = ", ".join(f"{name} {count:,}" for name, count in (self.self_labelled_rows or {}).items())
+        return "\n".join(
+            [
+                *self._study_lines(),
+                f"{self.best['n']:,} {posts}, {scored_against(self.validation_label_sources)}",
+                columns(self.score_rows()),
+                *[f"Self-training labelled: {guessed}"] * bool(guessed),
+                *self.lines(),
+                f"The model is in {self.model}" + (f", and at {self.url}" if self.url else ""),
+            ]
+        )
+
+    def _study_lines(self) -> list[str]:
+        if not self.study:
+            return []
+        crossed = self.study["cross_validation"]
+        name, first = next(iter(crossed.items()))
+        matrix = [
+            [f"truly {label}", *(f"{row[one]:,}" for one in self.classes)] for label, row in first["confusion"].items()
+        ]
+        return [
+            f"On the training posts alone, {scored_against(self.train_label_sources)}",
+            columns(score_rows(self.study["ngrams"])),
+            "Accuracy by alpha: " + ", ".join(f"{alpha} {value:.3f}" for alpha, value in self.study["alphas"].items()),
+            "\nRepeated cross-validation, uncalibrated",
+            columns(score_rows(crossed)),
+            columns([[name, *self.classes], *matrix]),
+            *(
+                f"Commonest in {label}: {', '.join(list(words)[:10])}"
+                for label, words in self.study["top_words"].items()
+            ),
+            "",
+        ]

@@ -1,0 +1,102 @@
+"""What a model learns from, whatever its family."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from xxhash import xxh3_128
+
+from elecbert.posts.columns import count_values
+from elecbert.posts.memo import text_hashes
+from elecbert.posts.table import Posts
+from elecbert.recipe import Recipe
+from elecbert.training.copies import copy_groups
+from elecbert.training.split import held_out
+
+UNLABELLED = -1
+
+
+class Rows(NamedTuple):
+    texts: pa.ChunkedArray
+    targets: pa.ChunkedArray
+    # A position in the classes or, for multi-label rows, a 0 or 1 for each.
+    labels: np.ndarray
+    # What the model should say, times how much the row counts: a teacher's probabilities, or all on the label.
+    # Multi-label rows have a pair for each class: absent, present.
+    goals: np.ndarray
+    label_sources: pa.ChunkedArray
+    # The same for copies of a post.
+    groups: np.ndarray
+
+    def take(self, rows: np.ndarray) -> Self:
+        return type(self)(*(one[rows] if isinstance(one, np.ndarray) else one.take(rows) for one in self))
+
+    @property
+    def sources(self) -> dict[str, int]:
+        return count_values(self.label_sources)
+
+    def class_shares(self) -> np.ndarray:
+        totals = self.goals.sum(axis=0, dtype=float)
+        return totals / totals.sum(axis=-1, keepdims=True)
+
+    def class_counts(self) -> np.ndarray:
+        return self.labels.sum(axis=0) if self.labels.ndim > 1 else np.bincount(self.labels)
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    classes: tuple[str, ...]
+    reads_target: bool
+    train: Rows
+    validation: Rows
+    # For self-training. None is a copy of a validation post.
+    unlabelled: Rows
+    digest: str
+
+    @property
+    def multi_label(self) -> bool:
+        return self.train.labels.ndim > 1
+
+    def by_class(self, counts: np.ndarray) -> dict[str, int]:
+        return dict(zip(self.classes, counts.tolist(), strict=True))
+
+
+def without_copies(table: pa.Table, posts: Posts) -> pa.Table:
+    """The first of a post's copies for each target, and no retweet."""
+    is_kept = np.zeros(len(table), dtype=bool)
+    originals = np.flatnonzero(~np.asarray(pc.match_substring_regex(table["text"], r"^\W*RT @")))
+    if len(originals):
+        keys = copy_groups(table["text"]).astype(np.uint64) + text_hashes(table["target"].to_pylist())
+        is_kept[originals[np.unique(keys[originals], return_index=True)[1]]] = True
+    posts.leave_out("copies and retweets", table.filter(~is_kept))
+    return table.filter(is_kept)
+
+
+def split_up(
+    table: pa.Table, classes: tuple[str, ...], labels: np.ndarray, goals: np.ndarray, recipe: Recipe
+) -> TrainingData:
+    """`table` has each row's `text`, `target` and `label_source`."""
+    rows = Rows(table["text"], table["target"], labels, goals, table["label_source"], copy_groups(table["text"]))
+    strata = labels if labels.ndim == 1 else _rarest_labels(labels)
+
+    def part(among: np.ndarray, share: float) -> tuple[np.ndarray, np.ndarray]:
+        is_drawn = held_out(strata[among], rows.groups[among], share, recipe.seed)
+        return among[~is_drawn], among[is_drawn]
+
+    train, validation = part(np.flatnonzero(strata != UNLABELLED), recipe.validation_share)
+    unlabelled = np.flatnonzero((strata == UNLABELLED) & ~np.isin(rows.groups, rows.groups[validation]))
+    if recipe.hidden_share:
+        train, hidden = part(train, recipe.hidden_share)
+        unlabelled = np.concatenate([unlabelled, hidden])
+    keys = text_hashes(table["text"].to_pylist(), table["target"].to_pylist())
+    digest = xxh3_128(repr(classes).encode() + keys.tobytes() + goals.tobytes()).hexdigest()
+    reads_target = bool(pc.any(pc.not_equal(table["target"], "")).as_py())
+    return TrainingData(classes, reads_target, rows.take(train), rows.take(validation), rows.take(unlabelled), digest)
+
+
+def _rarest_labels(marks: np.ndarray) -> np.ndarray:
+    """Stratifying by each row's rarest label puts some of every label on both sides."""
+    rarity = np.where(marks, 1 / marks.sum(axis=0).clip(1), 0)
+    return np.unique(np.where(marks.any(axis=1), rarity.argmax(axis=1), -1), return_inverse=True)[1]

@@ -1,0 +1,78 @@
+"""What every kind of model promises."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tiny
+from helpers import ELECTION, write_csv
+
+import elecbert
+from elecbert.models.classifier import load_classifier
+from elecbert.models.options import ModelOptions
+
+NETWORK = {"prepare": "lower", "augment": False, "epochs": 5, "batch_size": 16, "learning_rate": 8e-3}
+TRANSFORMER = {"epochs": 8, "batch_size": 16, "learning_rate": 3e-3, "precision": "fp32"}
+RECIPES = {
+    **{name: {} for name in ("svm", "naive-bayes", "xgboost", "linear")},
+    "philippines-2022": {"search": False},
+    **dict.fromkeys(("cnn", "bilstm", "cnn-bilstm"), NETWORK),
+    "emotions": TRANSFORMER | {"frozen_layers": 0},
+    "paper": TRANSFORMER | {"epochs": 5},
+}
+TEXTS = ["hate", "smith love the plan", "the " * 900, "?", "never seen"]
+
+
+def keeps_the_contract(classifier):
+    together = np.concatenate(list(classifier.probabilities(TEXTS, ["Smith", "", "", "", "Jones"])))
+    alone = np.concatenate(list(classifier.probabilities(TEXTS[:1], ["Smith"])))
+    assert together.shape == (len(TEXTS), len(classifier.classes))
+    assert together[0] == pytest.approx(alone[0], abs=1e-5)
+    assert ((together >= 0) & (together <= 1)).all()
+    return classifier.multi_label or together.sum(axis=1) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("config", RECIPES)
+def test_a_trained_model_predicts_is_scored_gives_a_share_and_is_published(config, encoder, hub):
+    trained = elecbert.train(tiny.marked_posts(600), "model", config=config, model=encoder, **RECIPES[config])
+    assert keeps_the_contract(load_classifier("model"))
+    unseen = tiny.marked_posts(200, seed=1)
+    assert elecbert.evaluate(unseen, "model").macro_f1 > 0.9 > trained.majority["macro_f1"]
+    predicted, by_labels = (
+        elecbert.voteshare(table, ELECTION, method="paper").shares
+        for table in (elecbert.predict(unseen, "model").table, unseen)
+    )
+    assert predicted == pytest.approx(by_labels, abs=6)
+
+    published = elecbert.publish("model", "ada/votes").files
+    assert {Path(name).suffix for name in published} == {".json", ".md", ".safetensors"}
+    Path("copy").mkdir()
+    for name in published:
+        Path("model", name).rename(Path("copy", name))
+    assert elecbert.evaluate(unseen, "copy").macro_f1 > 0.9
+
+
+@pytest.mark.parametrize("name", ["vader", "vader-exact", "stock", "aimed", "zero-shot", "llm"])
+def test_so_do_the_models_that_need_no_training(name, aimed, entailment, chat):
+    models = {
+        "stock": tiny.save(Path("stock"), "electra", ["NEG", "POS"]),
+        "aimed": aimed.model,
+        "zero-shot": f"zero-shot:{entailment}",
+    }
+    assert keeps_the_contract(
+        load_classifier(models.get(name, name), ModelOptions(endpoint=chat.url, precision="fp32"))
+    )
+
+
+def test_a_classical_model_trains_and_predicts_without_torch():
+    write_csv("posts.csv", tiny.posts(100))
+    code = """
+import json, sys, elecbert
+elecbert.train("posts.csv", "model", config="svm")
+print(json.dumps([elecbert.predict(["great"], "model").classes, "torch" in sys.modules]))
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert json.loads(done.stdout) == [{"positive": 1}, False]
