@@ -17,7 +17,7 @@ RECIPES: dict[str, dict[str, Any]] = {
     "us2012-sentiment": {"config": "sentiment", "decision": "macro-f1"},
     "us2020-stance": {"config": "stance", "decision": "macro-f1"},
     "pstance": {"config": "stance", "decision": "macro-f1", "max_steps": 120},
-    "semeval2017-sentiment": {"config": "sentiment", "decision": "macro-recall"},
+    "semeval2017-sentiment": {"config": "sentiment", "decision": "macro-recall", "max_steps": 250},
 }
 ROUTES = ("vader", "zero-shot", "student", "trained")
 

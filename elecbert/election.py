@@ -146,6 +146,12 @@ class Election(Settings):
             matches = [name for name, is_named in zip(self.names, named, strict=True) if is_named]
         return matches[0] if len(matches) == 1 else None
 
+    def as_called_in(self, text: str, name: str) -> str:
+        """The words by which `text` names a candidate, if not by their name."""
+        spellings = (name, *(alias.lstrip("@#") for alias in self.aliases.get(name, ())))
+        found = next(filter(None, (re.search(re.escape(one), text, re.IGNORECASE) for one in spellings)), None)
+        return name if not found or found[0].casefold() == name.casefold() else found[0]
+
     def missing_from(self, spellings: Iterable[str]) -> list[str]:
         called = set(map(self.candidate_called, spellings))
         return [name for name in self.names if name not in called]

@@ -41,4 +41,4 @@ def test_the_table_of_mends_is_true():
 
 @pytest.mark.parametrize("key", Recipe.model_fields)
 def test_every_recipe_key_is_documented(key):
-    assert f"| `{key}` |" in page("training.md")
+    assert re.search(rf"^\|[^|]*`{key}`", page("training.md") + page("families.md"), re.MULTILINE)

@@ -25,6 +25,8 @@ class Classifier(Protocol):
     # Changes whenever the answers might, so that a resumed run never mixes two models. None keeps no answers.
     identity: str | None
     reads_target: bool = False
+    # A model that has not learned this election cannot know who "BBM" is, so it is asked about "BBM".
+    knows_aliases: bool = True
     # Whether a post may be in any number of the classes, and not in exactly one.
     multi_label: bool = False
     # For those: the probability from which each class counts as present, if not a half.

@@ -49,6 +49,7 @@ class _Prompted:
 class LlmClassifier(_Prompted, Classifier):
     """A reply has no probabilities: all the weight is on what it says."""
 
+    knows_aliases = False
     identity = None  # the cache of replies does the remembering
 
     def __init__(self, model: str, options: ModelOptions) -> None:

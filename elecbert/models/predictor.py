@@ -57,7 +57,10 @@ class Predictor:
         texts = posts["text"].filter(askable).to_pylist()
         if not self.classifier.reads_target:
             return askable, texts, [""] * len(texts)
-        return askable, texts, target_names(posts, self._election).filter(askable).to_pylist()
+        targets = target_names(posts, self._election).filter(askable).to_pylist()
+        if self._election and not self.classifier.knows_aliases:
+            targets = list(map(self._election.as_called_in, texts, targets))
+        return askable, texts, targets
 
     def __call__(self, posts: pa.Table) -> np.ndarray:
         """The probabilities of each row: NaN where there is nothing to ask, or no answer."""

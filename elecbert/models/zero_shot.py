@@ -53,6 +53,7 @@ CLASS_SHARES = {"stance": (0.39, 0.33, 0.28), "sentiment": (0.44, 0.32, 0.24)}
 
 
 class ZeroShotClassifier(Classifier):
+    knows_aliases = False
     why_silent = "not English"
 
     def __init__(self, model: str, options: ModelOptions) -> None:

@@ -65,6 +65,12 @@ def test_only_a_valid_reply_becomes_a_label(chat, reply, label):
     assert result.left_out == ({} if label else {"no valid reply": 1})
 
 
+def test_a_candidate_is_asked_about_by_the_name_that_the_post_uses(chat):
+    election = ELECTION | {"candidates": {"Marcos": ["marcos", "bbm"], "Robredo": ["leni"]}}
+    ask(chat, ["go BBM", "go MARCOS, go BBM"], election=election, prompt=write("prompt.txt", "{target}: {text}"))
+    assert sorted(prompt.partition(":")[0] for prompt in chat.prompts()) == ["BBM", "Marcos"]
+
+
 def test_emotions(chat):
     replies = {"cross": "Anger, and disgust.", "flat": "none", "odd": "anger, boredom"}
     chat.reply = lambda prompt: next(reply for post, reply in replies.items() if f'"{post}"' in prompt)

@@ -13,7 +13,7 @@ from elecbert.evaluation.multi_label import score_marks
 from elecbert.models.networks import Network, NetworkConfig
 from elecbert.training.trainer import FineTuner
 
-QUICK = {"config": "cnn-bilstm", "prepare": "lower", "epochs": 4, "batch_size": 32, "learning_rate": 1e-2}
+QUICK = {"config": "cnn", "prepare": "lower", "epochs": 4, "batch_size": 32, "learning_rate": 1e-2}
 POSTS = tiny.marked_posts(300)
 
 
@@ -36,7 +36,7 @@ def test_the_networks_have_the_papers_layers_and_padding_never_reaches_a_score(f
 
 
 def test_candidates_are_labels_too_and_are_averaged_apart(cli):
-    result = elecbert.train(POSTS, "model", election=ELECTION, **QUICK | {"family": "cnn"})
+    result = elecbert.train(POSTS, "model", election=ELECTION, **QUICK)
     assert result.classes == ["anger", "fear", "joy", "Smith", "Jones"]
     assert list(result.best["groups"]["emotions"]["per_class"]) == result.classes[:3]
     table = elecbert.predict(["smith great"], "model").table
