@@ -16,7 +16,7 @@ from elecbert.console import columns
 RECIPES: dict[str, dict[str, Any]] = {
     "us2012-sentiment": {"config": "sentiment", "decision": "macro-f1"},
     "us2020-stance": {"config": "stance", "decision": "macro-f1"},
-    "pstance": {"config": "stance", "decision": "macro-f1", "max_steps": 120},
+    "pstance": {"config": "stance", "decision": "macro-f1", "max_steps": 80, "validation_share": 0.04},
     "semeval2017-sentiment": {"config": "sentiment", "decision": "macro-recall", "max_steps": 250},
 }
 ROUTES = ("vader", "zero-shot", "student", "trained")

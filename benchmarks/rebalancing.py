@@ -22,7 +22,7 @@ DECISIONS = ("accuracy", "macro-f1")
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--posts", type=int, default=2500, help="to train on, and as many again to score")
+    parser.add_argument("--posts", type=int, default=2000, help="to train on, and as many again to score")
     parser.add_argument("--seeds", type=int, default=1)
     options = parser.parse_args()
 

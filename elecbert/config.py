@@ -95,8 +95,9 @@ def validate(kind: type[AnySettings], values: Any, origin: str) -> AnySettings:
         problems = []
         for problem in error.errors():
             key = ".".join(map(str, problem["loc"]))
+            where = f"{key}: " if key else "the file: " * (problem["type"] != "value_error")
             if problem["type"] != "extra_forbidden":
-                problems.append(f"{key}: " * bool(key) + problem["msg"].removeprefix("Value error, "))
+                problems.append(where + problem["msg"].removeprefix("Value error, "))
             elif len(problem["loc"]) == 1:
                 problems.append(f"unknown key {key!r} (known: {', '.join(kind.model_fields)})")
             else:

@@ -115,7 +115,7 @@ def run(
     finally:
         if is_guarded:
             draft.unlink(missing_ok=True)
-    predicted = predict(labelled, trained.model, predictions, **ruled_out)
+    predicted = predict(labelled, trained.model, predictions, keep_taught=recipe.labeler not in VADERS, **ruled_out)
     shares = shares_from(predictions, "prediction")
     write_json(summary, asdict(shares))
     return Run(str(folder), labels, trained, predicted, shares)

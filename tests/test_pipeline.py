@@ -3,6 +3,7 @@ import os
 import re
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -54,7 +55,13 @@ def test_by_default_a_teacher_labels_a_sample_once_and_the_time_is_said_first(en
     assert re.match(r"Expect about \d+ min .* to label 100, .* to train, .* to read all \d+", said)
     assert result.train.classes == ["against", "none", "favor"]
     assert set(result.train.train_label_sources) == {f"zero-shot:{entailment.name}"}
-    assert sum(result.predict.classes.values()) == 400
+    rows = read("out/predictions.parquet")
+    taught = [row for row in rows if row["label"]]
+    assert all(row["p_favor"] == pytest.approx(row["label_p_favor"], abs=1e-5) for row in taught)
+    assert Counter(row["prediction_source"] for row in rows) == {
+        f"zero-shot:{entailment.name}": len(taught),
+        "model:model": 400 - len(taught),
+    }
 
     monkeypatch.setattr(zero_shot.ZeroShotClassifier, "log_odds", None)
     assert elecbert.run(texts, ELECTION, "out", model=entailment, limit=100, max_steps=3).voteshare == result.voteshare

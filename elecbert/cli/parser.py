@@ -67,6 +67,7 @@ def build_parser() -> ArgumentParser:
     flags.posts_argument(predict)
     predict.add_argument("--model", required=True, help=_MODEL)
     flags.output_flags(predict)
+    predict.add_argument("--keep-taught", action="store_true", help="where a teacher has judged a row, use its answer")
     flags.election_flags(predict)
     flags.model_flags(predict)
     flags.reading_flags(predict)

@@ -11,13 +11,10 @@ from elecbert.models.classifier import Classifier
 from elecbert.models.predictor import Predictor, probability_columns
 from elecbert.posts.columns import as_text, is_blank, with_column
 from elecbert.posts.judging import batches_for
-from elecbert.posts.labels import label_sources
+from elecbert.posts.labels import PROBABILITY_PREFIX, label_sources
 from elecbert.posts.marks import SOURCE_COLUMN, columns_for
 from elecbert.posts.memo import text_hashes
 from elecbert.posts.table import Posts
-
-# Not `p_`, which `predict` writes: a student's own answers must never pass for its teacher's.
-PROBABILITY_PREFIX = "label_p_"
 
 
 class Teacher:

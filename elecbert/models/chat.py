@@ -69,8 +69,7 @@ class Chat:
 
     def _replies(self, prompts: Sequence[str], pending: list[int]) -> Generator[tuple[int, str], None, None]:
         pool = ThreadPoolExecutor(self._options.concurrency)
-        failures: list[Exception] = []
-        answered = unsent = 0
+        answered = unsent = failures = 0
         try:
             futures = {pool.submit(self._complete, prompts[at]): at for at in pending}
             with progress("Asking", "post", len(futures)) as bar:
@@ -78,12 +77,14 @@ class Chat:
                     bar.update()
                     try:
                         yield futures[future], future.result()
-                        answered, failures = answered + 1, []
+                        answered, failures = answered + 1, 0
                     except _NotSent:
                         unsent += 1
                     except (TryAgain, _Refused) as failure:
-                        failures.append(failure)
-                        if len(failures) == min(_FAILURES_IN_A_ROW, max(len(pending), len(prompts))):
+                        # Once some posts have had a reply, a refusal is about the post and not the endpoint.
+                        is_working = answered or len(pending) < len(prompts)
+                        failures += not (is_working and isinstance(failure, _Refused))
+                        if failures == min(_FAILURES_IN_A_ROW, len(prompts)):
                             raise ElecbertError(f"{failure}. Replies so far are kept for the next run.") from None
         except BaseException:
             self._stopping.set()

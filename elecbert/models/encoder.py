@@ -17,7 +17,7 @@ from torch import Tensor, nn
 
 from elecbert.errors import ElecbertError, first_line
 from elecbert.models import networks  # noqa: F401, which tells transformers how to load them
-from elecbert.models.folder import check_format
+from elecbert.models.folder import check_format, hub_out_of_reach
 from elecbert.models.unpadded import is_covered, unpadded_logits
 from elecbert.text.preparation import Preparation
 
@@ -174,5 +174,5 @@ def _why_not_loaded(name: str, error: BaseException) -> str:
             return f"{name} is not a finished model folder: it has no config.json."
         return f"Cannot load the model in {name}: {first_line(error)}"
     if "connect" in str(error).lower():
-        return f"{name!r} is no folder, and the Hub cannot be reached or refuses it. Check the name and the network."
+        return hub_out_of_reach(name)
     return f"{name!r} is no folder, nor a model on the Hub. Check the name; a private model needs HF_TOKEN."

@@ -35,6 +35,10 @@ def read_provenance(folder: Path) -> dict[str, Any] | None:
     return config.get("elecbert")
 
 
+def hub_out_of_reach(model: str) -> str:
+    return f"{model!r} is no folder, and the Hub cannot be reached or refuses it. Check the name and the network."
+
+
 def hub_file(model: str, name: str) -> Path:
     """A file of a model in a folder or on the Hub."""
     if Path(model).is_dir():
@@ -51,7 +55,9 @@ def classical_config(model: str) -> dict[str, Any] | None:
         config = json.loads(hub_file(model, CONFIG).read_bytes())
         if config["model_type"] != CLASSICAL:
             return None
-    except Exception:  # the client's network errors come from whichever HTTP library it is built on
+    except Exception as error:  # the client's network errors come from whichever HTTP library it is built on
+        if type(error).__name__ == "LocalEntryNotFoundError":  # transformers would wait as long again to learn this
+            raise ElecbertError(hub_out_of_reach(model)) from error
         return None
     check_format(config, model)
     return config

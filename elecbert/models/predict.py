@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from elecbert.election import Election, ElectionLike
 from elecbert.errors import ElecbertError, plain_errors
@@ -17,6 +18,7 @@ from elecbert.models.tasks import usual_task
 from elecbert.posts.columns import with_column
 from elecbert.posts.grid import unused_name
 from elecbert.posts.judging import Judged, judge_posts
+from elecbert.posts.labels import are_by_people, label_sources, teachers_probability
 from elecbert.posts.marks import columns_for
 from elecbert.posts.sources import PostsLike
 from elecbert.posts.table import Posts
@@ -34,6 +36,7 @@ def predict(
     about: str | Sequence[str] | None = None,
     wide: bool = False,
     spreadsheet: bool = False,
+    keep_taught: bool = False,
     **settings: Any,
 ) -> Judged:
     """Add `prediction` and `p_<class>`, keeping the rows in order. `settings` are model and reading options."""
@@ -46,19 +49,23 @@ def predict(
         options = options.model_copy(update={"task": usual_task(reader)})
     classifier = load_classifier(model, options.caching_in(writer.path and writer.path.parent), reader.election)
     predictor = Predictor(classifier, reader.election, options.decision, options.cache or writer.work_folder)
-    return judge_posts(reader, writer, _Predictions(reader, predictor), wide=wide)
+    return judge_posts(reader, writer, _Predictions(reader, predictor, keep_taught), wide=wide)
 
 
 class _Predictions:
-    def __init__(self, posts: Posts, predictor: Predictor) -> None:
+    def __init__(self, posts: Posts, predictor: Predictor, keep_taught: bool) -> None:
         self._posts, self._predictor = posts, predictor
+        self._keeps_taught = keep_taught and not predictor.classifier.multi_label
         self.name, self.reads_target = predictor.classifier.name, predictor.classifier.reads_target
         self.counted = predictor.classes if predictor.classifier.multi_label else ("prediction",)
         valence = ("prediction",) * predictor.has_valence
         self.columns = (*self.counted, *valence, *(f"p_{name}" for name in predictor.classes))
 
     def __call__(self, table: pa.Table) -> pa.Table:
-        probabilities = self._predictor(table)
+        if self._keeps_taught:
+            table, probabilities = self._taught_or_predicted(table)
+        else:
+            probabilities = self._predictor(table)
         self._predictor.count_unanswered(self._posts, table.filter(np.isnan(probabilities[:, 0])))
         if self._predictor.classifier.multi_label:
             added = self._predictor.mark(probabilities)
@@ -79,3 +86,13 @@ class _Predictions:
         for name, values in added.items():
             table = with_column(table, name, values)
         return table
+
+    def _taught_or_predicted(self, table: pa.Table) -> tuple[pa.Table, np.ndarray]:
+        """A teacher's answers are better than its student's, and already paid for."""
+        probabilities = np.column_stack([teachers_probability(table, name) for name in self._predictor.classes])
+        is_taught = (probabilities.sum(axis=1) > 0) & ~are_by_people(label_sources(table))
+        probabilities[is_taught] /= probabilities[is_taught].sum(axis=1, keepdims=True)
+        probabilities[~is_taught] = self._predictor(table.filter(~is_taught))
+        sources = pc.if_else(is_taught, label_sources(table), self.name)
+        sources = pc.if_else(np.isnan(probabilities[:, 0]), None, sources)
+        return with_column(table, "prediction_source", sources), probabilities.astype(float)

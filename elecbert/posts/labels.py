@@ -8,11 +8,13 @@ import pyarrow.compute as pc
 
 from elecbert.classes import POLARITY, class_named, spelling_key
 from elecbert.errors import ElecbertError, listing
-from elecbert.posts.columns import is_blank
+from elecbert.posts.columns import as_text, is_blank
 
 GIVEN = "given"
 # A model's labels have one of these as their source, then a colon and the model's name.
 ZERO_SHOT, LLM, MODEL = "zero-shot", "llm", "model"
+# Not `p_`, which `predict` writes: a student's own answers must never pass for its teacher's.
+PROBABILITY_PREFIX = "label_p_"
 _MACHINE = rf"^\s*(vader(-exact)?|({ZERO_SHOT}|{LLM}|{MODEL})(:.*)?)\s*$"
 
 
@@ -95,3 +97,18 @@ def whose_labels(sources: Mapping[str, int]) -> str:
         for source, n in sources.items()
     ]
     return " and ".join(parts)
+
+
+def teachers_probability(table: pa.Table, name: str) -> np.ndarray:
+    """NaN where there is none."""
+    column = PROBABILITY_PREFIX + name
+    if column not in table.column_names:
+        return np.full(len(table), np.nan, dtype=np.float32)
+    cells = pc.replace_substring(pc.utf8_trim_whitespace(as_text(table[column])), ",", ".")
+    try:
+        numbers = np.asarray(pc.if_else(pc.equal(cells, ""), None, cells).cast(pa.float32()))
+        if not (np.abs(numbers - 0.5) > 0.5).any():
+            return numbers
+    except pa.ArrowInvalid:
+        pass
+    raise ElecbertError(f"The column {column!r} should hold a labeler's probabilities, from 0 to 1.")

@@ -39,5 +39,7 @@ def _read_lexicon(path: str) -> dict[str, str]:
                     f"{path} needs the columns `slang` and `meaning`. Its columns are {listing(table.column_names)}."
                 )
             words, meanings = (as_text(table[names[0]]).fill_null("").to_pylist() for names in found)
-            entries |= {w.strip().lower(): m.strip() for w, m in zip(words, meanings, strict=True) if m.strip()}
+            entries |= {
+                w.strip().lower(): m.strip() for w, m in zip(words, meanings, strict=True) if w.strip() and m.strip()
+            }
     return entries

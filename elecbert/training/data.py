@@ -11,13 +11,13 @@ from elecbert.classes import SENTIMENT, STANCE, scale_of
 from elecbert.errors import ElecbertError, listing
 from elecbert.models.classifier import VADERS
 from elecbert.models.options import ChatOptions
-from elecbert.posts.labels import are_by_people, label_sources, polarities
+from elecbert.posts.labels import are_by_people, label_sources, polarities, teachers_probability
 from elecbert.posts.memo import text_hashes
 from elecbert.posts.table import Posts
 from elecbert.posts.targets import target_names
 from elecbert.posts.wide import labelled_row_per_target
 from elecbert.recipe import Recipe
-from elecbert.training.labelling import labelled_batches, row_weights, teachers_probability
+from elecbert.training.labelling import labelled_batches, row_weights
 from elecbert.training.rows import UNLABELLED, TrainingData, split_up, without_copies
 
 

@@ -9,12 +9,12 @@ from elecbert.classes import EMOTIONS, VALENCE
 from elecbert.errors import ElecbertError, listing
 from elecbert.models.classifier import VADERS
 from elecbert.models.options import ChatOptions
-from elecbert.posts.labels import are_by_people
+from elecbert.posts.labels import are_by_people, teachers_probability
 from elecbert.posts.marks import columns_for, mark_sources, read_marks
 from elecbert.posts.table import Posts
 from elecbert.posts.targets import row_per_post
 from elecbert.recipe import Recipe
-from elecbert.training.labelling import labelled_batches, row_weights, teachers_probability
+from elecbert.training.labelling import labelled_batches, row_weights
 from elecbert.training.rows import TrainingData, split_up, without_copies
 
 

@@ -51,6 +51,7 @@ def train_neural(
         f"Validating on {len(data.validation.labels):,} posts, {scored_against(data.validation.sources)}."
     )
     epochs, best = tuner.fit(checkpoint)
+    processes.wait_for_everyone()  # before the first clears away the checkpoint that the others are loading
     labels = tuner.examples.label
     report = {
         "epochs": epochs,

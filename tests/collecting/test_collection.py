@@ -8,8 +8,7 @@ from helpers import read, write
 from loopback import Loopback
 
 import elecbert
-from elecbert import ElecbertError
-from elecbert.collecting import service
+from elecbert import ElecbertError, services
 
 KEY = "a-secret-key"
 WHEN = "2020-10-15T08:00:00.000Z"
@@ -80,7 +79,7 @@ def waits(monkeypatch):
     monkeypatch.setenv("X_BEARER_TOKEN", KEY)
     monkeypatch.setenv("YOUTUBE_API_KEY", KEY)
     waited = []
-    monkeypatch.setattr(service, "time", SimpleNamespace(sleep=waited.append))
+    monkeypatch.setattr(services, "time", SimpleNamespace(sleep=waited.append))
     return waited
 
 

@@ -111,6 +111,12 @@ def test_bad_replies_are_asked_again_but_after_the_rest(chat):
     assert ask(chat, POSTS, "out.csv").classes == {"positive": 12}
 
 
+def test_posts_that_are_always_refused_do_not_stop_a_second_run(chat):
+    chat.reply = lambda prompt: "positive" if "fine" in prompt else (400, {})
+    ask(chat, ["fine"], "out.csv")
+    assert ask(chat, ["fine", *POSTS], "out.csv").left_out == {"no valid reply": 12}
+
+
 def test_setbacks_are_retried_and_count_toward_the_cap(chat):
     replies = [(429, {}, AT_ONCE), (503, {}, AT_ONCE), "positive"] * 2
     chat.reply = lambda _: replies.pop(0)

@@ -23,7 +23,8 @@ def rows(*sizes):
 def test_every_method_gives_the_classes_equal_weight_even_tiny_ones(method, sizes):
     texts, labels = rows(*sizes)
     examples = rebalance(method, texts, labels, seed=0)
-    assert examples.class_shares() == pytest.approx(1 / len(sizes))
+    weights = examples.goals(np.eye(len(sizes))[labels]).sum(axis=0)
+    assert weights == pytest.approx(weights.mean())
     assert (labels[examples.post] == examples.label).all()
     assert (labels[examples.partner] == examples.label).all()
 
@@ -43,7 +44,8 @@ def test_the_model_sees_whole_real_posts_and_learns_from_the_mix_of_their_repres
     texts, labels = rows(20, 6)
     examples = rebalance("smote", texts, labels, seed=0)
     encoder = Encoder(tiny.model("bert", ["negative", "positive"]), tiny.tokenizer())
-    batch = Batches(examples, tokenized(texts, encoder), encoder).collate([30])
+    tokens = tokenized(pa.table({"text": texts, "target": [""] * 26}), encoder)
+    batch = Batches(examples, np.eye(2)[labels], tokens, encoder).collate([30])
     del batch["labels"]
 
     pair = [texts[int(examples.post[30])].as_py(), texts[int(examples.partner[30])].as_py()]
@@ -72,6 +74,6 @@ def test_calibration_recovers_the_true_probabilities_from_a_balanced_models(conf
     labels = random.choice(3, 20_000, p=shares)
     log_likelihoods = np.eye(3)[labels] + random.normal(size=(20_000, 3))
     logits = confidence * log_likelihoods + [0.3, 0, -0.2]
-    probabilities = softmax(calibrate(logits, labels, np.log(3 * shares)).apply(logits), axis=1)
+    probabilities = softmax(calibrate(logits, np.eye(3)[labels], np.log(3 * shares)).apply(logits), axis=1)
     assert probabilities.mean(axis=0) == pytest.approx(np.bincount(labels) / 20_000, abs=1e-3)
     assert np.abs(probabilities - softmax(log_likelihoods + np.log(shares), axis=1)).mean() < 0.01

@@ -143,7 +143,7 @@ def test_other_encoders_learn(kind):
     result = elecbert.train(
         tiny.posts(1200, (1, 0, 1)), "model", model=base, learning_rate=1.5e-3, epochs=3, rebalance="none"
     )
-    assert result.unpadded == (kind == "distilbert")
+    assert result.unpadded == (kind in ("distilbert", "deberta-v2"))
     assert elecbert.evaluate(tiny.posts(100, (1, 0, 1), seed=1), "model").accuracy > 0.9
 
 
