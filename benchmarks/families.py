@@ -40,7 +40,7 @@ def self_training(data: Path, work: Path, recipes: list[str]) -> None:
     posts = pd.read_csv(data / "labelled/ph2022-sentiment.csv.gz", keep_default_na=False)
     is_test = held_out(posts["label"].map(POLARITY).to_numpy(), copy_groups(pa.array(posts["text"])), 0.2, 0)
     models = []
-    for name in recipes or ["philippines-2022", "linear", "multilingual"]:
+    for name in recipes or ["philippines-2022", "linear"]:
         out = work / f"ph2022-{name}"
         print(elecbert.train(posts[~is_test], out, config=name, hidden_share=0.3, reuse=True))
         models.append(out)

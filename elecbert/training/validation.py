@@ -24,7 +24,7 @@ def validate(
     calibration = (calibrate_each if data.multi_label else calibrate)(logits, data.validation.goals, tilt)
     logits = calibration.apply(logits)
     if data.multi_label:
-        loss = -log_expit(np.where(labels, logits, -logits)).mean()
+        loss = -log_expit(np.where(labels, logits, -logits)).sum(axis=1).mean()
         scores = score_marks(labels, expit(logits), choose_thresholds(labels, expit(logits)), data.classes)
     else:
         loss = -log_softmax(logits, axis=1)[np.arange(len(labels)), labels].mean()
