@@ -7,6 +7,7 @@ import argparse
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,8 +29,8 @@ def baselines(data: Path, work: Path, recipes: list[str]) -> None:
     labelled = elecbert.label(data / "corpora/us2020-tweets.csv.gz").table
     rows = [["macro-F1 against", "VADER's labels", "people's labels"]]
     for name in recipes or ["naive-bayes", "svm", "xgboost", "linear", "bert"]:
-        settings = {"max_steps": 450} if name == "bert" else {"config": name, "validation_share": 0.2}
-        trained = elecbert.train(labelled, work / f"us2020-{name}", reuse=True, **settings)  # type: ignore[arg-type]
+        settings: Any = {"max_steps": 450} if name == "bert" else {"config": name, "validation_share": 0.2}
+        trained = elecbert.train(labelled, work / f"us2020-{name}", reuse=True, **settings)
         people = elecbert.evaluate(data / "labelled/us2012-sentiment-test.csv.gz", trained.model)
         rows.append([name, f"{trained.best['macro_f1']:.3f}", f"{people.macro_f1:.3f}"])
     print(columns(rows))
@@ -66,11 +67,11 @@ def indonesia(data: Path, work: Path, recipes: list[str]) -> None:
     print(elecbert.evaluate(sentiment, MULTILINGUAL_TEACHER, cache=work / "answers"))
 
     comments, election = data / "corpora/id2024-youtube.csv.gz", Election.load("id2024")
-    teacher = {"labeler": MULTILINGUAL_TEACHER, "limit": 1000, "cache": work / "answers"}
+    teacher: Any = {"labeler": MULTILINGUAL_TEACHER, "limit": 1000, "cache": work / "answers"}
     recipe = next(iter(recipes), "bilstm")
     trained = elecbert.train(
         comments, work / f"id2024-{recipe}", config=recipe, election=election, reuse=True, **teacher
-    )  # type: ignore[arg-type]
+    )
     print(trained)
     table = elecbert.predict(comments, trained.model).table
     assert table
