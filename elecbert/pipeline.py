@@ -62,9 +62,8 @@ def run(
     options, overrides = split_options(settings)
     # Whatever can be checked is checked before the hours of training.
     chat, overrides = ChatOptions.among(overrides)
-    recipe = Recipe.load(
-        config or (None if overrides.get("exact") else DEFAULT_RECIPE), **overrides
-    )  # exact is VADER's
+    asks_for_vader = overrides.get("exact")
+    recipe = Recipe.load(config or (None if asks_for_vader else DEFAULT_RECIPE), **overrides)
     contest = load_contest(election)
     as_cast = read_result(contest, results, results_encoding or options.get("encoding"))
     rule = Rule.of(contest, method or ("paper" if str(config).lower() == "paper" else "authors"), until=until)
@@ -90,10 +89,8 @@ def run(
     from elecbert.training.duration import time_ahead  # it loads torch, so mistakes are reported first
 
     note(time_ahead(Posts(sources, options, election=contest, about=about, judgements=["label"]), recipe))
-    asking: Any = recipe.model_dump(include={"labeler", "task", "limit", "exact"}) | options
-    asking |= (
-        chat := chat.caching_in(folder / "cache")
-    ).model_dump()  # so that a second run does not ask the teacher again
+    chat = chat.caching_in(folder / "cache")  # so that a second run does not ask the teacher again
+    asking: Any = recipe.model_dump(include={"labeler", "task", "limit", "exact"}) | options | chat.model_dump()
     if recipe.labeler in VADERS:
         asking.pop("task")  # it is the model's, and VADER has only one
     try:

@@ -16,7 +16,7 @@ from elecbert.errors import ElecbertError, listing
 from elecbert.estimation import cells
 from elecbert.posts.columns import as_text, is_blank, usual_names
 from elecbert.posts.labels import LabelReader, are_by_people, polarities
-from elecbert.posts.options import ReadOptions, Request
+from elecbert.posts.options import ReadOptions, Request, refuse_row
 from elecbert.posts.sources import Source, sources_of
 from elecbert.posts.table import are_damaged
 from elecbert.spellings import name_key
@@ -80,13 +80,9 @@ def _labelled_tables(
     source: Source, options: ReadOptions, label_map: str | Mapping[str, str | None] | None
 ) -> Iterator[tuple[pa.Table, np.ndarray]]:
     """Batches, each with a polarity for each row and coder."""
-
-    def refuse(place: str, reason: str, _: str) -> None:
-        raise ElecbertError(f"{place} cannot be read: {reason}.")
-
     known = usual_names({}, "id", "post_id", "target", "text", "label") | {name_key(CHANCE_COLUMN)}
     readers: dict[str, LabelReader] = {}
-    for table in source.tables(Request(options, known, _ID_NAMES, refuse, "--gold-encoding")):
+    for table in source.tables(Request(options, known, _ID_NAMES, refuse_row, "--gold-encoding")):
         coders = [name for name in table.column_names if _CODER_COLUMN.fullmatch(name_key(name))]
         coders = coders or [name for name in table.column_names if name_key(name) in usual_names({}, "label")][:1]
         with source.named_in_errors():

@@ -64,3 +64,8 @@ class Request:
     # Called with the place, the reason and the content of a row that cannot be read.
     reject: Callable[[str, str, str], None]
     encoding_flag: str = "--encoding"
+
+
+def refuse_row(place: str, reason: str, _: str) -> None:
+    """A `reject` for small tables, in which every row matters."""
+    raise ElecbertError(f"{place} cannot be read: {reason}.")

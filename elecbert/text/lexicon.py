@@ -5,7 +5,7 @@ from pathlib import Path
 from elecbert.config import read_yaml
 from elecbert.errors import ElecbertError, listing
 from elecbert.posts.columns import as_text
-from elecbert.posts.options import Request
+from elecbert.posts.options import Request, refuse_row
 from elecbert.posts.sources import sources_of
 from elecbert.recipe import Recipe
 from elecbert.spellings import name_key
@@ -27,12 +27,9 @@ def preparation_of(recipe: Recipe) -> Preparation:
 
 
 def _read_lexicon(path: str) -> dict[str, str]:
-    def refuse(place: str, reason: str, _: str) -> None:
-        raise ElecbertError(f"{place} cannot be read: {reason}.")
-
     entries: dict[str, str] = {}
     for source in sources_of(Path(path), {}):
-        for table in source.tables(Request({}, _SLANG_NAMES | _MEANING_NAMES, _SLANG_NAMES, refuse)):
+        for table in source.tables(Request({}, _SLANG_NAMES | _MEANING_NAMES, _SLANG_NAMES, refuse_row)):
             found = [[n for n in table.column_names if name_key(n) in keys] for keys in (_SLANG_NAMES, _MEANING_NAMES)]
             if not all(found):
                 raise ElecbertError(

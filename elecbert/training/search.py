@@ -74,11 +74,8 @@ def compare_ngrams(data: TrainingData, texts: Sequence[str], recipe: Recipe) -> 
 
 def cross_validate(data: TrainingData, counts: Blocks, unlabelled: Blocks | None, recipe: Recipe) -> dict[str, Scores]:
     """Over the held-out rows of all the folds and repeats, as the paper's model answers: with no calibration."""
-    both = _compacted(counts, unlabelled)
-    counts, unlabelled = (
-        rows_of(both, np.arange(size := len(data.train.labels))),
-        unlabelled and [one[size:] for one in both],
-    )
+    both, size = _compacted(counts, unlabelled), len(data.train.labels)
+    counts, unlabelled = [one[:size] for one in both], unlabelled and [one[size:] for one in both]
     labels: list[np.ndarray] = []
     answers: dict[str, list[np.ndarray]] = {}
     splits = list(folds(data.train, _REPEATS, recipe.seed))
