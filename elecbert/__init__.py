@@ -13,9 +13,12 @@ if TYPE_CHECKING:
     from elecbert.evaluation.gold import evaluate
     from elecbert.labeling.label import label
     from elecbert.models.predict import predict
+    from elecbert.monitoring.watching import watch
     from elecbert.pipeline import demo, run
+    from elecbert.reporting.report import report
     from elecbert.training.hub import publish
     from elecbert.training.train import train
+    from elecbert.web.server import serve
 
 __all__ = [
     "ElecbertError",
@@ -26,10 +29,13 @@ __all__ = [
     "label",
     "predict",
     "publish",
+    "report",
     "run",
     "sample",
+    "serve",
     "train",
     "voteshare",
+    "watch",
 ]
 
 # Imported on first use, so that labelling never pays for torch.
@@ -41,10 +47,13 @@ _MODULES = {
     "label": "labeling.label",
     "predict": "models.predict",
     "publish": "training.hub",
+    "report": "reporting.report",
     "run": "pipeline",
     "sample": "estimation.sampling",
+    "serve": "web.server",
     "train": "training.train",
     "voteshare": "estimation.vote_share",
+    "watch": "monitoring.watching",
 }
 
 

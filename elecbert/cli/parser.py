@@ -3,7 +3,7 @@
 from argparse import SUPPRESS, ArgumentParser
 from pathlib import Path
 
-from elecbert.cli import estimation, flags
+from elecbert.cli import estimation, flags, live, reporting
 
 _MODEL = "a folder, a Hub name, vader, vader-exact, zero-shot, zero-shot:MODEL, llm or llm:MODEL"
 
@@ -80,6 +80,8 @@ def build_parser() -> ArgumentParser:
     flags.reading_flags(evaluate)
 
     estimation.add_commands(command)
+    reporting.add_commands(command)
+    live.add_commands(command)
 
     publish = command("publish", "upload a model to the Hugging Face Hub")
     publish.add_argument("source", metavar="DIR", help="a model folder or, with --dataset, a labelled file")
