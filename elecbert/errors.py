@@ -9,6 +9,10 @@ class ElecbertError(Exception):
     """A problem the user can fix. The message says what was found and what to change."""
 
 
+class CutShort(ElecbertError):
+    """Nothing is wrong with the command, so the work done so far is worth keeping."""
+
+
 def listing(items: Iterable[object], limit: int = 20) -> str:
     """Items quoted for a message, cut short so that a misread file cannot flood the terminal."""
     shown = [repr(str(item)[:60]) for item in items]

@@ -30,6 +30,7 @@ class Recipe(Settings):
     batch_size: int = Field(default=32, ge=1, description="posts in a batch, over all processes together")
     gradient_accumulation: int = Field(default=1, ge=1, description="batches in an optimiser step")
     learning_rate: float = Field(default=2e-5, gt=0, description="peak rate")
+    head_learning_rate: float | None = Field(default=None, gt=0, description="of the last layer, if it is to differ")
     schedule: Literal["linear", "constant"] = Field(default="linear", description="linear: the rate falls to zero")
     warmup: float = Field(default=0, ge=0, lt=1, description="share of the steps over which the rate rises")
     weight_decay: float = Field(default=0, ge=0, description="AdamW weight decay")
@@ -60,7 +61,8 @@ class Recipe(Settings):
     people_weight: float = Field(default=5, gt=0, description="how many labels from a model one from a person is worth")
     exact: bool = Field(default=False, description="where VADER supplies labels, use its unmended scores")
     precision: Precision = Field(default="auto", description="auto: mixed precision on hardware that has it")
-    unpadded: bool = Field(default=True, description="skip padding, on encoders that allow it")
+    unpadded: bool | None = Field(default=None, description="skip padding; done on a CPU, if the encoder allows it")
+    compile: bool = Field(default=False, description="unpadded, in a few fixed shapes that a GPU replays as graphs")
     seed: int = Field(default=42, ge=0, lt=2**32, description="fixes the split, the rebalancing and the training")
 
     prepare: tuple[Step, ...] = Field(default=(), description="steps of text preparation, in order")
@@ -97,6 +99,8 @@ class Recipe(Settings):
             "self_training needs family naive-bayes or linear": self.self_training
             and self.family not in ("naive-bayes", "linear"),
             "search needs family naive-bayes": self.search and self.family != "naive-bayes",
+            "compile needs family transformer, unpadded, and no gradient_accumulation": self.compile
+            and (self.family != "transformer" or self.unpadded is False or self.gradient_accumulation > 1),
             "augment needs a neural family": self.augment and is_classical,
             "lexicon needs the step slang under prepare": self.lexicon and "slang" not in self.prepare,
             "character_ngrams is 0, or 2 or more": self.character_ngrams == 1,

@@ -1,4 +1,4 @@
-"""Apply a model: python scripts/predict.py posts.csv --model runs/model --out predictions.csv"""
+"""Apply a model: accelerate launch scripts/predict.py posts.csv --model runs/model --out predictions.csv"""
 
 from elecbert.cli import script
 

@@ -1,10 +1,12 @@
 # Multi-label emotions with a transformer.
 task: emotions
-model: MoritzLaurer/deberta-v3-base-zeroshot-v2.0
-frozen_layers: 4
+model: FacebookAI/roberta-base
+prepare: [emoji]
+frozen_layers: 0
 max_length: 128
-learning_rate: 1e-4
+learning_rate: 4e-5
+head_learning_rate: 5e-4
 warmup: 0.06
-epochs: 2
+epochs: 3
 rebalance: none
 validation_share: 0.1

@@ -84,7 +84,7 @@ def _settings_flags(
         how: dict[str, Any] = {"metavar": "FILE" if Path in kinds else "TEXT" if str in kinds else "N"}
         if get_origin(field.annotation) is tuple:
             how = {"metavar": "A,B"}
-        elif field.annotation is bool:
+        elif bool in kinds:
             how = {"action": BooleanOptionalAction}
         elif choices := [choice for kind in kinds if get_origin(kind) is Literal for choice in get_args(kind)]:
             how = {"choices": choices}

@@ -6,6 +6,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import dropout, scaled_dot_product_attention
 
+from elecbert.models.hardware import is_eager_cpu
+
 _CPU_GROUPS = 4
 
 
@@ -33,18 +35,24 @@ def _by_distance(tokens: Tensor, distances: Tensor) -> Tensor:
 
 
 class FlatAttention:
-    """Attention within each post, over flat tokens. Posts come longest first, and attend in groups of like length."""
+    """Attention within each post, over flat tokens.
 
-    def __init__(self, is_token: Tensor, heads: int) -> None:
+    Without `places`, posts come longest first and attend in groups of like length, each in a grid just wide enough.
+    """
+
+    def __init__(self, is_token: Tensor, heads: int, places: Tensor | None = None) -> None:
         self._heads = heads
         # The flat token in each place of the padded grid. Padding repeats a real one, and is masked.
         self._grid = is_token.flatten().cumsum(0).view_as(is_token) - 1
         self._is_token = is_token
         self.first_tokens = self._grid[:, 0]
+        self.places = is_token.flatten().nonzero().squeeze(1) if places is None else places
         # Smaller grids save a CPU more than their calls cost; on a GPU it is the other way round.
-        groups = _CPU_GROUPS if is_token.is_cpu else 1
-        self._masks = [mask[:, : int(mask[0].sum())] for mask in is_token.chunk(groups)]
-        grids = zip(self._grid.chunk(groups), self._masks, strict=True)
+        if places is not None or not is_token.is_cpu:
+            self._masks, self._fill, self._unfill = [is_token], self._grid.flatten(), self.places
+            return
+        self._masks = [mask[:, : int(mask[0].sum())] for mask in is_token.chunk(_CPU_GROUPS)]
+        grids = zip(self._grid.chunk(_CPU_GROUPS), self._masks, strict=True)
         self._fill = torch.cat([grid[:, : mask.shape[1]].flatten() for grid, mask in grids])
         self._unfill = torch.cat([mask.flatten() for mask in self._masks]).nonzero().squeeze(1)
 
@@ -81,7 +89,7 @@ class FlatAttention:
 
 
 def _attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor, scale: float, dropout_rate: float) -> Tensor:
-    if not (queries.is_cpu and (dropout_rate or bias.requires_grad)):
+    if not (is_eager_cpu(queries) and (dropout_rate or bias.requires_grad)):
         return scaled_dot_product_attention(queries, keys, values, bias, dropout_rate, scale=scale)
     # On a CPU the fused kernel has neither dropout nor a gradient for the bias.
     weights = bias.add(queries @ keys.transpose(2, 3), alpha=scale).softmax(-1)
@@ -89,7 +97,7 @@ def _attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor, scale: 
 
 
 def add_dropped(residual: Tensor, update: Tensor, rate: float) -> Tensor:
-    if not (rate and update.is_cpu):
+    if not (rate and is_eager_cpu(update)):
         return residual + dropout(update, rate)
     return residual + update * _dropout_mask(update, rate)
 

@@ -18,6 +18,7 @@ from torch import Tensor, nn
 from elecbert.errors import ElecbertError, first_line
 from elecbert.models import networks  # noqa: F401, which tells transformers how to load them
 from elecbert.models.folder import check_format, hub_out_of_reach
+from elecbert.models.hardware import best_device
 from elecbert.models.unpadded import is_covered, unpadded_logits
 from elecbert.text.preparation import Preparation
 
@@ -30,9 +31,11 @@ _GPU_BATCH_TOKENS = 16_384
 
 
 class Encoder(nn.Module):
-    def __init__(self, model: Any, tokenizer: Any, *, unpadded: bool = True) -> None:
+    def __init__(self, model: Any, tokenizer: Any, *, unpadded: bool | None = None) -> None:
         super().__init__()
         self.model, self.tokenizer = model, tokenizer
+        if unpadded is None:  # it is the default only where it has been checked against the stock pass
+            unpadded = best_device().type == "cpu"
         self.unpadded = unpadded and is_covered(model)
         ours = getattr(model.config, "elecbert", {})
         # The second sentence that gives a post's target, if the model was trained with one.
@@ -46,7 +49,7 @@ class Encoder(nn.Module):
             self.max_tokens = 512
 
     @classmethod
-    def load(cls, name: str, *, needs_head: bool = True, unpadded: bool = True) -> Self:
+    def load(cls, name: str, *, needs_head: bool = True, unpadded: bool | None = None) -> Self:
         config = load_config(name)
         with _loading(name):
             tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)

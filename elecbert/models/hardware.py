@@ -17,6 +17,11 @@ def best_device() -> torch.device:
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
+def is_eager_cpu(tensor: torch.Tensor) -> bool:
+    """Whether kernels chosen by hand for a CPU apply. A compiler chooses its own."""
+    return tensor.is_cpu and not torch.compiler.is_compiling()
+
+
 def use_every_core() -> None:
     """`accelerate launch` sets OMP_NUM_THREADS=1 unless told otherwise, which leaves one core working."""
     if "ACCELERATE_MIXED_PRECISION" in os.environ and os.environ.get("OMP_NUM_THREADS", "1") == "1":

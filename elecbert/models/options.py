@@ -47,4 +47,5 @@ class ModelOptions(ChatOptions):
         default=None, description="what a model's classes mean: LABEL_0=negative,LABEL_1=positive"
     )
     batch_size: int | None = Field(default=None, ge=1, description="posts in a batch, if not by their length")
+    unpadded: bool | None = Field(default=None, description="skip padding; done on a CPU, if the encoder allows it")
     precision: Precision = Field(default="auto", description="auto: fp32, or for zero-shot bf16 where it is faster")

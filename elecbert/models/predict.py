@@ -14,11 +14,13 @@ from elecbert.files import PathLike
 from elecbert.models.classifier import load_classifier, takes_task
 from elecbert.models.options import ModelOptions
 from elecbert.models.predictor import Predictor, probability_columns
+from elecbert.models.processes import process_count
+from elecbert.models.sharing import SharedWriter
 from elecbert.models.tasks import usual_task
 from elecbert.posts.columns import with_column
 from elecbert.posts.grid import unused_name
 from elecbert.posts.judging import Judged, judge_posts
-from elecbert.posts.labels import are_by_people, label_sources, teachers_probability
+from elecbert.posts.labels import LLM, are_by_people, label_sources, teachers_probability
 from elecbert.posts.marks import columns_for
 from elecbert.posts.sources import PostsLike
 from elecbert.posts.table import Posts
@@ -42,13 +44,17 @@ def predict(
     """Add `prediction` and `p_<class>`, keeping the rows in order. `settings` are model and reading options."""
     options, reading = ModelOptions.among(settings)
     reader = Posts(posts, reading, election=Election.load(election) if election else None, about=about, out=out)
-    writer = Writer(out, spreadsheet=spreadsheet)
+    is_shared = process_count() > 1
+    if is_shared and str(model).partition(":")[0] == LLM:
+        raise ElecbertError("Each process would spend --max-requests again. Use one, and raise --concurrency.")
+    writer = (SharedWriter if is_shared else Writer)(out, spreadsheet=spreadsheet)
     if writer.path and writer.path.suffix == ".json" and writer.path.resolve().parent == Path(model).resolve():
         raise ElecbertError(f"{out} could replace a file of the model's. Write it outside {model}.")
     if takes_task(model) and not options.task:
         options = options.model_copy(update={"task": usual_task(reader)})
     classifier = load_classifier(model, options.caching_in(writer.path and writer.path.parent), reader.election)
-    predictor = Predictor(classifier, reader.election, options.decision, options.cache or writer.work_folder)
+    work_folder = options.cache or writer.work_folder
+    predictor = Predictor(classifier, reader.election, options.decision, work_folder, shared=is_shared)
     return judge_posts(reader, writer, _Predictions(reader, predictor, keep_taught), wide=wide)
 
 

@@ -1,6 +1,7 @@
 """A classifier applied to batches of posts: each distinct question once, then a class from the probabilities."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from elecbert.config import Decision
 from elecbert.election import Election
 from elecbert.errors import ElecbertError
 from elecbert.models.classifier import Classifier
+from elecbert.models.sharing import in_shards
 from elecbert.posts.columns import is_blank
 from elecbert.posts.memo import Memo
 from elecbert.posts.table import Posts
@@ -32,7 +34,10 @@ class Predictor:
         election: Election | None = None,
         decision: Decision | None = None,
         work_folder: Path | None = None,
+        *,
+        shared: bool = False,
     ) -> None:
+        """If `shared`, every process of a launch must make the same calls, and each does a part of the work."""
         self.classifier, self.classes, self._election = classifier, classifier.classes, election
         self.decision = "accuracy" if classifier.multi_label else decision or classifier.decision
         if self.decision != "accuracy" and classifier.class_shares is None:
@@ -42,7 +47,8 @@ class Predictor:
         self.thresholds = np.array(classifier.thresholds or [0.5] * len(self.classes))
         self._needs_target = classifier.reads_target and not classifier.multi_label and is_stance(self.classes)
         kept_in = work_folder if classifier.identity else None
-        self._memo = Memo(classifier.probabilities, len(self.classes), classifier.identity, kept_in)
+        memo = Memo(classifier.probabilities, len(self.classes), classifier.identity, kept_in)
+        self._answer = partial(in_shards, memo) if shared else memo
 
     def questions(self, posts: pa.Table) -> tuple[np.ndarray, list[str], list[str]]:
         """Which rows can be judged, and the texts and targets of those."""
@@ -66,7 +72,7 @@ class Predictor:
         """The probabilities of each row: NaN where there is nothing to ask, or no answer."""
         askable, texts, targets = self.questions(posts)
         probabilities = np.full((len(posts), len(self.classes)), np.nan)
-        probabilities[askable] = self._memo(texts, targets)
+        probabilities[askable] = self._answer(texts, targets)
         return probabilities
 
     def decide(self, probabilities: np.ndarray) -> pa.Array:

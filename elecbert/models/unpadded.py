@@ -14,23 +14,27 @@ from torch import Tensor, nn
 from torch.nn.functional import dropout, relu
 
 from elecbert.models.attention import Distances, FlatAttention, add_dropped
+from elecbert.models.dense import dense
 
 _ROBERTAS = ("roberta", "xlm-roberta", "camembert")
 
 
 class _Layer(NamedTuple):
-    query: nn.Module
-    key: nn.Module
-    value: nn.Module
+    query: nn.Linear
+    key: nn.Linear
+    value: nn.Linear
     attention_dropout: float
-    attention_out: nn.Module
+    attention_out: nn.Linear
     attention_out_dropout: float
     attention_norm: nn.Module
-    up: nn.Module
+    up: nn.Linear
     activation: Callable[[Tensor], Tensor]
-    down: nn.Module
+    down: nn.Linear
     down_dropout: float
     norm: nn.Module
+
+    def project(self, hidden: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        return dense(self.query, hidden), dense(self.key, hidden), dense(self.value, hidden)
 
 
 def is_covered(model: Any) -> bool:
@@ -47,39 +51,47 @@ def is_covered(model: Any) -> bool:
 
 
 def unpadded_logits(
-    model: Any, input_ids: Tensor, attention_mask: Tensor, token_type_ids: Tensor | None = None
+    model: Any,
+    input_ids: Tensor,
+    attention_mask: Tensor,
+    token_type_ids: Tensor | None = None,
+    places: Tensor | None = None,
 ) -> Tensor:
-    """What the model's own `logits` would be, for a batch padded on the right."""
-    order = attention_mask.sum(1).argsort(descending=True, stable=True)
-    is_token = attention_mask[order].bool()
-    attention = FlatAttention(is_token, model.config.num_attention_heads)
+    """What the model's own `logits` would be, for a batch padded on the right.
+
+    `places` says where the real tokens are in the flattened batch, and may go on with any others, which count for
+    nothing. Given that, no shape depends on a tensor's values: the pass can be compiled, and a GPU is never waited for.
+    """
+    order = torch.arange(len(input_ids), device=input_ids.device)
+    if places is None:
+        order = attention_mask.sum(1).argsort(descending=True, stable=True)
+    attention = FlatAttention(attention_mask[order].bool(), model.config.num_attention_heads, places)
     types = torch.zeros_like(input_ids) if token_type_ids is None else token_type_ids
-    hidden = _embed(model, input_ids[order], types[order], is_token)
+    hidden = _embed(model, input_ids[order], types[order], attention.places)
     distances = _distance_embeddings(model, input_ids.shape[1])
     layers = _layers(model)
     for layer in layers:
         rate = layer.attention_dropout * model.training
         if distances is not None:
             dropped = dropout(distances, layer.down_dropout, model.training)
-            by_distance = Distances(layer.query(dropped), layer.key(dropped))
-            context = attention(layer.query(hidden), layer.key(hidden), layer.value(hidden), rate, by_distance)
+            by_distance = Distances(dense(layer.query, dropped), dense(layer.key, dropped))
+            context = attention(*layer.project(hidden), rate, by_distance)
             if layer is layers[-1]:
                 context, hidden = context[attention.first_tokens], hidden[attention.first_tokens]
         elif layer is layers[-1]:
             tokens, hidden = hidden, hidden[attention.first_tokens]
             context = attention.from_first_tokens(layer.query(hidden), tokens, layer.key, layer.value, rate)
         else:
-            context = attention(layer.query(hidden), layer.key(hidden), layer.value(hidden), rate)
-        attended = layer.attention_out(context)
+            context = attention(*layer.project(hidden), rate)
+        attended = dense(layer.attention_out, context)
         hidden = layer.attention_norm(add_dropped(hidden, attended, layer.attention_out_dropout * model.training))
-        fed = layer.down(layer.activation(layer.up(hidden)))
+        fed = dense(layer.down, dense(layer.up, hidden, layer.activation))
         hidden = layer.norm(add_dropped(hidden, fed, layer.down_dropout * model.training))
     return _head(model, hidden)[order.argsort()]
 
 
-def _embed(model: Any, input_ids: Tensor, token_types: Tensor, is_token: Tensor) -> Tensor:
+def _embed(model: Any, input_ids: Tensor, token_types: Tensor, places: Tensor) -> Tensor:
     embeddings = model.base_model.embeddings
-    places = is_token.flatten().nonzero().squeeze(1)
     if model.config.model_type in _ROBERTAS:  # they count on from the padding id, and skip it
         counted = input_ids != embeddings.padding_idx
         positions = (counted.cumsum(1) * counted + embeddings.padding_idx).flatten()[places]
@@ -100,14 +112,10 @@ def _distance_embeddings(model: Any, length: int) -> Tensor | None:
     return table[(torch.cat([buckets[0].flip(0), buckets[1:, 0]]) + len(table) // 2).clamp(0, len(table) - 1)]
 
 
-def blocks_of(model: Any) -> nn.ModuleList:
-    """The transformer layers of any encoder, lowest first."""
-    lists = (module for module in model.base_model.modules() if isinstance(module, nn.ModuleList))
-    return max(lists, key=len)
-
-
 def _layers(model: Any) -> list[_Layer]:
-    return list(map(_distilbert_layer if model.config.model_type == "distilbert" else _bert_layer, blocks_of(model)))
+    if model.config.model_type == "distilbert":
+        return [_distilbert_layer(block) for block in model.base_model.transformer.layer]
+    return [_bert_layer(block) for block in model.base_model.encoder.layer]
 
 
 def _bert_layer(block: Any) -> _Layer:

@@ -14,7 +14,7 @@ from typing import Any, Self
 
 import pyarrow as pa
 
-from elecbert.errors import ElecbertError, listing
+from elecbert.errors import CutShort, ElecbertError, listing
 from elecbert.files import PathLike, exclusive, move_into_place, work_folder_of
 from elecbert.posts.columns import as_text
 from elecbert.posts.encoders import ENCODERS, check_fits_excel, defused
@@ -74,7 +74,7 @@ class Writer:
             if self.work_folder:
                 shutil.rmtree(self.work_folder / "spool", ignore_errors=True)
                 self._lock.close()
-                is_cut_short = self._is_resumed or error_type is KeyboardInterrupt
+                is_cut_short = self._is_resumed or error_type in (KeyboardInterrupt, CutShort)
                 if finished or not (is_cut_short or time.monotonic() - self._started > _SECONDS_WORTH_KEEPING):
                     shutil.rmtree(self.work_folder, ignore_errors=True)
 

@@ -12,7 +12,8 @@ _LINK = r"https?://\S+|www\.\S+|pic\.twitter\.com/\S+"
 # Letters with their combining marks, which `\w` leaves out, and with apostrophes between them.
 _WORD = r"[\w\u0300-\u036f\u0900-\u0dff]+(?:'\w+)*"
 _TOKEN = re.compile(rf"{_LINK}|[@#]\w+|<3|[:;=]-?[()DPp/|](?!\w)|{_WORD}|[^\w\s\ufe0f\u200d]")
-_TAG = re.compile(rf"(?P<link>{_LINK})|[#@?!]|[\r\n]+|[\u2190-\u2bff\U0001f000-\U0001faff]")
+_EMOJI = re.compile(r"[\u2190-\u2bff\U0001f000-\U0001faff]")
+_TAG = re.compile(rf"(?P<link>{_LINK})|[#@?!]|[\r\n]+|{_EMOJI.pattern}")
 _TAG_WORDS = {"#": "hashtag", "@": "mention", "?": "question", "!": "exclamation", "\r": "newline", "\n": "newline"}
 _ADDRESS = re.compile(rf"{_LINK}|@\w+")
 _SHORTEST_WORD, _LONGEST_WORD = 4, 25
@@ -48,6 +49,8 @@ class Preparation(Settings):
         match step:
             case "tags":
                 return lambda text: _TAG.sub(_tag_in_words, text)
+            case "emoji":
+                return lambda text: " ".join(_EMOJI.sub(_tag_in_words, text.replace("\ufe0f", "")).split())
             case "lower":
                 return str.lower
             case "tokens":
@@ -83,7 +86,7 @@ class Preparation(Settings):
 
 def _tag_in_words(match: re.Match[str]) -> str:
     first = match[0][0]
-    words = "link" if match["link"] else _TAG_WORDS.get(first) or unicodedata.name(first, "").lower()
+    words = "link" if match.lastgroup else _TAG_WORDS.get(first) or unicodedata.name(first, "").lower()
     return f" {words} "
 
 

@@ -15,7 +15,7 @@ from elecbert.models.questions import ask
 from elecbert.training.rebalance import Examples
 
 FILLER = -1
-_IGNORED = -100  # the Trainer counts the examples of a step by their labels, all but this one
+IGNORED = -100  # the Trainer counts the examples of a step by their labels, all but this one
 
 
 def tokenized(rows: pa.Table, encoder: Encoder, max_tokens: int | None = None) -> datasets.Dataset:
@@ -74,7 +74,7 @@ class Batches(torch.utils.data.Dataset[int]):
             "pairs": torch.from_numpy(places.reshape(pairs.shape).T.copy()),
             "mix": torch.from_numpy(self.examples.mix[chosen]).float(),
             "goals": torch.from_numpy(self.examples.goals(self._goals, chosen) * bool(real)).float(),
-            "labels": torch.full([len(chosen)], 0 if real else _IGNORED),
+            "labels": torch.full([len(chosen)], 0 if real else IGNORED),
         }
 
 

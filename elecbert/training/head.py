@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
+from numpy.typing import ArrayLike
 from torch import nn
 
 from elecbert.classes import NEUTRAL, POLARITY, class_named
@@ -11,7 +12,6 @@ from elecbert.errors import ElecbertError
 from elecbert.models.encoder import Encoder
 from elecbert.models.networks import Network, NetworkConfig, word_tokenizer
 from elecbert.models.questions import entailment_index, first_question
-from elecbert.models.unpadded import blocks_of
 from elecbert.recipe import Recipe
 from elecbert.text.preparation import Preparation
 from elecbert.training.rows import TrainingData
@@ -20,9 +20,12 @@ from elecbert.training.rows import TrainingData
 _ENTAILMENT_SCALE = 0.2
 
 
-def load_student(recipe: Recipe, classes: Sequence[str], *, reads_target: bool) -> Encoder:
-    encoder = Encoder.load(recipe.model, unpadded=recipe.unpadded, needs_head=False)
+def load_student(recipe: Recipe, classes: Sequence[str], *, reads_target: bool, biases: ArrayLike = 0) -> Encoder:
+    """A new head starts at `biases`."""
+    encoder = Encoder.load(recipe.model, unpadded=recipe.compile or recipe.unpadded, needs_head=False)
     config = encoder.model.config
+    if recipe.compile and not encoder.unpadded:
+        raise ElecbertError(f"--compile needs the unpadded pass, which a {config.model_type} model does not have.")
     encoder.question = (encoder.question or first_question(config.id2label, classes)) if reads_target else None
     theirs = [str(label) for _, label in sorted(config.id2label.items())]
     if recipe.task == "emotions":
@@ -31,7 +34,7 @@ def load_student(recipe: Recipe, classes: Sequence[str], *, reads_target: bool) 
         sides = [POLARITY[name] for name in classes]
         is_ours = [POLARITY.get(class_named(label) or "") for label in theirs] == sides
     if not is_ours:  # their head would start out confidently wrong
-        _replace_head(encoder, sides)
+        _replace_head(encoder, sides, biases)
     config.update(_naming(classes, recipe))
     if recipe.frozen_layers is not None:
         _freeze(encoder, recipe.frozen_layers)
@@ -55,7 +58,7 @@ def _naming(classes: Sequence[str], recipe: Recipe) -> dict[str, Any]:
 
 
 @torch.no_grad()
-def _replace_head(encoder: Encoder, sides: list[int]) -> None:
+def _replace_head(encoder: Encoder, sides: list[int], biases: ArrayLike) -> None:
     head, config = encoder.output_layer(), encoder.model.config
     weight = torch.empty(len(sides), head.in_features).normal_(std=getattr(config, "initializer_range", 0.02))
     entailed = entailment_index(config.id2label)
@@ -63,12 +66,14 @@ def _replace_head(encoder: Encoder, sides: list[int]) -> None:
         # The question says that the post is for its target. Entailment then points to "for", and away from "against".
         toward_entailment = (head.weight[entailed] - head.weight.mean(0)) * _ENTAILMENT_SCALE
         weight = torch.outer(torch.tensor(sides, dtype=weight.dtype) - NEUTRAL, toward_entailment)
-    head.weight, head.bias, head.out_features = nn.Parameter(weight), nn.Parameter(torch.zeros(len(sides))), len(sides)
+    head.weight, head.out_features = nn.Parameter(weight), len(sides)
+    head.bias = nn.Parameter(torch.zeros(len(sides)) + torch.tensor(biases, dtype=weight.dtype))
 
 
 def _freeze(encoder: Encoder, layers: int) -> None:
     """With nothing below them left to learn, the backward pass stops at the lowest layer that does."""
-    base, blocks = encoder.model.base_model, blocks_of(encoder.model)
+    base = encoder.model.base_model
+    blocks = max((module for module in base.modules() if isinstance(module, nn.ModuleList)), key=len)
     if layers >= len(blocks):
         raise ElecbertError(f"--frozen-layers must be under {len(blocks)}, the number of layers that the model has.")
     base.requires_grad_(False)

@@ -1,6 +1,5 @@
 """Labels for training posts that have none, and how much each label counts."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from elecbert.errors import ElecbertError
 from elecbert.labeling.label import labeler_of_recipe
 from elecbert.models.classifier import VADERS
 from elecbert.models.options import ChatOptions
+from elecbert.models.processes import process_count
 from elecbert.posts.judging import judged_batches
 from elecbert.posts.table import Posts
 from elecbert.recipe import Recipe
@@ -21,7 +21,7 @@ def labelled_batches(posts: Posts, recipe: Recipe, chat: ChatOptions, work_folde
     note(f"The posts that have no label get one from {recipe.labeler}.")
     if recipe.labeler in VADERS:
         work_folder = None  # nothing worth keeping
-    elif os.environ.get("WORLD_SIZE", "1") != "1":
+    elif process_count() > 1:
         raise ElecbertError(f"Each process would ask {recipe.labeler} again. Run `elecbert label` first.")
     return judged_batches(posts, labeler_of_recipe(posts, recipe, chat, work_folder))
 

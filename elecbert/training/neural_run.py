@@ -1,16 +1,16 @@
 """Training a neural family, in one process or several."""
 
-import os
 from pathlib import Path
 
 import numpy as np
-from accelerate import PartialState
+from scipy.special import logit
 from transformers import set_seed
 
 from elecbert.console import note
 from elecbert.errors import ElecbertError
 from elecbert.evaluation.metrics import scored_against
-from elecbert.models.hardware import best_device, resolve_precision, use_every_core
+from elecbert.models.hardware import resolve_precision, use_every_core
+from elecbert.models.processes import joined
 from elecbert.recipe import Recipe
 from elecbert.text.preparation import Preparation
 from elecbert.training.checkpoints import newest_checkpoint
@@ -23,9 +23,7 @@ from elecbert.training.trainer import FineTuner
 def train_neural(
     data: TrainingData, recipe: Recipe, preparation: Preparation, checkpoints: Path, fingerprint: str
 ) -> Outcome:
-    processes = PartialState(
-        cpu=best_device().type == "cpu" or os.environ.get("ACCELERATE_USE_CPU", "").lower() == "true"
-    )
+    processes = joined()
     use_every_core()
     if recipe.batch_size % processes.num_processes:
         raise ElecbertError(
@@ -37,7 +35,10 @@ def train_neural(
     set_seed(recipe.seed)
     if recipe.family == "transformer":
         doing = f"Fine-tuning {recipe.model}"
-        encoder = load_student(recipe, data.classes, reads_target=data.reads_target)
+        # Most of a post's many labels are absent, and a head at zero would spend its first steps learning just that.
+        is_skewed = data.multi_label and recipe.rebalance == "none"
+        biases = logit(data.train.class_shares()[:, 1].clip(1e-3, 1 - 1e-3)) if is_skewed else 0
+        encoder = load_student(recipe, data.classes, reads_target=data.reads_target, biases=biases)
     else:
         doing, encoder = f"Training a {recipe.family}", new_network(recipe, data, preparation)
     encoder.preparation = preparation

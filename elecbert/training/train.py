@@ -1,6 +1,5 @@
 """`elecbert train` and scripts/finetune.py."""
 
-import os
 import time
 from collections.abc import Sequence
 from contextlib import nullcontext
@@ -19,6 +18,7 @@ from elecbert.evaluation.multi_label import majority_marks
 from elecbert.files import PathLike, exclusive
 from elecbert.models.folder import weights_stamp
 from elecbert.models.options import ChatOptions, refuse_if_capped
+from elecbert.models.processes import process_count
 from elecbert.posts.options import split_options
 from elecbert.posts.sources import PostsLike
 from elecbert.posts.table import Posts
@@ -70,8 +70,8 @@ def train(
         judgements=["label"],
         out=folder.path.resolve(),
     )
-    processes = os.environ.get("WORLD_SIZE", "1")
-    if recipe.family in CLASSICAL_FAMILIES and processes != "1":
+    processes = process_count()
+    if recipe.family in CLASSICAL_FAMILIES and processes > 1:
         raise ElecbertError(f"{recipe.family} trains in one process. Run `elecbert train` without a launcher.")
     preparation = preparation_of(recipe)
     read = read_marked_data if recipe.task == "emotions" else read_training_data

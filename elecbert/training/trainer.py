@@ -1,6 +1,7 @@
 """The Hugging Face Trainer, set up for a recipe."""
 
 import math
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import pyarrow as pa
 from accelerate import PartialState
 from accelerate.utils import gather_object
 from safetensors.torch import load_file, save_file
+from torch.optim import AdamW
 from transformers import PrinterCallback, Trainer, TrainerCallback, TrainerState, TrainingArguments
 
 from elecbert.console import note, progress
@@ -24,6 +26,7 @@ from elecbert.training.checkpoints import Checkpoints
 from elecbert.training.epochs import Epoch, describe_epoch, paper_metrics
 from elecbert.training.rebalance import rebalance
 from elecbert.training.rows import Rows, TrainingData
+from elecbert.training.shapes import FixedShapes
 from elecbert.training.validation import validate
 
 _VALIDATION_PIECE = 16_384
@@ -38,13 +41,18 @@ class FineTuner(Trainer):
         self.steps_per_epoch = math.ceil(len(self.examples) / (recipe.batch_size * recipe.gradient_accumulation))
         tokens = tokenized(_questions(rows), encoder, recipe.max_length)
         batches = Batches(self.examples, rows.goals, tokens, encoder)
+        arguments = _arguments(recipe, folder, self.steps_per_epoch, finds_unused=not encoder.unpadded)
+        mixer, collate = Mixer(encoder), batches.collate
+        if recipe.compile:
+            mixer.compile(mode="reduce-overhead", dynamic=False)
+            collate = FixedShapes(batches, arguments.per_device_train_batch_size, recipe.max_length)
         super().__init__(
-            model=Mixer(encoder),
-            args=_arguments(recipe, folder, self.steps_per_epoch, finds_unused=not encoder.unpadded),
+            model=mixer,
+            args=arguments,
             train_dataset=batches,
             # Whole posts, as at prediction, and each in exactly one process.
             eval_dataset=tokenized(_own_share(_questions(data.validation)), encoder),
-            data_collator=batches.collate,
+            data_collator=collate,
             compute_loss_func=loss_against_goals,
             callbacks=[Checkpoints(), _Progress()],
         )
@@ -74,6 +82,18 @@ class FineTuner(Trainer):
     def _is_out_of_patience(self) -> bool:
         merits = list(map(self._merit, self._epochs()))
         return bool(self.recipe.patience and merits and len(merits) - 1 - np.argmax(merits) >= self.recipe.patience)
+
+    def create_optimizer(self, model: Any = None) -> AdamW:
+        """A new head starts near zero, and at an encoder's rate it would take thousands of steps to grow."""
+        head, decaying = set(self.encoder.output_layer().parameters()), self.get_decay_parameter_names(self.model)
+        groups = defaultdict(list)
+        for name, parameter in self.model.named_parameters():
+            if parameter.requires_grad:
+                rate = (parameter in head and self.recipe.head_learning_rate) or self.recipe.learning_rate
+                groups[rate, self.recipe.weight_decay * (name in decaying)].append(parameter)
+        settings = [{"params": some, "lr": rate, "weight_decay": decay} for (rate, decay), some in groups.items()]
+        self.optimizer = AdamW(settings, fused=True)
+        return self.optimizer
 
     def _get_train_sampler(self, train_dataset: Any = None) -> ShuffledAndFilled:
         def epoch() -> int:
@@ -136,6 +156,7 @@ def _own_share(rows: pa.Table) -> pa.Table:
 def _arguments(recipe: Recipe, folder: Path, steps_per_epoch: int, *, finds_unused: bool) -> TrainingArguments:
     processes = PartialState()
     steps = recipe.epochs * steps_per_epoch
+    is_replayed = recipe.compile and processes.device.type == "cuda"
     arguments = TrainingArguments(
         output_dir=str(folder),
         per_device_train_batch_size=recipe.batch_size // processes.num_processes,
@@ -146,11 +167,13 @@ def _arguments(recipe: Recipe, folder: Path, steps_per_epoch: int, *, finds_unus
         weight_decay=recipe.weight_decay,
         max_steps=min(steps, recipe.max_steps or steps),
         seed=recipe.seed,
-        optim="adamw_torch_fused",
         bf16=recipe.precision == "bf16",
         fp16=recipe.precision == "fp16",
         use_cpu=processes.device.type == "cpu",
         dataloader_pin_memory=processes.device.type == "cuda",
+        # A replayed step is so short that collating and copying the next batch must overlap with it.
+        dataloader_num_workers=int(is_replayed),
+        accelerator_config={"non_blocking": is_replayed},
         ddp_find_unused_parameters=finds_unused,
         eval_strategy="epoch",
         logging_strategy="epoch",

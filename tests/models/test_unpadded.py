@@ -28,7 +28,7 @@ def test_logits_and_gradients_equal_the_stock_models(kind):
 
 
 def test_the_dense_layers_see_real_tokens_only_and_the_last_sees_one_a_post():
-    encoder = Encoder(tiny.model("bert", LABELS), tiny.tokenizer())
+    encoder = Encoder(tiny.model("bert", LABELS).double(), tiny.tokenizer())  # so that the modules themselves run
     seen = []
     for layer in encoder.model.bert.encoder.layer:
         layer.intermediate.dense.register_forward_hook(lambda _, inputs, __: seen.append(len(inputs[0])))

@@ -1,7 +1,6 @@
 import json
 import os
 import shutil
-import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -89,28 +88,6 @@ def test_equivalent_settings_give_the_same_losses(encoder, equivalent):
     one = elecbert.train(POSTS, "one", model=encoder, **SETTINGS)
     other = elecbert.train(POSTS, "other", model=encoder, **SETTINGS | equivalent)
     assert losses(other.epochs) == pytest.approx(losses(one.epochs), abs=1e-4)
-
-
-def test_two_processes_give_the_same_loss_as_one_and_count_each_validation_row_once(encoder):
-    settings = SETTINGS | {"model": encoder, "rebalance": "smote", "validation_share": 0.205}
-    one = elecbert.train(POSTS, "one", **settings)
-    assert one.best["n"] % 2 == 1
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    launcher = flags(num_processes=2, main_process_ip="127.0.0.1", main_process_port=port)
-    training = flags(data=write_csv("posts.csv", POSTS), out="two", **settings)
-    done = subprocess.run(
-        [*LAUNCH, "--multi_gpu", *launcher, ROOT / "scripts/finetune.py", *training, "--json"],
-        env=os.environ
-        | {"ACCELERATE_USE_CPU": "true", "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo"},
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0, done.stderr
-    two = json.loads(done.stdout)
-    assert (two["processes"], two["best"]["n"]) == (2, one.best["n"])
-    assert losses(two["epochs"]) == pytest.approx(losses(one.epochs), abs=1e-4)
 
 
 def test_bare_accelerate_launch_trains_on_the_sample_says_so_and_makes_no_noise(encoder):

@@ -1,0 +1,36 @@
+"""The processes that `accelerate launch` starts, on one machine or several."""
+
+import os
+from datetime import timedelta
+from typing import Any, TypeVar
+
+from elecbert.errors import CutShort
+
+T = TypeVar("T")
+
+# One that has resumed its share waits while the others work out theirs. One that has died is noticed at once.
+_LONGEST_WAIT = timedelta(hours=12)
+
+
+def process_count() -> int:
+    return int(os.environ.get("WORLD_SIZE", "1"))
+
+
+def joined() -> Any:
+    """Accelerate's state, once all have joined and each has its device. Only this loads torch."""
+    from accelerate import PartialState
+
+    from elecbert.models.hardware import best_device
+
+    on_cpu = best_device().type == "cpu" or os.environ.get("ACCELERATE_USE_CPU", "").lower() == "true"
+    return PartialState(cpu=on_cpu, timeout=_LONGEST_WAIT)
+
+
+def from_each(value: T) -> list[T]:
+    """Every process's `value`, in order of rank."""
+    from accelerate.utils import gather_object
+
+    try:
+        return gather_object([value])
+    except RuntimeError as error:
+        raise CutShort("Another process has stopped. Start them all again, and each goes on from here.") from error
