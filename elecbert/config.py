@@ -18,7 +18,7 @@ Precision = Literal["auto", "fp32", "bf16", "fp16"]
 Task = Literal["sentiment", "stance", "emotions", "normalise"]
 Family = Literal["transformer", "linear", "svm", "naive-bayes", "xgboost", "cnn", "bilstm", "cnn-bilstm"]
 CLASSICAL_FAMILIES = ("linear", "svm", "naive-bayes", "xgboost")
-Step = Literal["tags", "emoji", "lower", "tokens", "symbols", "slang", "length", "lemmas", "stop-words"]
+Step = Literal["tags", "emoji", "links", "lower", "tokens", "symbols", "slang", "length", "lemmas", "stop-words"]
 Language = Literal["en", "tl", "id"]
 Decision = Literal["accuracy", "macro-f1", "macro-recall"]
 

@@ -11,6 +11,7 @@ from safetensors.numpy import load_file, save_file
 from scipy import sparse
 from scipy.special import softmax
 
+from elecbert.cores import on_all_cores
 from elecbert.errors import ElecbertError, first_line
 from elecbert.extras import from_extra
 from elecbert.files import write_json
@@ -20,7 +21,7 @@ from elecbert.models.folder import CLASSICAL, CONFIG, WEIGHTS, hub_file, public_
 from elecbert.posts.labels import MODEL
 from elecbert.text.preparation import Preparation
 
-_PIECE = 16_384
+_WORTH_A_POOL = 20_000
 
 
 def raw_scores(arrays: Mapping[str, np.ndarray], features: sparse.csr_matrix) -> np.ndarray:
@@ -69,5 +70,4 @@ class ClassicalClassifier(Classifier):
         self.identity, self.reads_target = ours["fingerprint"], self._model.ngrams.by_target
 
     def probabilities(self, texts: list[str], targets: list[str]) -> Iterator[np.ndarray]:
-        for start in range(0, len(texts), _PIECE):
-            yield softmax(self._model.logits(texts[start : start + _PIECE], targets[start : start + _PIECE]), axis=1)
+        yield softmax(on_all_cores(self._model.logits, texts, targets, worth_it_from=_WORTH_A_POOL), axis=1)

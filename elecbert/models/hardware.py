@@ -5,9 +5,9 @@ import os
 import platform
 
 import torch
-from joblib import cpu_count
 
 from elecbert.config import Precision
+from elecbert.cores import own_cores
 from elecbert.errors import ElecbertError
 
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
@@ -25,7 +25,7 @@ def is_eager_cpu(tensor: torch.Tensor) -> bool:
 def use_every_core() -> None:
     """`accelerate launch` sets OMP_NUM_THREADS=1 unless told otherwise, which leaves one core working."""
     if "ACCELERATE_MIXED_PRECISION" in os.environ and os.environ.get("OMP_NUM_THREADS", "1") == "1":
-        torch.set_num_threads(max(1, cpu_count() // int(os.environ.get("LOCAL_WORLD_SIZE", "1"))))
+        torch.set_num_threads(own_cores())
 
 
 def keep_freed_memory() -> None:

@@ -5,22 +5,34 @@ for the settings, so changed settings cannot either. To resume is to run again a
 """
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
+import pyarrow as pa
 from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 
 from elecbert.files import whole_file
+from elecbert.posts.options import BATCH_ROWS
 
+Texts: TypeAlias = Sequence[str] | pa.Array | pa.ChunkedArray
 # Given texts, and any columns that go with them, yields their scores in order, in pieces that are worth saving.
 Scorer = Callable[..., Iterable[np.ndarray]]
 
 
-def text_hashes(texts: Sequence[str], *others: Sequence[str]) -> np.ndarray:
+def text_hashes(texts: Texts, *others: Texts) -> np.ndarray:
     """A hash for each text, together with what the other columns have in its row."""
-    hashes = np.fromiter(map(xxh3_64_intdigest, map(str.encode, texts)), np.uint64, len(texts))
+    encoded = _encoded(texts) if isinstance(texts, pa.Array | pa.ChunkedArray) else map(str.encode, texts)
+    hashes = np.fromiter(map(xxh3_64_intdigest, encoded), np.uint64, len(texts))
     return hashes * np.uint64(3) + text_hashes(*others) if others else hashes
+
+
+def _encoded(column: pa.Array | pa.ChunkedArray) -> Iterator[bytes]:
+    """A batch at a time: as Python objects, a whole column would take twice its memory again."""
+    batches = (column[start : start + BATCH_ROWS] for start in range(0, len(column), BATCH_ROWS))
+    return chain.from_iterable(np.asarray(batch.fill_null("").cast(pa.large_binary())) for batch in batches)
 
 
 class Memo:

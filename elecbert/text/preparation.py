@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
+from typing import Any
 
 from elecbert.config import Language, Settings, Step
 
@@ -41,6 +42,10 @@ class Preparation(Settings):
             prepared = map(step, prepared)  # type: ignore[assignment]
         return list(prepared)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For worker processes, which make the functions anew."""
+        return self.model_validate, (self.model_dump(),)
+
     @cached_property
     def _functions(self) -> list[Callable[[str], str]]:
         return [self._function(step) for step in self.steps]
@@ -51,6 +56,8 @@ class Preparation(Settings):
                 return lambda text: _TAG.sub(_tag_in_words, text)
             case "emoji":
                 return lambda text: " ".join(_EMOJI.sub(_tag_in_words, text.replace("\ufe0f", "")).split())
+            case "links":
+                return lambda text: re.sub(_LINK, "link", text)
             case "lower":
                 return str.lower
             case "tokens":

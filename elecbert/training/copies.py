@@ -1,42 +1,58 @@
 """Which posts are copies of each other: retweets, or the same words with another link, handle or case."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from elecbert.posts.options import BATCH_ROWS
+
 _LINK = r"https?:\S*|www\.\S+|pic\.twitter\.com/\S+"
 _CUT_OFF = r"\S*(…|\.\.\.)\s*$"
-_NOT_WORDS = r"\b(rt|via)\s+@\w+|^\W*rt\b|@\w+|&#?\w+;|[^\pL\pN]"
+_NOT_WORDS = r"\b(rt|via)\s+@\w+|^\W*rt\b|@\w+|&#?\w+;"
 # A cut-off post with fewer letters than this is too short to say what it was cut from.
 _SHORTEST_STEM = 20
 
 
 def copy_groups(texts: pa.Array | pa.ChunkedArray) -> np.ndarray:
     """A number for each text, the same for its copies. It errs toward merging, which cannot leak."""
-    lowered = pc.utf8_lower(pc.utf8_normalize(texts, "NFKD"))
+    batches = (texts[start : start + BATCH_ROWS] for start in range(0, len(texts) or 1, BATCH_ROWS))
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow lets go of the interpreter
+        wholes, stems = zip(*pool.map(_whole_and_stems, batches), strict=True)
+    keys = pa.concat_arrays([*wholes, *stems])
+    del wholes
+    ranks = pc.rank(keys, tiebreaker="dense").to_numpy().astype(np.int64) - 1
+    in_order = np.unique(ranks, return_index=True)[1]
+
+    # In sorted order, everything that starts with a stem comes right after it.
+    starts_group = np.ones(len(in_order), dtype=bool)
+    for at in np.unique(ranks[len(texts) :]):
+        if starts_group[at]:
+            stem, following = keys[in_order[at]].as_py(), at + 1
+            while following < len(in_order) and keys[in_order[following]].as_py().startswith(stem):
+                starts_group[following] = False
+                following += 1
+    return (np.cumsum(starts_group) - 1)[ranks[: len(texts)]]
+
+
+def _whole_and_stems(texts: pa.Array | pa.ChunkedArray) -> tuple[pa.Array, pa.Array]:
+    """The letters of each text, and those that can be trusted in the ones that are cut off."""
+    texts = texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
+    lowered = pc.utf8_lower(pc.utf8_normalize(texts.cast(pa.large_string()), "NFKD"))
     unlinked = pc.replace_substring_regex(lowered, _LINK, " ")
-    whole = _letters(unlinked)
     # Retweets arrive cut at 140 characters, sometimes inside a link, so their last word is not to be trusted.
     is_cut = pc.or_(pc.match_substring_regex(lowered, _CUT_OFF), pc.match_substring_regex(unlinked, _CUT_OFF))
     cut = pc.replace_substring_regex(lowered.filter(is_cut), rf"{_CUT_OFF}|\S*(…|\.\.\.)\s+({_LINK})\s*$", "")
     stems = _letters(pc.replace_substring_regex(cut, _LINK, " "))
-    stems = pc.unique(stems.filter(pc.greater_equal(pc.utf8_length(stems), _SHORTEST_STEM)))
-
-    # In sorted order, everything that starts with a stem comes right after it.
-    keys = pc.unique(pa.chunked_array([pc.unique(whole), stems]))
-    keys = keys.take(pc.sort_indices(keys))
-    starts_group = np.ones(len(keys), dtype=bool)
-    for at in np.flatnonzero(np.asarray(pc.is_in(keys, stems))):
-        if starts_group[at]:
-            stem, following = keys[at].as_py(), at + 1
-            while following < len(keys) and keys[following].as_py().startswith(stem):
-                starts_group[following] = False
-                following += 1
-    return (np.cumsum(starts_group) - 1)[np.asarray(pc.index_in(whole, keys))]
+    return _letters(unlinked), pc.unique(stems.filter(pc.greater_equal(pc.utf8_length(stems), _SHORTEST_STEM)))
 
 
-def _letters(texts: pa.ChunkedArray) -> pa.ChunkedArray:
-    letters = pc.replace_substring_regex(texts, _NOT_WORDS, "")
+def _letters(texts: pa.Array) -> pa.Array:
+    # A pattern costs by the match, so the spaces go first.
+    words = pc.replace_substring(pc.replace_substring_regex(texts, _NOT_WORDS, ""), " ", "")
+    letters = pc.replace_substring_regex(words, r"[^\pL\pN]+", "")
     # A post of emoji alone is told apart by them.
-    symbols = pc.replace_substring_regex(texts, r"\brt\s|@\w+|[\s\pP]", "")
-    return pc.if_else(pc.equal(letters, ""), symbols, letters).cast(pa.large_string())
+    has_none = pc.equal(letters, "")
+    symbols = pc.replace_substring_regex(texts.filter(has_none), r"\brt\s|@\w+|[\s\pP]", "")
+    return pc.replace_with_mask(letters, has_none, symbols)

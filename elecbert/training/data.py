@@ -76,7 +76,7 @@ def _essentials(table: pa.Table, posts: Posts) -> pa.Table:
         "target": target_names(table, posts.election),
         "label": table["label"],
         "label_source": label_sources(table),
-        "post_hash": text_hashes(table["post_id"].to_pylist()),
+        "post_hash": text_hashes(table["post_id"]),
     }
     for side, names in enumerate(zip(SENTIMENT, STANCE, strict=True)):
         essentials[f"p{side}"] = np.nan_to_num(np.fmax(*(teachers_probability(table, name) for name in names)))
@@ -85,7 +85,7 @@ def _essentials(table: pa.Table, posts: Posts) -> pa.Table:
 
 def _without_repeats(table: pa.Table, posts: Posts) -> pa.Table:
     """A post has a row for each candidate that it names. For a model that reads only the text, one is enough."""
-    keys = text_hashes(table["text"].to_pylist(), table["target"].to_pylist())
+    keys = text_hashes(table["text"], table["target"])
     keys += polarities(table["label"]).astype(np.uint64)
     # A teacher answered once for all the retweets of a post, and that answer is learned once.
     is_taught = sum(table[f"p{side}"].to_numpy() for side in range(3)) > 0

@@ -87,8 +87,8 @@ def _survey(posts: Posts, *, reads_target: bool) -> _Pile:
         table = table.filter(pc.invert(is_blank(table["text"])))
         if reads_target:
             table = table.filter(pc.invert(is_blank(table["target"])))
-        targets = [target_names(table, posts.election).to_pylist()] * reads_target
-        keys.append(text_hashes(table["text"].to_pylist(), *targets))
+        targets = [target_names(table, posts.election)] * reads_target
+        keys.append(text_hashes(table["text"], *targets))
         labels = table["label"] if "label" in table.column_names else None
         has_label.append(np.zeros(len(table), bool) if labels is None else np.asarray(pc.is_valid(labels)))
         size += pc.sum(pc.binary_length(table["text"]), min_count=0).as_py()

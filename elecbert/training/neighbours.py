@@ -1,12 +1,15 @@
 """Posts as vectors, and each one's nearest neighbours in O(n log n)."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
+
+from elecbert.cores import on_all_cores
 
 _DIMENSIONS = 64
 _FIT_ROWS = 50_000
@@ -22,12 +25,16 @@ def post_vectors(texts: pa.ChunkedArray, seed: int) -> np.ndarray:
     if axes is None:
         with np.errstate(invalid="ignore", divide="ignore"):  # identical posts leave no variance to explain
             axes = TruncatedSVD(_DIMENSIONS, random_state=seed).fit(weights).components_.T
+    project = partial(_projected, tfidf, axes)
     vectors = np.empty((len(texts), axes.shape[1]), dtype=np.float32)
     for start in range(0, len(texts), _FIT_ROWS):
-        vectors[start : start + _FIT_ROWS] = normalize(
-            tfidf.transform(texts.slice(start, _FIT_ROWS).to_pylist()) @ axes
-        )
+        piece = texts.slice(start, _FIT_ROWS).to_pylist()
+        vectors[start : start + _FIT_ROWS] = on_all_cores(project, piece, worth_it_from=_FIT_ROWS)
     return vectors
+
+
+def _projected(tfidf: TfidfVectorizer, axes: np.ndarray, texts: list[str]) -> np.ndarray:
+    return normalize(tfidf.transform(texts) @ axes)
 
 
 def nearest_neighbours(vectors: np.ndarray, count: int, seed: int) -> np.ndarray:
@@ -37,12 +44,12 @@ def nearest_neighbours(vectors: np.ndarray, count: int, seed: int) -> np.ndarray
     """
     neighbours = np.empty((len(vectors), count), dtype=np.intp)
     for leaf in _leaves(vectors, np.arange(len(vectors)), np.random.default_rng(seed)):
-        distances = -(vectors[leaf] @ vectors[leaf].T)
-        np.fill_diagonal(distances, np.inf)
-        available = min(count, max(len(leaf) - 1, 1))
-        nearest = np.argpartition(distances, available - 1, axis=1)[:, :available]
-        nearest = np.take_along_axis(nearest, np.take_along_axis(distances, nearest, 1).argsort(axis=1), 1)
-        neighbours[leaf] = leaf[nearest[:, np.arange(count) % available]]
+        likeness, rows = vectors[leaf] @ vectors[leaf].T, np.arange(len(leaf))
+        nearest = [rows]
+        for _ in range(min(count, max(len(leaf) - 1, 1))):  # for so few, far quicker than a partial sort
+            likeness[rows, nearest[-1]] = -np.inf
+            nearest.append(likeness.argmax(axis=1))
+        neighbours[leaf] = leaf[np.resize(nearest[1:], (count, len(leaf))).T]
     return neighbours
 
 

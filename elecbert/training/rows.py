@@ -68,7 +68,7 @@ def without_copies(table: pa.Table, posts: Posts) -> pa.Table:
     is_kept = np.zeros(len(table), dtype=bool)
     originals = np.flatnonzero(~np.asarray(pc.match_substring_regex(table["text"], r"^\W*RT @")))
     if len(originals):
-        keys = copy_groups(table["text"]).astype(np.uint64) + text_hashes(table["target"].to_pylist())
+        keys = copy_groups(table["text"]).astype(np.uint64) + text_hashes(table["target"])
         is_kept[originals[np.unique(keys[originals], return_index=True)[1]]] = True
     posts.leave_out("copies and retweets", table.filter(~is_kept))
     return table.filter(is_kept)
@@ -90,7 +90,7 @@ def split_up(
     if recipe.hidden_share:
         train, hidden = part(train, recipe.hidden_share)
         unlabelled = np.concatenate([unlabelled, hidden])
-    keys = text_hashes(table["text"].to_pylist(), table["target"].to_pylist())
+    keys = text_hashes(table["text"], table["target"])
     digest = xxh3_128(repr(classes).encode() + keys.tobytes() + goals.tobytes()).hexdigest()
     reads_target = bool(pc.any(pc.not_equal(table["target"], "")).as_py())
     return TrainingData(classes, reads_target, rows.take(train), rows.take(validation), rows.take(unlabelled), digest)

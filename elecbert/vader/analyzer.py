@@ -5,6 +5,8 @@ looked at, and each is handed over with its neighbours rather than with the whol
 """
 
 import heapq
+import math
+import re
 from collections import defaultdict
 from string import punctuation
 from types import SimpleNamespace
@@ -15,6 +17,7 @@ from vaderSentiment.vaderSentiment import (
     SPECIAL_CASES,
     SentimentIntensityAnalyzer,
     allcap_differential,
+    normalize,
 )
 
 _WORDS_BEFORE, _WORDS_AFTER = 3, 2  # how far the rules look
@@ -23,6 +26,7 @@ _MODIFIERS = frozenset(
     {max(phrase.split(), key=len) for phrase in (*BOOSTER_DICT, *SPECIAL_CASES, *NEGATE)}
     | {"no", "least", "this", "kind"}
 )
+NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
 def words_of(text: str) -> tuple[list[str], list[str]]:
@@ -40,7 +44,7 @@ class Analyzer(SentimentIntensityAnalyzer):
 
     def describe_emoji(self, text: str, after: str = "") -> str:
         if not text.isascii():
-            for emoji in self._descriptions.keys() & set(text):
+            for emoji in self._descriptions.keys() & NOT_ASCII.findall(text):
                 text = text.replace(emoji, f" {self._descriptions[emoji]}{after}")
         return text
 
@@ -69,7 +73,8 @@ class Analyzer(SentimentIntensityAnalyzer):
                 self.sentiment_valence(0, window, words[at], at - start, valences)
         if "but" in lowered:
             _weigh_around_but(valences, hits, lowered.index("but"))
-        return self.score_valence(valences, text)["compound"]
+        total = sum(valences)
+        return round(normalize(total + math.copysign(self._punctuation_emphasis(text), total)), 4) if total else 0.0
 
 
 def _weigh_around_but(valences: list[float], positions: list[int], but: int) -> None:

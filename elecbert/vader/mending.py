@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterable
 
-from elecbert.vader.analyzer import Analyzer, words_of
+from elecbert.vader.analyzer import NOT_ASCII, Analyzer, words_of
 from elecbert.vader.names import Names
 
 # VADER knows only ASCII punctuation: "don’t" negates nothing, and “great” in curly quotes is no word.
@@ -29,7 +29,7 @@ class MendingAnalyzer(Analyzer):
         if "&" in text:
             text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};"), text)
         if not text.isascii():
-            for character in _PLAIN.keys() & set(text):
+            for character in _PLAIN.keys() & NOT_ASCII.findall(text):
                 text = text.replace(character, _PLAIN[character])
             text = self.describe_emoji(text, after=" ")
         if "@" in text:  # @hope is somebody's name

@@ -1,0 +1,42 @@
+"""Pure-Python work over many texts, on all cores."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+
+def own_cores() -> int:
+    """This process's share, where a launcher has started several on the machine."""
+    from joblib import cpu_count
+
+    return max(1, cpu_count() // int(os.environ.get("LOCAL_WORLD_SIZE", "1")))
+
+
+def on_all_cores(work: Callable[..., np.ndarray], *columns: Sequence[str], worth_it_from: int) -> np.ndarray:
+    """`work(*columns)`, for work that gives a row for each of theirs. Fewer rows than `worth_it_from` stay here."""
+    rows = len(columns[0])
+    if rows < worth_it_from:
+        return work(*columns)
+    # joblib's workers, unlike multiprocessing's, need no `__main__` guard in the user's script.
+    from joblib import Parallel, delayed
+
+    cores = own_cores()
+    size = -(-rows // cores)
+    pool = Parallel(cores, max_nbytes=None, initializer=_end_with, initargs=(os.getpid(),))
+    chunks = ([column[start : start + size] for column in columns] for start in range(0, rows, size))
+    return np.concatenate(pool(delayed(work)(*chunk) for chunk in chunks))
+
+
+def _end_with(parent: int) -> None:
+    """Workers would otherwise outlive a killed command by minutes, holding its pipes open."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
