@@ -47,19 +47,23 @@ def parts_of(votes: Votes, by: str) -> dict[str, Part]:
         keys = judgements.region[rows]
     else:
         rows = votes.rows[judgements.day[votes.rows] != NO_DAY]
-        keys = judgements.day[rows]
-        keys = keys - (keys + 3) % 7 * (by == "week")  # day 0 was a Thursday
+        keys = first_days(judgements.day[rows], by)
     distinct = np.unique(keys)
     if not len(distinct):
         return {}
     group = np.searchsorted(distinct, keys)
     shares = Votes(judgements, votes.method, rows, group).shares(len(distinct))
     posts = np.bincount(group, judgements.alike[rows])
-    names = [judgements.regions[key] if by == "region" else _period(key, by) for key in distinct]
+    names = [judgements.regions[key] if by == "region" else period_name(key, by) for key in distinct]
     return {name: Part(own, int(count)) for name, own, count in zip(names, shares, posts, strict=True)}
 
 
-def _period(first_day: int, by: str) -> str:
+def first_days(days: np.ndarray, by: str) -> np.ndarray:
+    """Of the day or the week that each day is in."""
+    return days - (days + 3) % 7 * (by == "week")  # day 0 was a Thursday
+
+
+def period_name(first_day: int, by: str) -> str:
     return f"{'week of ' * (by == 'week')}{day_of(first_day)}"
 
 

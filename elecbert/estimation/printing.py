@@ -9,7 +9,7 @@ from elecbert.estimation.rule import METHODS
 from elecbert.estimation.summary import Estimate, Forecast, GoldCorrection, Scored, VoteShare
 from elecbert.posts.labels import whose_labels
 
-_ERRORS = {"mae": "MAE", "rmse": "RMSE", "mae_as_cast": "MAE as cast", "rmse_as_cast": "RMSE as cast"}
+ERROR_HEADINGS = {"mae": "MAE", "rmse": "RMSE", "mae_as_cast": "MAE as cast", "rmse_as_cast": "RMSE as cast"}
 # Krippendorff's own floor for drawing even tentative conclusions.
 _LOW_ALPHA = 0.667
 
@@ -28,7 +28,7 @@ def _support(result: VoteShare) -> Iterator[str]:
     yield f"Support among the people who posted ({METHODS[result.method]}), from {basis}{corrected}"
     posts = {name: f"{sum(counts.values()):,}" for name, counts in result.counts.items()}
     yield _by_candidate(result, {"posts": posts} if result.method != "volume" else {})
-    yield _verdict(result)
+    yield verdict(result)
     if result.gold:
         yield f"The interval covers {result.interval_covers}, against the gold labels."
         yield from _gold(result.gold)
@@ -42,6 +42,10 @@ def _support(result: VoteShare) -> Iterator[str]:
 
 def _gold(gold: GoldCorrection) -> Iterator[str]:
     yield _by_row({"judgements alone": gold.uncorrected, "gold labels alone": gold.labels_alone}, {})
+    yield from gold_notes(gold)
+
+
+def gold_notes(gold: GoldCorrection) -> Iterator[str]:
     width = f"An interval {gold.wanted_width:g} points wide"
     if gold.more_labels_needed is None:
         yield f"{width} needs more posts: labelling all of these would not give it."
@@ -77,17 +81,21 @@ def _sensitivity(result: VoteShare) -> Iterator[str]:
     yield _by_row(result.sensitivity, {"posts": {name: f"{one.posts:,}" for name, one in result.sensitivity.items()}})
 
 
+def assumptions(forecast: Forecast) -> str:
+    return (
+        f"Assumed, not measured: the vote drifts from the prior by {forecast.drift:g} points and posters differ from "
+        f"voters by {forecast.gap:g} (standard deviations). The interval includes both."
+    )
+
+
 def _forecast(forecast: Forecast) -> Iterator[str]:
     yield f"Forecast of the vote: the prior, moved by the posts with weight {forecast.post_weight:.2g}"
     extra = {"prior": {name: f"{share:.2f}" for name, share in forecast.prior.items()}}
     if forecast.seats:
         extra["seats"] = {n: f"{one.leading} ({one.called} to {one.possible})" for n, one in forecast.seats.items()}
     yield _by_candidate(forecast, extra)
-    yield _verdict(forecast)
-    yield (
-        f"Assumed, not measured: the vote drifts from the prior by {forecast.drift:g} points and posters differ from "
-        f"voters by {forecast.gap:g} (standard deviations). The interval includes both."
-    )
+    yield verdict(forecast)
+    yield assumptions(forecast)
     if heirs := [f"{' + '.join(was)} for {name}" for name, was in forecast.prior_names.items() if was != [name]]:
         yield f"In the prior: {'; '.join(heirs)}."
     yield "\nForecast at other weights"
@@ -106,16 +114,20 @@ def _forecast(forecast: Forecast) -> Iterator[str]:
         yield _by_row(forecast.regions, _mae_column(forecast.regions) | {"": close})
 
 
+def with_baselines(result: VoteShare) -> dict[str, Scored]:
+    methods: dict[str, Scored] = {f"posters ({METHODS[result.method]})": result}
+    methods |= {"forecast": result.forecast} if result.forecast else {}
+    return methods | {name.replace("_", " "): Scored(**one) for name, one in result.baselines.items()}
+
+
 def _errors(result: VoteShare) -> Iterator[str]:
     if not result.result:
         return
-    methods: dict[str, Scored] = {f"posters ({METHODS[result.method]})": result}
-    methods |= {"forecast": result.forecast} if result.forecast else {}
-    methods |= {name.replace("_", " "): Scored(**one) for name, one in result.baselines.items()}
+    methods = with_baselines(result)
     is_regional = any(one.by_region for one in methods.values())
-    rows = [["", *_ERRORS.values(), "winner", *(REGION_HEADINGS if is_regional else [])]]
+    rows = [["", *ERROR_HEADINGS.values(), "winner", *(REGION_HEADINGS if is_regional else [])]]
     for name, one in methods.items():
-        errors = [f"{getattr(one, key):.2f}" for key in _ERRORS]
+        errors = [f"{getattr(one, key):.2f}" for key in ERROR_HEADINGS]
         rows.append([name, *errors, winner_cell(one), *(region_cells(one) if is_regional else [])])
     yield "Errors against the result, in points"
     yield columns(rows)
@@ -135,6 +147,16 @@ def region_cells(one: Scored) -> list[str]:
 
 
 def _notes(result: VoteShare) -> Iterator[str]:
+    yield from size_lines(result)
+    yield from result.lines()
+    yield from unmatched_lines(result)
+
+
+def unmatched_lines(result: VoteShare) -> Iterator[str]:
+    return (f"{what}: {listing(names, 8)}" for what, names in result.unmatched.items())
+
+
+def size_lines(result: VoteShare) -> Iterator[str]:
     if result.authors:
         yield f"Authors: {result.authors:,}"
     if result.posts_without_author:
@@ -143,11 +165,9 @@ def _notes(result: VoteShare) -> Iterator[str]:
         yield f"Retweets, each counted as a post by whoever shared it: {result.retweets:,}"
     if result.posts_naming_several:
         yield f"Posts that name several candidates, and count for each: {result.posts_naming_several:,}"
-    yield from result.lines()
-    yield from (f"{what}: {listing(names, 8)}" for what, names in result.unmatched.items())
 
 
-def _verdict(estimate: Estimate) -> str:
+def verdict(estimate: Estimate) -> str:
     if not estimate.leader:
         return "The leaders are level: too close to call."
     close = ", which is inside the interval: too close to call" * estimate.too_close_to_call

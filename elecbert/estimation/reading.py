@@ -1,7 +1,7 @@
 """From batches of posts to `Judgements`, in one pass."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import chain
 
 import numpy as np
@@ -33,8 +33,17 @@ from elecbert.posts.wide import wide_labels
 _LOCATION_NAMES = ("location", "userlocation", "authorlocation", "place")
 
 
-def read_judgements(posts: Posts, weight_column: str | None = None, *, regions: bool = False) -> Judgements:
-    """Posts or a table of counts. With no election, a file's own targets are the candidates."""
+def read_judgements(
+    posts: Posts,
+    weight_column: str | None = None,
+    *,
+    regions: bool = False,
+    on_batch: Callable[[pa.Table], None] = lambda _: None,
+) -> Judgements:
+    """Posts or a table of counts. With no election, a file's own targets are the candidates.
+
+    `on_batch` is shown each batch of posts, so that a caller who needs more of them need not read them twice.
+    """
     batches = iter(posts)
     # Only what does not read as judged posts is looked at again, to see whether it is counts.
     try:
@@ -44,9 +53,11 @@ def read_judgements(posts: Posts, weight_column: str | None = None, *, regions: 
             raise
     else:
         if _judgement_column(posts, first) or not holds_counts(posts):
-            return _Reader(posts, weight_column, regions).read(chain([first], batches))
-    if weight_column or not (posts.election and posts.judgements):
+            return _Reader(posts, weight_column, regions).read(chain([first], batches), on_batch)
+    if weight_column or not posts.judgements:
         raise ElecbertError("This is a table of counts, which has no posts to weight or to label.")
+    if not posts.election:
+        raise ElecbertError("This is a table of counts. Say whose with --election.")
     return read_counts(posts, posts.election)
 
 
@@ -77,12 +88,13 @@ class _Reader:
         self.label_sources: Counter[str] = Counter()
         self.strangers: set[str] = set()
 
-    def read(self, batches: Iterable[pa.Table]) -> Judgements:
+    def read(self, batches: Iterable[pa.Table], on_batch: Callable[[pa.Table], None]) -> Judgements:
         pieces: dict[str, list[np.ndarray]] = defaultdict(list)
         start = 0
         for table in batches:
             for name, values in self._arrays(table, start).items():
                 pieces[name].append(values)
+            on_batch(table)
             start += len(table)
         if len(self.based_on) > 1:
             raise ElecbertError("Some inputs have predictions and others do not. Run `elecbert predict` on them all.")

@@ -27,6 +27,10 @@ from elecbert.estimation.scoring import Scorer
 from elecbert.estimation.sensitivity import sensitivity
 from elecbert.spellings import name_key
 
+NOTHING_JUDGED = (
+    "There is no `prediction` or `label` column, nor counts under `positive` and `negative`. "
+    "Run `elecbert predict` or `elecbert label` on the posts first."
+)
 _WEIGHTS_SHOWN = (0.0, 0.1, 0.2, 0.5, 1.0)
 
 
@@ -48,8 +52,14 @@ class Question:
         return "region" in self.by or any(one and one.regions for one in (self.result, self.prior))
 
 
+class NoShareError(ElecbertError):
+    """The input is sound, but nothing in it supports any candidate."""
+
+
 class Study:
     def __init__(self, judgements: Judgements, question: Question) -> None:
+        if question.gold and judgements.based_on == "counts":
+            raise ElecbertError("--gold needs the posts that were labelled, and this is a table of counts.")
         self.judgements, self.question, self.rule = judgements, question, question.rule
         self.tally = deepcopy(judgements.tally)
         self.unmatched: dict[str, list[str]] = {}
@@ -91,17 +101,14 @@ class Study:
 
     def _judged_support(self) -> Shares:
         if not self.judgements.based_on and self.rule.method != "volume":
-            raise ElecbertError(
-                "There is no `prediction` or `label` column, nor counts under `positive` and `negative`. "
-                "Run `elecbert predict` or `elecbert label` on the posts first."
-            )
+            raise ElecbertError(NOTHING_JUDGED)
         if len(self.votes.rows) and (shares := self.votes.shares()[0]).size:
             return shares
         advice = "Check the election file's aliases, or say whom the posts are about with --about."
         if any(reason.startswith("posted") for reason in self.tally.left_out):
             advice = "Check the election file's date, or widen the window with --since and --until."
         left_out = "".join(f"{line}. " for line in self.tally.lines())
-        raise ElecbertError(
+        raise NoShareError(
             f"No post takes a side on {listing(self.judgements.names)}, so there is no share. {left_out}{advice}"
         )
 

@@ -1,0 +1,80 @@
+"""What a user may say about a vote share, checked and read into a `Question`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Self, cast
+
+import numpy as np
+
+from elecbert.console import note
+from elecbert.election import Election
+from elecbert.errors import ElecbertError, listing
+from elecbert.estimation.forecasting import Assumptions
+from elecbert.estimation.gold import read_gold
+from elecbert.estimation.groups import GROUPINGS
+from elecbert.estimation.intervals import normalised
+from elecbert.estimation.prior import read_prior
+from elecbert.estimation.results import read_result
+from elecbert.estimation.rule import DayLike, Rule
+from elecbert.estimation.study import Question
+from elecbert.posts.options import ReadOptions
+
+
+@dataclass(frozen=True)
+class Choices:
+    """Keyword arguments of `voteshare` and `report`; the command-line flags have the same names."""
+
+    method: str = "authors"
+    since: DayLike = None
+    until: DayLike = None
+    drop_retweets: bool = False
+    drop_copies: bool = False
+    weight_column: str | None = None
+    by: str | Sequence[str] | None = None
+    gold: Any = None
+    gold_encoding: str | None = None
+    width: float | None = None
+    prior: Any = None
+    prior_encoding: str | None = None
+    post_weight: float | None = None
+    gap: float | None = None
+    drift: float | None = None
+    results: Any = None
+    results_encoding: str | None = None
+
+    @classmethod
+    def among(cls, settings: Mapping[str, Any]) -> tuple[Self, ReadOptions]:
+        """The choices among `settings`, and the rest, which are for the reader."""
+        names = {field.name for field in fields(cls)}
+        rest = {key: value for key, value in settings.items() if key not in names}
+        return cls(**{key: settings[key] for key in names & settings.keys()}), cast(ReadOptions, rest)
+
+    def __post_init__(self) -> None:
+        if unknown := [one for one in self.groupings if one not in GROUPINGS]:
+            raise ElecbertError(f"Cannot group by {listing(unknown)}: the choices are {listing(GROUPINGS)}.")
+        if self.prior is None and (self.post_weight, self.gap, self.drift) != (None, None, None):
+            raise ElecbertError("--post-weight, --gap and --drift shape a forecast, which needs --prior.")
+        if self.width is not None and (self.gold is None or not 0 < self.width <= 100):
+            raise ElecbertError("--width is the wanted width of an interval, in points above 0, and needs --gold.")
+        if self.gold is not None and self.method == "volume":
+            raise ElecbertError("Mention volume uses no classifier, so --gold has nothing to correct.")
+
+    @property
+    def groupings(self) -> list[str]:
+        return [self.by] if isinstance(self.by, str) else list(dict.fromkeys(self.by or []))
+
+    def rule(self, contest: Election | None) -> Rule:
+        return Rule.of(contest, self.method, self.since, self.until, self.drop_retweets, self.drop_copies)
+
+    def question(self, contest: Election, options: ReadOptions) -> Question:
+        encoding, rule = options.get("encoding"), self.rule(contest)
+        result = read_result(contest, self.results, self.results_encoding or encoding)
+        gold = prior = None
+        if self.gold is not None:
+            gold = read_gold(self.gold, contest, self.gold_encoding or encoding, options.get("label_map"))
+        if self.prior is not None:
+            prior = read_prior(contest, self.prior, self.prior_encoding or encoding)
+        if prior and result and np.allclose(prior.national, normalised(result.national), rtol=0, atol=1e-7):
+            note("The prior is the same as the result, so the forecast's errors show nothing.")
+        assumed = Assumptions.of(self.drift, self.gap, self.post_weight)
+        return Question(contest, rule, result, self.groupings, gold, self.width or Question.width, prior, assumed)
