@@ -1,0 +1,1 @@
+"""The report: one page, and each of its figures as a file."""

@@ -1,0 +1,101 @@
+"""One pass over the posts, and everything that the sections say of them."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from elecbert import synthetic
+from elecbert.classes import scale_of
+from elecbert.errors import ElecbertError
+from elecbert.estimation.cells import NO_DAY
+from elecbert.estimation.choices import Choices
+from elecbert.estimation.judgements import NO_REGION, Judgements
+from elecbert.estimation.reading import read_judgements
+from elecbert.estimation.study import NOTHING_JUDGED, NoShareError, Question, Study
+from elecbert.estimation.summary import VoteShare
+from elecbert.posts.table import Posts
+from elecbert.posts.tally import Tally
+from elecbert.reporting.palette import candidate_colours
+from elecbert.reporting.survey import Survey
+
+_MOST_DAYS = 92  # with more, time goes by weeks
+_MOST_TARGETS = 12
+
+
+@dataclass
+class Evidence:
+    survey: Survey
+    judgements: Judgements
+    rows: np.ndarray  # the judgements that count
+    tally: Tally
+    period: str | None  # "day" or "week", where there are dates
+    share: VoteShare | None = None
+    why_no_share: str | None = None
+
+    @cached_property
+    def classes(self) -> Sequence[str]:
+        return scale_of(self.survey.classes)
+
+    @cached_property
+    def colours(self) -> dict[str, str]:
+        """Of the candidates or, with no election, of the file's commonest targets."""
+        if self.share:
+            return candidate_colours(self.share.shares)
+        names, counts = self.judgements.names, self.judgements.count(self.rows)
+        commonest = sorted(np.argsort(-counts, kind="stable")[:_MOST_TARGETS])
+        return candidate_colours(names[at] for at in commonest if names[at].strip())
+
+    def leaders(self, most: int) -> list[str]:
+        """As many candidates as a chart can tell apart, in their usual order."""
+        sizes = dict(zip(self.judgements.names, self.judgements.count(self.rows), strict=True))
+        ranked = sorted(self.colours, key=(self.share.shares if self.share else sizes).__getitem__, reverse=True)
+        return [name for name in self.colours if name in ranked[:most]]
+
+    def rows_about(self, name: str) -> np.ndarray:
+        return self.rows[self.judgements.candidate[self.rows] == self.judgements.names.index(name)]
+
+    @cached_property
+    def is_synthetic(self) -> bool:
+        texts = self.survey.sample["text"].to_pylist()
+        return bool(texts) and synthetic.holds(texts)
+
+
+def gather(posts: Posts, choices: Choices) -> Evidence:
+    contest = posts.election
+    question = choices.question(contest, posts.options) if contest and len(contest.names) > 1 else None
+    if not question and any(one is not None for one in (choices.results, choices.gold, choices.prior)):
+        raise ElecbertError("--results, --gold and --prior need an --election with at least two candidates.")
+    rule, survey = choices.rule(contest), Survey(contest)
+    judgements = read_judgements(posts, choices.weight_column, regions=bool(question), on_batch=survey.add)
+    can_be_shared = bool(judgements.based_on) or rule.method == "volume"
+    if not (can_be_shared or survey.emotions):
+        raise ElecbertError(NOTHING_JUDGED)
+
+    tally = deepcopy(judgements.tally)
+    rows = rule.rows(judgements, tally)
+    evidence = Evidence(survey, judgements, rows, tally, _period(judgements.day[rows], choices.groupings))
+    if not question:
+        return replace(evidence, why_no_share="A share of support needs an election with at least two candidates.")
+    if not can_be_shared:
+        return replace(evidence, why_no_share="The posts have emotions but no sentiment, so there is no share.")
+    try:
+        share = Study(judgements, _grouped(question, evidence)).summarise()
+    except NoShareError as reason:
+        return replace(evidence, why_no_share=str(reason))
+    return replace(evidence, share=share, tally=share)
+
+
+def _period(days: np.ndarray, asked: Sequence[str]) -> str | None:
+    days = np.unique(days[days != NO_DAY])
+    if len(days) < 2:
+        return None
+    return next((by for by in asked if by != "region"), "day" if len(days) <= _MOST_DAYS else "week")
+
+
+def _grouped(question: Question, evidence: Evidence) -> Question:
+    """By time and by region, as far as the posts allow."""
+    has_regions = (evidence.judgements.region[evidence.rows] != NO_REGION).any()
+    return replace(question, by=[by for by in (evidence.period, "region" if has_regions else None) if by])

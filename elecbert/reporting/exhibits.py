@@ -1,0 +1,48 @@
+"""What a report is made of, before it is a page or a folder of files."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Chart = Callable[["Figure"], None]
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A figure and its numbers or, with no chart, a table. `name` is the stem of its files."""
+
+    name: str
+    title: str
+    caption: str
+    rows: Sequence[Row]
+    chart: Chart | None = None
+    decimals: int = 1  # on the page; the CSV has more
+
+
+@dataclass(frozen=True)
+class Quote:
+    about: str
+    judged: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    exhibits: Sequence[Exhibit] = ()
+    notes: Sequence[str] = ()
+    quotes: Sequence[Quote] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.exhibits or self.notes or self.quotes)
+
+
+@dataclass(frozen=True)
+class Finding:
+    headline: str
+    details: Sequence[str]
+    cautions: Sequence[str]
