@@ -16,6 +16,7 @@ from elecbert.evaluation.bootstrap import bootstrap
 from elecbert.evaluation.comparison import Evaluation
 from elecbert.evaluation.emotions import MultiLabelEvaluation, evaluate_marks
 from elecbert.evaluation.metrics import Scores, majority_baseline, score
+from elecbert.evaluation.roc import class_curves
 from elecbert.files import PathLike
 from elecbert.models.classifier import load_classifier, takes_task
 from elecbert.models.options import ModelOptions, refuse_if_capped
@@ -141,6 +142,7 @@ def _compare(
     return [
         overall
         | {"unanswered": int(np.sum(answers[at][0] < 0))}
+        | {"roc": class_curves(labels, answers[at][1], classes)}
         | {"per_target": {name: scores[at] for name, scores in per_target.items()}}
         for at, overall in enumerate(scored(np.ones(len(labels), dtype=bool)))
     ]

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from scipy.stats import rankdata
 
 from elecbert.classes import VALENCE
 from elecbert.evaluation.metrics import Scores, figures
+from elecbert.evaluation.roc import roc_curves
 
 _RESAMPLES = 1000
 HEADINGS = {"jaccard": "Jaccard", "macro_f1": "macro-F1", "micro_f1": "micro-F1"} | {
@@ -24,28 +24,31 @@ def jaccard(marks: np.ndarray, predicted: np.ndarray) -> np.ndarray:
 def score_marks(marks: np.ndarray, probabilities: np.ndarray, thresholds: np.ndarray, classes: Sequence[str]) -> Scores:
     """Over all the labels, and in `groups` over the emotions and the rest apart: a name is easier than a feeling."""
     is_emotion = np.isin(classes, list(VALENCE))
+    curves = roc_curves(marks, probabilities, classes)
 
     def scored(which: np.ndarray) -> Scores:
         names = np.array(classes)[which].tolist()
-        return _score(marks[:, which].astype(bool), probabilities[:, which], np.asarray(thresholds)[which], names)
+        aucs = {name: curves[name]["auc"] if name in curves else None for name in names}
+        return _score(marks[:, which].astype(bool), probabilities[:, which], np.asarray(thresholds)[which], aucs)
 
     groups = {"emotions": is_emotion, "candidates and other labels": ~is_emotion}
     apart = {name: scored(which) for name, which in groups.items()} if 0 < is_emotion.mean() < 1 else {}
-    return scored(np.ones(len(classes), dtype=bool)) | {"groups": apart}
+    return scored(np.ones(len(classes), dtype=bool)) | {"groups": apart, "roc": curves}
 
 
-def _score(marks: np.ndarray, probabilities: np.ndarray, thresholds: np.ndarray, classes: list[str]) -> Scores:
+def _score(
+    marks: np.ndarray, probabilities: np.ndarray, thresholds: np.ndarray, aucs: Mapping[str, float | None]
+) -> Scores:
     predicted = probabilities >= thresholds
     matrices = _cells(marks, predicted).sum(axis=0)
     found, occurs = figures(matrices), marks.any(axis=0)
-    aucs = _aucs(marks, probabilities)
     per_class = {
         name: {key: float(found[key][at, 1]) for key in ("precision", "recall", "f1")}
-        | {"accuracy": float(found["accuracy"][at]), "auc": aucs[at], "threshold": float(thresholds[at])}
+        | {"accuracy": float(found["accuracy"][at]), "auc": aucs[name], "threshold": float(thresholds[at])}
         | dict(zip(("tn", "fp", "fn", "tp"), matrices[at, :, :2].ravel().tolist(), strict=True))
-        for at, name in enumerate(classes)
+        for at, name in enumerate(aucs)
     }
-    known = [auc for auc in aucs if auc is not None]
+    known = [auc for auc in aucs.values() if auc is not None]
     return {
         "n": len(marks),
         "jaccard": float(jaccard(marks, predicted).mean()),
@@ -66,16 +69,6 @@ def _mean(values: Sequence[float] | np.ndarray) -> float:
 def _cells(marks: np.ndarray, predicted: np.ndarray) -> np.ndarray:
     """For each row and label, a confusion matrix of that one answer."""
     return np.eye(6, dtype=bool)[3 * marks + predicted].reshape(*marks.shape, 2, 3)
-
-
-def _aucs(marks: np.ndarray, probabilities: np.ndarray) -> list[float | None]:
-    """By the Mann-Whitney identity. None for a label that every row has, or none."""
-    ones = marks.sum(axis=0)
-    wins, pairs = (
-        (rankdata(probabilities, axis=0) * marks).sum(axis=0) - ones * (ones + 1) / 2,
-        ones * (len(marks) - ones),
-    )
-    return [float(won / count) if count else None for won, count in zip(wins, pairs, strict=True)]
 
 
 def mark_intervals(marks: np.ndarray, predicted: np.ndarray) -> dict[str, list[float]]:
