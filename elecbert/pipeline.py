@@ -23,6 +23,9 @@ from elecbert.posts.options import split_options
 from elecbert.posts.sources import REJECTS_SUFFIX, PostsLike, refuse_to_replace, sources_of
 from elecbert.posts.table import Posts
 from elecbert.recipe import Recipe
+from elecbert.reporting.destination import PAGE, Destination
+from elecbert.reporting.report import Report, report
+from elecbert.reporting.run_record import MODEL, PREDICTIONS, RECORD, RunRecord
 from elecbert.training.outcome import Trained
 from elecbert.training.train import train
 
@@ -36,9 +39,11 @@ class Run:
     train: Trained
     predict: Judged
     voteshare: VoteShare
+    report: Report
 
     def __str__(self) -> str:
-        parts = (self.train, self.predict, self.voteshare, synthetic.CAUTION * self.train.synthetic)
+        caution = synthetic.CAUTION * self.train.synthetic
+        parts = (self.train, self.predict, self.voteshare, caution, self.report.whereabouts)
         return "\n\n".join(str(part) for part in parts if part)
 
 
@@ -58,7 +63,7 @@ def run(
     overwrite: bool = False,
     **settings: Any,
 ) -> Run:
-    """Label, fine-tune, predict and estimate. `settings` are keys of the recipe and reading options."""
+    """Label, fine-tune, predict, estimate and report. `settings` are keys of the recipe and reading options."""
     options, overrides = split_options(settings)
     # Whatever can be checked is checked before the hours of training.
     chat, overrides = ChatOptions.among(overrides)
@@ -68,9 +73,10 @@ def run(
     as_cast = read_result(contest, results, results_encoding or options.get("encoding"))
     rule = Rule.of(contest, method or ("paper" if str(config).lower() == "paper" else "authors"), until=until)
     folder = Path(out).expanduser()
-    labelled, predictions, summary = (folder / n for n in ("labelled.parquet", "predictions.parquet", "voteshare.json"))
+    labelled, predictions, summary = (folder / n for n in ("labelled.parquet", PREDICTIONS, "voteshare.json"))
     sources = sources_of(posts, options)
-    refuse_to_replace(sources, labelled, predictions, summary)
+    refuse_to_replace(sources, labelled, predictions, summary, folder / RECORD)
+    Destination(folder / PAGE).check_free(sources)
 
     # The later stages read standard names, but must not pick up a column that the user has ruled out.
     ruled_out: Any = {
@@ -83,7 +89,7 @@ def run(
         return estimate(Posts(file, ruled_out, election=contest, judgements=[judgement]), contest, as_cast, rule)
 
     # An earlier run's labels stay until it is known that its model may be replaced, or is this very one.
-    is_guarded = not overwrite and read_provenance(folder / "model")
+    is_guarded = not overwrite and read_provenance(folder / MODEL)
     draft = folder / ".labelled.parquet" if is_guarded else labelled
     options.setdefault("rejects", folder / f"posts{REJECTS_SUFFIX}")
     from elecbert.training.duration import time_ahead  # it loads torch, so mistakes are reported first
@@ -102,7 +108,7 @@ def run(
             shares_from(draft, "label")  # refuses posts from which no share could come
         trained = train(
             draft,
-            folder / "model",
+            folder / MODEL,
             overwrite=overwrite,
             reuse=True,
             election=contest,
@@ -115,7 +121,9 @@ def run(
     predicted = predict(labelled, trained.model, predictions, keep_taught=recipe.labeler not in VADERS, **ruled_out)
     shares = shares_from(predictions, "prediction")
     write_json(summary, asdict(shares))
-    return Run(str(folder), labels, trained, predicted, shares)
+    counting = {"method": rule.method, "until": rule.until.isoformat() if until and rule.until else None}
+    RunRecord(folder, contest, as_cast, counting | ruled_out, labels).save()
+    return Run(str(folder), labels, trained, predicted, shares, report(folder))
 
 
 def demo(out: PathLike = "elecbert-demo", *, overwrite: bool = False, **settings: Any) -> Run:

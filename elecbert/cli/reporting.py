@@ -1,7 +1,37 @@
 """The command that writes a report."""
 
+from argparse import ArgumentParser, BooleanOptionalAction
+from pathlib import Path
+
 from elecbert.cli import flags
+from elecbert.cli.estimation import _counting_flags
 
 
 def add_commands(command: flags.NewCommand) -> None:
-    pass
+    report = command("report", "write a page of findings and charts from predictions, labels, counts or a run's folder")
+    flags.posts_argument(report)
+    report.add_argument(
+        "--out", metavar="PAGE|DIR", help="a .html file or a folder; default: report.html, in the run's folder or here"
+    )
+    report.add_argument("--title", metavar="TEXT", help="default: the election's name")
+    report.add_argument("--quotes", action=BooleanOptionalAction, help="show typical posts (default: yes)")
+    report.add_argument("--pdf", action="store_true", help="write each figure as PDF too")
+    report.add_argument(
+        "--model", nargs="+", action="extend", help="the one that made the predictions, then any to compare on --test"
+    )
+    report.add_argument("--test", nargs="+", type=Path, metavar="FILE", help="labelled posts to score the models on")
+    flags.election_flags(report)
+    share_flags(report)
+    flags.reading_flags(report)
+
+
+def share_flags(parser: ArgumentParser) -> None:
+    flags.results_flags(parser)
+    parser.add_argument("--by", action="append", choices=["day", "week", "region"], help="default: as the posts allow")
+    _counting_flags(parser, ["authors", "paper", "volume"])
+    parser.add_argument("--gold", nargs="+", action="extend", type=Path, metavar="FILE", help="as for voteshare")
+    parser.add_argument("--prior", metavar="FILE", help="as for voteshare")
+    for name in ("width", "gap", "drift", "post-weight"):
+        parser.add_argument(f"--{name}", type=float, metavar="N", help="as for voteshare")
+    for name in ("gold", "prior"):
+        parser.add_argument(f"--{name}-encoding", metavar="ENCODING", help="as for voteshare")

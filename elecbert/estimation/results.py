@@ -27,8 +27,8 @@ class Result:
 def read_result(election: Election, results: Any = None, encoding: str | None = None) -> Result | None:
     """`results` is a table or a mapping from names to votes; without it, the election file's are used."""
     results = election.results if results is None else results
-    if results is None:
-        return None
+    if results is None or isinstance(results, Result):
+        return results
     if isinstance(results, Mapping):
         origin, rows = "the results", figures.mapping_rows(results)
     else:

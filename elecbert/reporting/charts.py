@@ -24,19 +24,22 @@ _MOST_MARKED_POINTS = 40
 
 @dataclass(frozen=True)
 class Series:
-    """NaN is a gap. `intervals` has a low and a high for each value, and `actual` what each should have been."""
+    """NaN is a gap. `intervals` has a low and a high for each value, and `actual` what each should have been.
+
+    Bars may have a colour each.
+    """
 
     name: str
-    colour: str
+    colour: Any
     values: Numbers
     intervals: Sequence[Sequence[float]] | None = None
     actual: Numbers | None = None
 
 
-def shares(figure: Figure, *, names: Sequence[str], colours: Sequence[str], series: Series, axis: str) -> None:
+def shares(figure: Figure, *, names: Sequence[str], series: Series, axis: str) -> None:
     """A bar in its own colour for each name."""
     axes, places = _rows(figure, names, 0.5, axis), np.arange(len(names))
-    axes.barh(places, series.values, 0.56, color=colours)
+    axes.barh(places, series.values, 0.56, color=series.colour)
     low, high = np.transpose(series.intervals or [])
     whiskers = axes.errorbar((low + high) / 2, places, xerr=(high - low) / 2, fmt="none", color=INK, capsize=4)
     key: dict[str, Any] = {"95% interval": whiskers}
@@ -130,22 +133,12 @@ def matrix(figure: Figure, *, names: Sequence[str], answers: Sequence[str], coun
     axes = _rows(figure, names, 0.6, "the model's answer")
     parts = counts / counts.sum(axis=1, keepdims=True).clip(1)
     shades = LinearSegmentedColormap.from_list("", ["#f6f7f9", "#334155"])
-    columns, rows = np.arange(len(answers)), np.arange(len(names))
-    axes.pcolormesh(
-        np.arange(len(answers) + 1) - 0.5,
-        np.arange(len(names) + 1) - 0.5,
-        parts,
-        cmap=shades,
-        vmin=0,
-        vmax=1,
-        edgecolor="white",
-    )
-    for row in rows:
-        for column in columns:
-            part = parts[row, column]
-            cell = f"{counts[row, column]:,}\n{part:.0%}"
-            axes.text(column, row, cell, ha="center", va="center", color="white" if part > 0.6 else INK)
-    axes.set_xticks(columns, answers)
+    edges = (np.arange(len(one) + 1) - 0.5 for one in (answers, names))
+    axes.pcolormesh(*edges, parts, cmap=shades, vmin=0, vmax=1, edgecolor="white")
+    for (row, column), part in np.ndenumerate(parts):
+        cell = f"{counts[row, column]:,}\n{part:.0%}"
+        axes.text(column, row, cell, ha="center", va="center", color="white" if part > 0.6 else INK)
+    axes.set_xticks(range(len(answers)), answers)
     axes.set_ylabel("the label")
     axes.grid(False)
     axes.tick_params(length=0)

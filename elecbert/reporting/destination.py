@@ -11,6 +11,7 @@ from elecbert.posts.sources import Source, refuse_to_replace
 from elecbert.posts.writing import Writer
 from elecbert.reporting.exhibits import Row
 
+PAGE = "report.html"
 SIGNATURE = '<meta name="generator" content="elecbert">'
 _CSV_DECIMALS = 6
 
@@ -21,7 +22,7 @@ class Destination:
         is_page = path.suffix.lower() in (".html", ".htm") and not path.is_dir()
         if not is_page and path.is_file():
             raise ElecbertError(f"{path} is a file. For --out, give a folder or a name that ends in .html.")
-        self.page = path if is_page else path / "report.html"
+        self.page = path if is_page else path / PAGE
         self.figures = self.page.with_name(f"{self.page.stem}-figures")
         self._records = self.figures / ".elecbert"
         self._manifest = self._records / "files"

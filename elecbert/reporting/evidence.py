@@ -8,7 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from elecbert import synthetic
-from elecbert.classes import scale_of
+from elecbert.classes import POLARITY, scale_of
+from elecbert.election import Election
 from elecbert.errors import ElecbertError
 from elecbert.estimation.cells import NO_DAY
 from elecbert.estimation.choices import Choices
@@ -27,6 +28,7 @@ _MOST_TARGETS = 12
 
 @dataclass
 class Evidence:
+    election: Election | None
     survey: Survey
     judgements: Judgements
     rows: np.ndarray  # the judgements that count
@@ -40,10 +42,14 @@ class Evidence:
         return scale_of(self.survey.classes)
 
     @cached_property
+    def classes_found(self) -> list[str]:
+        return sorted(self.survey.classes, key=POLARITY.__getitem__)
+
+    @cached_property
     def colours(self) -> dict[str, str]:
         """Of the candidates or, with no election, of the file's commonest targets."""
-        if self.share:
-            return candidate_colours(self.share.shares)
+        if self.election:
+            return candidate_colours(self.election.names)
         names, counts = self.judgements.names, self.judgements.count(self.rows)
         commonest = sorted(np.argsort(-counts, kind="stable")[:_MOST_TARGETS])
         return candidate_colours(names[at] for at in commonest if names[at].strip())
@@ -76,7 +82,7 @@ def gather(posts: Posts, choices: Choices) -> Evidence:
 
     tally = deepcopy(judgements.tally)
     rows = rule.rows(judgements, tally)
-    evidence = Evidence(survey, judgements, rows, tally, _period(judgements.day[rows], choices.groupings))
+    evidence = Evidence(contest, survey, judgements, rows, tally, _period(judgements.day[rows], choices.groupings))
     if not question:
         return replace(evidence, why_no_share="A share of support needs an election with at least two candidates.")
     if not can_be_shared:

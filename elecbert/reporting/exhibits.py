@@ -44,5 +44,5 @@ class Section:
 @dataclass(frozen=True)
 class Finding:
     headline: str
-    details: Sequence[str]
-    cautions: Sequence[str]
+    details: list[str]
+    cautions: list[str]

@@ -33,14 +33,14 @@ _TEMPLATES.filters |= {"cell": _cell, "base64": lambda content: b64encode(conten
 
 
 def page(
-    title: str, finding: Finding, sections: Sequence[Section], svgs: Mapping[str, bytes], colours: Mapping[str, str]
+    title: str, finding: Finding, sections: Sequence[Section], files: Mapping[str, object], colours: Mapping[str, str]
 ) -> str:
     return _TEMPLATES.get_template("report.html").render(
         signature=SIGNATURE,
         title=title,
         finding=finding,
         sections=sections,
-        svgs=svgs,
+        files=files,
         colours=colours,
         class_colours=series_colours({quote.judged for section in sections for quote in section.quotes}),
         most_rows=_MOST_ROWS,

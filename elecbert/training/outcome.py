@@ -1,15 +1,20 @@
 """What training leaves: a model to save, and the record that `train` returns."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from elecbert.console import columns
+from elecbert.errors import ElecbertError
 from elecbert.evaluation.metrics import Scores, score_rows, scored_against
 from elecbert.evaluation.multi_label import mark_rows
+from elecbert.models.folder import read_provenance
 from elecbert.posts.tally import Tally
 from elecbert.recipe import Recipe
+
+METRICS = "metrics.json"
 
 
 class Outcome(NamedTuple):
@@ -45,16 +50,30 @@ class Trained(Tally):
     without_self_training: Scores | None = None
     study: dict[str, Any] = field(default_factory=dict, repr=False)
 
+    @classmethod
+    def read(cls, folder: Path) -> Self | None:
+        """The record in a model's folder, if training here left one."""
+        if not (read_provenance(folder) and (folder / METRICS).exists()):
+            return None
+        try:
+            return cls(**json.loads((folder / METRICS).read_bytes()), model=str(folder))
+        except (ValueError, TypeError):
+            raise ElecbertError(f"{folder / METRICS} is damaged, or is not this release's.") from None
+
     @property
     def multi_label(self) -> bool:
         return "jaccard" in self.best
 
-    def score_rows(self) -> list[list[str]]:
+    def compared(self) -> dict[str, Scores]:
+        """The model's scores, and those of what it should beat."""
         scores = {f"epoch {self.best['epoch']:g}" if self.epochs else self.family: self.best}
         if self.without_self_training:
             scores["without self-training"] = self.without_self_training
         scores[f"always {self.majority['class']}"] = self.majority
-        return (mark_rows if self.multi_label else score_rows)(scores)
+        return scores
+
+    def score_rows(self) -> list[list[str]]:
+        return (mark_rows if self.multi_label else score_rows)(self.compared())
 
     def __str__(self) -> str:
         posts = "synthetic validation posts" if self.synthetic else "validation posts"

@@ -1,0 +1,137 @@
+"""The top of the page: what was found, in plain words, and how far to trust it."""
+
+from collections.abc import Iterator, Mapping
+
+from elecbert import synthetic
+from elecbert.estimation.printing import verdict
+from elecbert.estimation.rule import METHODS
+from elecbert.estimation.summary import Estimate, VoteShare
+from elecbert.evaluation.metrics import scored_against
+from elecbert.models.classifier import VADERS
+from elecbert.posts.labels import whose_labels
+from elecbert.reporting.evidence import Evidence
+from elecbert.reporting.exhibits import Finding
+from elecbert.reporting.judges import Judges
+from elecbert.reporting.survey import EVERYBODY
+
+_NAMED = 4  # candidates in a sentence
+_ABOUT_VADER = "VADER is a word list. It scores the tone of a post, not whom it backs, and often differs from people."
+
+
+def finding(evidence: Evidence, judges: Judges) -> Finding:
+    is_synthetic = evidence.is_synthetic
+    cautions = [*[synthetic.CAUTION] * is_synthetic, *_cautions(evidence, judges)]
+    if share := evidence.share:
+        headline, details = _who_leads(share), list(_support(share))
+    else:
+        headline, details = _what_prevails(evidence), [evidence.why_no_share or ""]
+    return Finding("Synthetic sample: " * is_synthetic + headline, details, cautions)
+
+
+def _ranked(estimate: Estimate) -> list[str]:
+    return sorted(estimate.shares, key=estimate.shares.__getitem__, reverse=True)
+
+
+def _who_leads(share: VoteShare) -> str:
+    first, second, *_ = _ranked(share)
+    measure = "in mentions" if share.method == "volume" else "among the people who posted"
+    if share.too_close_to_call or not share.leader:
+        return f"{first} and {second} are too close to call {measure}."
+    return f"{first} leads {second} by {share.lead:.1f} points {measure}."
+
+
+def _in_words(estimate: Estimate) -> str:
+    return "; ".join(
+        "{} {:.1f}% ({:.1f} to {:.1f})".format(name, estimate.shares[name], *estimate.intervals[name])
+        for name in _ranked(estimate)[:_NAMED]
+    )
+
+
+def _support(share: VoteShare) -> Iterator[str]:
+    authors = f" by {share.authors:,} known authors" * bool(share.authors)
+    yield (
+        f"Support, with 95% intervals: {_in_words(share)}. It rests on {share.posts:,} posts{authors} "
+        f"({METHODS[share.method]})."
+    )
+    if share.too_close_to_call and share.leader:
+        yield f"The gap of {share.lead:.1f} points is inside the interval, so it is not a lead."
+    if share.forecast:
+        yield f"Forecast of the vote, from prior and posts: {_in_words(share.forecast)}. {verdict(share.forecast)}"
+    if share.result:
+        winner = max(share.result, key=share.result.__getitem__)
+        yield (
+            f"In the election, {winner} had {share.result[winner]:.1f}% of these candidates' votes. The posts miss "
+            f"the result by {share.mae:.1f} points on average, and a guess of equal shares misses it by "
+            f"{share.baselines['equal_shares']['mae']:.1f}."
+        )
+
+
+def _what_prevails(evidence: Evidence) -> str:
+    survey = evidence.survey
+    if survey.classes:
+        return f"Of {survey.classes.total():,} judged posts, {_parts(survey.classes, survey.classes.total(), 'are')}."
+    if marked := survey.marked[EVERYBODY]:
+        return f"Of {marked:,} posts, {_parts(survey.emotions[EVERYBODY], marked, 'show')}."
+    return f"None of the {evidence.tally.rows_read:,} rows has a judgement that counts."
+
+
+def _parts(counts: Mapping[str, int], total: int, verb: str) -> str:
+    largest = sorted(counts, key=counts.__getitem__, reverse=True)[:3]
+    *others, last = (f"{counts[name] / total:.0%} {verb} {name}" for name in largest)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _cautions(evidence: Evidence, judges: Judges) -> Iterator[str]:
+    share = evidence.share
+    yield (
+        "Posters are not voters. Who posts, and how the posts were collected, can move these figures a long way"
+        + (", and the forecast rests on a guess of how far." if share and share.forecast else ". This is no forecast.")
+    )
+    if share and share.method == "volume":
+        yield "Every mention counts for the candidate it names, whether it praises or attacks them."
+    else:
+        yield _whose(evidence, judges)
+    if tested := judges.tested:
+        yield (
+            f"On {tested.n:,} test posts the model's macro-F1 is {tested.macro_f1:.2f}, "
+            f"{scored_against(tested.label_sources)}."
+        )
+    elif trained := judges.trained:
+        yield (
+            f"On {trained.best['n']:,} {'synthetic ' * trained.synthetic}validation posts its macro-F1 is "
+            f"{trained.best['macro_f1']:.2f}, {scored_against(trained.validation_label_sources)}."
+        )
+    if not share:
+        return
+    if share.gold:
+        yield (
+            f"The shares are corrected by people's labels for {share.gold.labels:,} posts, so the intervals cover "
+            f"{share.interval_covers}."
+        )
+    else:
+        yield (
+            f"The intervals cover {share.interval_covers}. They take every judgement as right, so the true "
+            "uncertainty is larger."
+        )
+    if upsets := [
+        name for name, one in share.sensitivity.items() if not one.too_close_to_call and one.leader != share.leader
+    ]:
+        yield f"Counted in another way, someone else is ahead: {'; '.join(upsets)}."
+
+
+def _whose(evidence: Evidence, judges: Judges) -> str:
+    based_on, sources = evidence.judgements.based_on, evidence.judgements.label_sources
+    if based_on == "counts":
+        return "The figures come from a table of counts, which does not say who judged the posts."
+    if based_on == "label" and sources:
+        return f"The judgements are {whose_labels(sources)}." + f" {_ABOUT_VADER}" * any(map(sources.get, VADERS))
+    if judges.name in VADERS:
+        return f"The judgements are VADER's. {_ABOUT_VADER}"
+    if trained := judges.trained:
+        taught = whose_labels(trained.train_label_sources)
+        kept = ", or those labels where a post has one" * (len(evidence.survey.prediction_sources) > 1)
+        return f"The judgements are the predictions of a model ({trained.family}) trained on {taught}{kept}."
+    unchecked = " Nothing here checks them against people's labels." * (not judges.tested)
+    if judges.name:
+        return f"The judgements are the predictions of {judges.name}.{unchecked}"
+    return f"The file does not say whose judgements these are.{unchecked}"

@@ -1,0 +1,28 @@
+"""The section on what was left out, and why."""
+
+from collections.abc import Mapping
+
+from elecbert.estimation.printing import size_lines, unmatched_lines
+from elecbert.posts.tally import Tally
+from elecbert.reporting.evidence import Evidence
+from elecbert.reporting.exhibits import Exhibit, Row, Section
+
+
+def omission_section(evidence: Evidence, earlier: Mapping[str, Tally | None]) -> Section:
+    """`earlier` has the tallies of the stages before this one, where they are known."""
+    stages = {name: tally for name, tally in earlier.items() if tally} | {"counting": evidence.tally}
+    rows: list[Row] = []
+    for stage, tally in stages.items():
+        for reason, count in tally.left_out.items():
+            named = tally.left_out_by_candidate.get(reason, {})
+            whose = ", ".join(f"{name} {named[name]:,}" for name in evidence.colours if named.get(name))
+            rows.append({"stage": stage, "left out because": reason, "rows": count, "about": whose})
+    notes = [f"Rows read: {evidence.tally.rows_read:,}" + ". None was left out" * (not rows)]
+    notes += [f"Kept, {flaw}: {count:,}" for flaw, count in evidence.tally.flawed.items()]
+    if share := evidence.share:
+        notes += [*size_lines(share), *unmatched_lines(share)]
+    caption = (
+        "Leaving posts out is not neutral, so they are counted by candidate. A row may be left out of several stages."
+    )
+    exhibits = [Exhibit("left-out", "Rows left out", caption, rows)] if rows else []
+    return Section("What was left out", exhibits, notes)

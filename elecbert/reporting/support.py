@@ -1,0 +1,144 @@
+"""The sections on shares: support among posters, its errors, and the forecast."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from math import nan
+
+from elecbert.estimation.printing import ERROR_HEADINGS, assumptions, gold_notes, winner_cell, with_baselines
+from elecbert.estimation.rule import METHODS
+from elecbert.estimation.summary import Estimate, VoteShare
+from elecbert.reporting import charts
+from elecbert.reporting.charts import Series
+from elecbert.reporting.evidence import Evidence
+from elecbert.reporting.exhibits import Chart, Exhibit, Row, Section
+from elecbert.reporting.palette import MUTED
+
+MOST_SERIES = 5
+SUPPORT_AXIS = "share of support, %"
+_MOST_BARS = 20
+
+
+def support_section(evidence: Evidence) -> Section:
+    if not (share := evidence.share):
+        return Section("Support")
+    return Section("Support", list(_support(evidence, share)), list(gold_notes(share.gold)) if share.gold else [])
+
+
+def _support(evidence: Evidence, share: VoteShare) -> Iterator[Exhibit]:
+    caption = f"Counted by {METHODS[share.method]}. The intervals cover {share.interval_covers}."
+    yield _shares("shares", "Support among the people who posted", caption, share, evidence, SUPPORT_AXIS)
+    if share.result:
+        yield _errors(share)
+    if gold := share.gold:
+        caption = f"People labelled {gold.labels:,} of the posts, which shows how the classifier errs."
+        ways = {"corrected": share, "judgements alone": gold.uncorrected, "gold labels alone": gold.labels_alone}
+        rows = estimate_rows("estimate", ways)
+        yield Exhibit("gold", "The correction by gold labels", caption, rows, side_by_side(ways, evidence))
+    caption = "The same posts, counted in other ways" + ", without the gold labels" * bool(share.gold) + "."
+    rows = estimate_rows("choice", share.sensitivity, "posts")
+    yield Exhibit("choices", "Support under other choices", caption, rows, side_by_side(share.sensitivity, evidence))
+    yield _baselines(evidence, share)
+
+
+def forecast_section(evidence: Evidence) -> Section:
+    if not (evidence.share and (forecast := evidence.share.forecast)):
+        return Section("Forecast")
+    caption = f"The prior, moved by the posts with weight {forecast.post_weight:.2g}."
+    weights = {f"weight {one.post_weight:.2g}": one for one in forecast.across_weights}
+    exhibits = [
+        _shares("forecast", "Forecast of the vote", caption, forecast, evidence, "share of the vote, %"),
+        Exhibit(
+            "forecast-weights",
+            "Forecast at other weights",
+            "At 0 it is the prior, and at 1 it takes posters for voters.",
+            estimate_rows("weight", weights),
+            side_by_side(weights, evidence, "share of the vote, %"),
+        ),
+    ]
+    if forecast.seats:
+        rows = [{"candidate": name, **vars(seats)} for name, seats in forecast.seats.items()]
+        caption = "Where each candidate leads, where that lead is called, and all that they could win."
+        exhibits.append(Exhibit("forecast-seats", "Seats", caption, rows))
+    if forecast.regions:
+        caption = "Each region moves by its own posts or, as far as those are few, by the nation's."
+        exhibits.append(
+            Exhibit("forecast-regions", "Forecast by region", caption, estimate_rows("region", forecast.regions))
+        )
+    return Section("Forecast", exhibits, [assumptions(forecast)])
+
+
+def _shares(name: str, title: str, caption: str, estimate: Estimate, evidence: Evidence, axis: str) -> Exhibit:
+    names, result = evidence.leaders(_MOST_BARS), estimate.result
+    series = Series(
+        title,
+        [evidence.colours[one] for one in names],
+        [estimate.shares[one] for one in names],
+        [estimate.intervals[one] for one in names],
+        [result[one] for one in names] if result else None,
+    )
+    chart = partial(charts.shares, names=names, series=series, axis=axis)
+    caption += " The result is scaled to 100 over these candidates." * bool(result)
+    return Exhibit(name, title, caption, _rows(estimate, with_result=bool(result)), chart)
+
+
+def _errors(share: VoteShare) -> Exhibit:
+    methods = with_baselines(share)
+    rows = []
+    for name, one in methods.items():
+        row = {"method": name, **{heading: getattr(one, key) for key, heading in ERROR_HEADINGS.items()}}
+        row["winner"] = winner_cell(one).strip("-") or "none named"
+        if share.by_region:
+            keys = {"region MAE": "mae", "regions called": "winners_called", "regions": "regions"}
+            row |= {heading: getattr(one.by_region, key, None) for heading, key in keys.items()}
+        rows.append(row)
+    series = [Series("MAE", MUTED, [row["MAE"] for row in rows])]
+    chart = partial(charts.bars, names=list(methods), series=series, axis="mean absolute error, points", form=".2f")
+    caption = (
+        "Shorter is better. The posts add something only if they beat the baselines, and one election can be luck."
+    )
+    return Exhibit("errors", "Errors against the result", caption, rows, chart, decimals=2)
+
+
+def _baselines(evidence: Evidence, share: VoteShare) -> Exhibit:
+    methods = {name: one.shares for name, one in with_baselines(share).items()}
+    methods |= {"the result": share.result} if share.result else {}
+    rows = [{"method": how, "candidate": n, "share": v} for how, shares in methods.items() for n, v in shares.items()]
+    series = [
+        Series(name, evidence.colours[name], [shares[name] for shares in methods.values()])
+        for name in evidence.leaders(MOST_SERIES)
+    ]
+    chart = partial(charts.bars, names=list(methods), series=series, axis="share, %", form=".1f")
+    return Exhibit("baselines", "Beside the baselines", "A baseline needs no judgement of any post.", rows, chart)
+
+
+def estimate_rows(heading: str, estimates: Mapping[str, Estimate], *fields: str) -> list[Row]:
+    """A row for each estimate and candidate, with those `fields` of the estimate."""
+    with_result = any(one.result for one in estimates.values())
+    return [
+        {heading: name} | row | {field: getattr(one, field) for field in fields}
+        for name, one in estimates.items()
+        for row in _rows(one, with_result=with_result)
+    ]
+
+
+def _rows(estimate: Estimate, *, with_result: bool) -> list[Row]:
+    return [
+        {"candidate": name, "share": share, "low": estimate.intervals[name][0], "high": estimate.intervals[name][1]}
+        | ({"result": (estimate.result or {}).get(name)} if with_result else {})
+        for name, share in estimate.shares.items()
+    ]
+
+
+def series_of(name: str, estimates: Sequence[Estimate | None], evidence: Evidence, *, results: bool = False) -> Series:
+    return Series(
+        name,
+        evidence.colours[name],
+        [one.shares[name] if one else nan for one in estimates],
+        [one.intervals[name] if one else (nan, nan) for one in estimates],
+        [one.result[name] if one and one.result else nan for one in estimates] if results else None,
+    )
+
+
+def side_by_side(estimates: Mapping[str, Estimate], evidence: Evidence, axis: str = SUPPORT_AXIS) -> Chart:
+    series = [series_of(name, list(estimates.values()), evidence) for name in evidence.leaders(MOST_SERIES)]
+    return partial(charts.dots, names=list(estimates), series=series, axis=axis)

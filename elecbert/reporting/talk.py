@@ -1,0 +1,100 @@
+"""The section on how much is said of each candidate, and in what tone."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from elecbert.estimation.judgements import UNJUDGED
+from elecbert.reporting import charts
+from elecbert.reporting.charts import Series
+from elecbert.reporting.evidence import Evidence
+from elecbert.reporting.exhibits import Exhibit, Section
+from elecbert.reporting.palette import MUTED, series_colours
+from elecbert.reporting.survey import EVERYBODY
+
+_MOST_ROWS = 20
+_MOST_SERIES = 4
+
+
+def talk_section(evidence: Evidence) -> Section:
+    return Section("Volume and tone", [*_by_candidate(evidence), *_class_balance(evidence), *_emotions(evidence)])
+
+
+def _by_candidate(evidence: Evidence) -> Iterator[Exhibit]:
+    judgements, shown = evidence.judgements, evidence.leaders(_MOST_ROWS)
+    rows = {name: evidence.rows_about(name) for name in evidence.colours}
+    posts = {name: int(judgements.alike[theirs].sum()) for name, theirs in rows.items()}
+    if not any(posts.values()):
+        return
+    series = [Series("posts", [evidence.colours[name] for name in shown], [posts[name] for name in shown])]
+    yield Exhibit(
+        "volume",
+        "Posts about each candidate",
+        "A post about several counts for each. Being talked about is not being supported.",
+        [{"candidate": name, "posts": count} for name, count in posts.items()],
+        partial(charts.bars, names=shown, series=series, axis="posts"),
+    )
+
+    judged = {name: theirs[judgements.side[theirs] != UNJUDGED] for name, theirs in rows.items()}
+    counts = {n: np.bincount(judgements.side[at], judgements.alike[at], 3) for n, at in judged.items() if len(at)}
+    if not (shown := [name for name in shown if name in counts]):
+        return
+    percents = {name: 100 * sides / sides.sum() for name, sides in counts.items()}
+    series = [
+        Series(label, colour, [percents[name][side] for name in shown])
+        for side, (label, colour) in enumerate(series_colours(evidence.classes).items())
+    ]
+    yield Exhibit(
+        "tone",
+        "Tone toward each candidate",
+        "Each post counts once, by its class.",
+        [
+            {"candidate": name, "class": label, "posts": int(counts[name][side]), "percent": percents[name][side]}
+            for name in counts
+            for side, label in enumerate(evidence.classes)
+        ],
+        partial(charts.stacks, names=shown, series=series, axis="% of the posts about them"),
+    )
+
+
+def _class_balance(evidence: Evidence) -> Iterator[Exhibit]:
+    counts = evidence.survey.classes
+    if not (names := evidence.classes_found):
+        return
+    series = [Series("rows", list(series_colours(names).values()), [counts[name] for name in names])]
+    yield Exhibit(
+        "classes",
+        "Class balance",
+        "Every judged row of the input, whether or not it counts for a candidate.",
+        [{"class": name, "rows": counts[name], "percent": 100 * counts[name] / counts.total()} for name in names],
+        partial(charts.bars, names=names, series=series, axis="rows"),
+    )
+
+
+def _emotions(evidence: Evidence) -> Iterator[Exhibit]:
+    survey = evidence.survey
+    if not survey.emotions:
+        return
+    names = list(survey.emotions[EVERYBODY])
+    percents = {
+        who: [100 * shown[name] / survey.marked[who] for name in names] for who, shown in survey.emotions.items()
+    }
+    series = [Series(n, evidence.colours[n], percents[n]) for n in evidence.leaders(_MOST_SERIES) if n in percents]
+    yield Exhibit(
+        "emotions",
+        "Emotions in the posts about each candidate" if series else "Emotions",
+        "A post may show several emotions, or none. They may be aimed at someone other than the candidate it names.",
+        [
+            {"about": who, "emotion": name, "posts": survey.emotions[who][name], "percent": percent}
+            for who, theirs in percents.items()
+            for name, percent in zip(names, theirs, strict=True)
+        ],
+        partial(
+            charts.bars,
+            names=names,
+            series=series or [Series(EVERYBODY, MUTED, percents[EVERYBODY])],
+            axis="% of posts",
+            form=".1f",
+        ),
+    )

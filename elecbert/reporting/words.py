@@ -1,0 +1,61 @@
+"""The sections on what the posts say: words, and typical posts."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from elecbert.reporting import word_charts
+from elecbert.reporting.evidence import Evidence
+from elecbert.reporting.exhibits import Exhibit, Quote, Section
+from elecbert.reporting.masking import SOMEONE
+from elecbert.reporting.palette import series_colours
+from elecbert.reporting.survey import EVERYBODY, SAMPLE_ROWS
+from elecbert.reporting.vocabulary import Post, marking_words, typical
+
+_WORDS = 40
+_CANDIDATES_QUOTED = 4
+_LONGEST_QUOTE = 320
+
+
+def word_section(evidence: Evidence, posts: Sequence[Post]) -> Section:
+    words = {}
+    for name in evidence.classes_found or [EVERYBODY]:
+        theirs = [post for post in posts if post.judged == name]
+        others = [post for post in posts if post.judged not in (name, EVERYBODY)]
+        if found := marking_words(theirs, others, _WORDS):
+            words[name] = found
+    if not words:
+        return Section("Words")
+    rows = [
+        {"class": name} | {key.replace("_", " "): value for key, value in vars(word).items()}
+        for name, theirs in words.items()
+        for word in theirs
+    ]
+    drawn = f"a random {SAMPLE_ROWS:,} of the rows" if len(evidence.survey.sample) == SAMPLE_ROWS else "all the rows"
+    note = f"From {drawn}, with each text once, and without stop words, candidates' names, handles and links."
+    colours = series_colours(words)
+    exhibits = [
+        Exhibit(name, title, caption, rows, partial(chart, words=words, colours=colours))
+        for name, title, caption, chart in (
+            ("top-words", "Top words", "Those that most set a class apart from the others.", word_charts.top_words),
+            ("word-clouds", "Word clouds", "The more a word sets its class apart, the larger.", word_charts.clouds),
+        )
+    ]
+    return Section("Words", exhibits, [note])
+
+
+def quote_section(evidence: Evidence, posts: Sequence[Post]) -> Section:
+    named = [name for name in evidence.leaders(_CANDIDATES_QUOTED) if any(name in post.about for post in posts)]
+    quotes = []
+    for judged in evidence.classes_found:
+        for name in named or [""]:
+            theirs = [post for post in posts if post.judged == judged and (not name or name in post.about)]
+            alone = [post for post in theirs if len(post.about) < 2]
+            quotes += [
+                Quote(name, judged, _cut(post.text)) for post in typical(alone or theirs, 1 if len(named) > 1 else 2)
+            ]
+    note = f"The posts whose words are most like those of their class. {SOMEONE} stands for a person's handle or name."
+    return Section("Typical posts", notes=[note] * bool(quotes), quotes=quotes)
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"
