@@ -37,6 +37,11 @@ def test_from_raw_posts_to_a_scored_vote_share_and_again_without_retraining(enco
         abs(result.voteshare.shares["Smith"] - 60)
     )
     assert sum(result.train.train_rows.values()) + result.train.best["n"] == sum(result.label.classes.values())
+    assert result.report.voteshare.shares == result.voteshare.shares
+    assert "agreement with VADER is not accuracy" in " ".join(result.report.cautions)
+    assert {"training-loss.svg", "errors.svg", "validation-confusion.svg"} <= {*result.report.files}
+    assert elecbert.report("out", "again.html").voteshare == result.report.voteshare
+    assert Path("again.html").read_bytes() == Path("out/report.html").read_bytes()
 
     written = Path("out/model/model.safetensors").stat().st_mtime_ns
     assert elecbert.run(texts, ELECTION, "out", **settings).voteshare == result.voteshare
@@ -72,7 +77,19 @@ def test_reading_options_hold_for_every_stage(encoder):
     results = write("results.csv", "candidate,votes\nSmith,3\nJones,1\nLópez,1\n".encode("cp1252"))
     options = {"created_at_column": "", "results": results, "results_encoding": "cp1252"}
     result = elecbert.run(posts, ELECTION, "out", config="paper", model=encoder, max_steps=1, **options)
-    assert result.voteshare.result_as_cast == {"Smith": 60, "Jones": 20}
+    assert result.voteshare.result_as_cast == result.report.voteshare.result_as_cast == {"Smith": 60, "Jones": 20}
+
+
+def test_a_run_on_emotions_ends_with_their_charts():
+    result = elecbert.run(tiny.marked_posts(200), ELECTION, "out", config="cnn", prepare="lower", epochs=1)
+    assert {"emotions.svg", "validation-roc.svg", "validation-hamming-loss.svg"} <= {*result.report.files}
+
+
+def test_a_page_of_the_users_own_is_refused_before_training():
+    write("out/report.html", "mine")
+    with pytest.raises(ElecbertError, match="not a report"):
+        elecbert.run(["Smith is great"], ELECTION, "out", config="linear")
+    assert [path.name for path in Path("out").iterdir()] == ["report.html"]
 
 
 def test_posts_that_name_nobody_are_refused_before_training(encoder):
@@ -94,3 +111,4 @@ def test_the_demo_runs_from_a_built_wheel(encoder):
     assert done.returncode == 0, done.stderr
     assert set(json.loads(done.stdout)["voteshare"]["shares"]) == {"Okafor", "Lindqvist"}
     assert "synthetic" in done.stderr
+    assert "Synthetic sample" in Path("elecbert-demo/report.html").read_text(encoding="utf-8")

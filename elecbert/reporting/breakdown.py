@@ -79,7 +79,7 @@ def region_section(evidence: Evidence) -> Section:
         caption += f" The chart has the {len(shown)} regions with most posts, of {len(groups):,}."
     if errors := share.by_region:
         caption += f" The posts name the winner in {errors.winners_called} of {errors.regions} regions."
-    chart = partial(charts.dots, names=labels, series=series, axis=SUPPORT_AXIS)
+    chart = partial(charts.dots, names=labels, series=series, axis=SUPPORT_AXIS, line=50 if len(names) == 1 else None)
     rows = estimate_rows("region", groups, "posts", "thin")
     return Section("Regions", [Exhibit("regions", "Support by region", caption, rows, chart)])
 

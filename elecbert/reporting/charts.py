@@ -18,7 +18,8 @@ from elecbert.reporting.palette import INK, MUTED
 Numbers = Sequence[float] | np.ndarray
 
 _MARKERS = "os^vP*Xph"
-_LEGEND_CHARACTERS = 66
+_LEGEND_CHARACTERS = 62
+_MANY_ROWS = 15
 _MOST_MARKED_POINTS = 40
 
 
@@ -52,9 +53,11 @@ def shares(figure: Figure, *, names: Sequence[str], series: Series, axis: str) -
     _legend(figure, key)
 
 
-def dots(figure: Figure, *, names: Sequence[str], series: Sequence[Series], axis: str) -> None:
+def dots(
+    figure: Figure, *, names: Sequence[str], series: Sequence[Series], axis: str, line: float | None = None
+) -> None:
     """A row for each name, and in it a dot with its interval for each series."""
-    axes = _rows(figure, names, max(0.1 * len(series) + 0.08, 0.18) + 0.12 * (len(names) < 15), axis)
+    axes = _rows(figure, names, max(0.1 * len(series) + 0.08, 0.18) + 0.12 * (len(names) < _MANY_ROWS), axis)
     key: dict[str, Any] = {}
     for one, places, marker in zip(series, _dodged(names, series, 0.6), cycle(_MARKERS)):
         if one.intervals:
@@ -63,6 +66,9 @@ def dots(figure: Figure, *, names: Sequence[str], series: Sequence[Series], axis
         if one.actual is not None and not np.isnan(one.actual).all():
             axes.plot(one.actual, places, "D", color="white", markeredgecolor=one.colour, markersize=4.5, zorder=1.9)
             key["result"] = key.pop("result", None) or axes.plot([], "D", color="white", markeredgecolor=INK)[0]
+    if line is not None:
+        axes.axvline(line, color=MUTED, linewidth=0.8, zorder=1)
+    axes.tick_params(labeltop=len(names) >= _MANY_ROWS)
     for row in range(1, len(names), 2):
         axes.axhspan(row - 0.5, row + 0.5, color="#f6f7f9", linewidth=0, zorder=0)
     _legend(figure, key)
@@ -76,7 +82,7 @@ def bars(figure: Figure, *, names: Sequence[str], series: Sequence[Series], axis
         axes.bar_label(key[one.name], [f"{value:{form}}" for value in one.values], padding=3, size=8)
     axes.margins(x=0.18)
     axes.set_xlim(left=0)
-    axes.xaxis.set_major_locator(MaxNLocator(4, integer=form.endswith(".0f"), steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=form.endswith(".0f"), steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
     _legend(figure, key if len(series) > 1 else {})
 
@@ -108,8 +114,11 @@ def lines(
     colours = [one.colour for one in series]
     for at, (one, marker) in enumerate(zip(series, cycle(_MARKERS))):
         dashes = ("-", "--", ":", "-.")[colours[:at].count(one.colour) % 4]
-        size = 0 if diagonal else 3.5 if len(x) <= _MOST_MARKED_POINTS else 1.5
-        (key[one.name],) = axes.plot(x, one.values, color=one.colour, linestyle=dashes, marker=marker, markersize=size)
+        is_known = np.pad(~np.isnan(one.values), 1)
+        is_alone = is_known[1:-1] & ~is_known[:-2] & ~is_known[2:]  # no line reaches it
+        marked = (is_alone | (len(x) <= _MOST_MARKED_POINTS)).tolist()
+        points: dict[str, Any] = {} if diagonal else {"marker": marker, "markersize": 3.5, "markevery": marked}
+        (key[one.name],) = axes.plot(x, one.values, color=one.colour, linestyle=dashes, **points)
         if one.intervals and len(x) <= _MOST_MARKED_POINTS:
             axes.vlines(x, *np.transpose(one.intervals), color=one.colour, alpha=0.3, linewidth=2)
         elif one.intervals:

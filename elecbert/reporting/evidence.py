@@ -22,7 +22,9 @@ from elecbert.posts.tally import Tally
 from elecbert.reporting.palette import candidate_colours
 from elecbert.reporting.survey import Survey
 
-_MOST_DAYS = 92  # with more, time goes by weeks
+# With more days than these, time goes by weeks.
+_MOST_DAYS, _MOST_QUIET_DAYS = 92, 31
+_BUSY_DAY = 200  # posts
 _MOST_TARGETS = 12
 
 
@@ -95,10 +97,11 @@ def gather(posts: Posts, choices: Choices) -> Evidence:
 
 
 def _period(days: np.ndarray, asked: Sequence[str]) -> str | None:
-    days = np.unique(days[days != NO_DAY])
-    if len(days) < 2:
+    posts = np.unique(days[days != NO_DAY], return_counts=True)[1]
+    if len(posts) < 2:
         return None
-    return next((by for by in asked if by != "region"), "day" if len(days) <= _MOST_DAYS else "week")
+    suits_days = len(posts) <= (_MOST_DAYS if np.median(posts) >= _BUSY_DAY else _MOST_QUIET_DAYS)
+    return next((by for by in asked if by != "region"), "day" if suits_days else "week")
 
 
 def _grouped(question: Question, evidence: Evidence) -> Question:

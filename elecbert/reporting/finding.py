@@ -19,13 +19,12 @@ _ABOUT_VADER = "VADER is a word list. It scores the tone of a post, not whom it 
 
 
 def finding(evidence: Evidence, judges: Judges) -> Finding:
-    is_synthetic = evidence.is_synthetic
-    cautions = [*[synthetic.CAUTION] * is_synthetic, *_cautions(evidence, judges)]
+    cautions = [*[synthetic.CAUTION] * evidence.is_synthetic, *_cautions(evidence, judges)]
     if share := evidence.share:
         headline, details = _who_leads(share), list(_support(share))
     else:
         headline, details = _what_prevails(evidence), [evidence.why_no_share or ""]
-    return Finding("Synthetic sample: " * is_synthetic + headline, details, cautions)
+    return Finding("Synthetic sample: " * evidence.is_synthetic + headline, details, cautions)
 
 
 def _ranked(estimate: Estimate) -> list[str]:
@@ -48,10 +47,10 @@ def _in_words(estimate: Estimate) -> str:
 
 
 def _support(share: VoteShare) -> Iterator[str]:
-    authors = f" by {share.authors:,} known authors" * bool(share.authors)
+    authors = f", from {share.authors:,} known authors" * bool(share.authors)
     yield (
-        f"Support, with 95% intervals: {_in_words(share)}. It rests on {share.posts:,} posts{authors} "
-        f"({METHODS[share.method]})."
+        f"Support ({METHODS[share.method]}), with 95% intervals: {_in_words(share)}. It rests on {share.posts:,} "
+        f"mentions of the candidates{authors}."
     )
     if share.too_close_to_call and share.leader:
         yield f"The gap of {share.lead:.1f} points is inside the interval, so it is not a lead."
@@ -69,7 +68,8 @@ def _support(share: VoteShare) -> Iterator[str]:
 def _what_prevails(evidence: Evidence) -> str:
     survey = evidence.survey
     if survey.classes:
-        return f"Of {survey.classes.total():,} judged posts, {_parts(survey.classes, survey.classes.total(), 'are')}."
+        judged = survey.classes.total()
+        return f"Of {judged:,} judged {survey.unit}, {_parts(survey.classes, judged, 'are')}."
     if marked := survey.marked[EVERYBODY]:
         return f"Of {marked:,} posts, {_parts(survey.emotions[EVERYBODY], marked, 'show')}."
     return f"None of the {evidence.tally.rows_read:,} rows has a judgement that counts."
@@ -113,10 +113,13 @@ def _cautions(evidence: Evidence, judges: Judges) -> Iterator[str]:
             f"The intervals cover {share.interval_covers}. They take every judgement as right, so the true "
             "uncertainty is larger."
         )
-    if upsets := [
-        name for name, one in share.sensitivity.items() if not one.too_close_to_call and one.leader != share.leader
-    ]:
-        yield f"Counted in another way, someone else is ahead: {'; '.join(upsets)}."
+    upsets = [
+        f"{one.leader} ({choice})"
+        for choice, one in share.sensitivity.items()
+        if not one.too_close_to_call and one.leader != share.leader
+    ]
+    if upsets:
+        yield f"Counted in another way, the posts have another leader: {'; '.join(upsets)}."
 
 
 def _whose(evidence: Evidence, judges: Judges) -> str:
@@ -130,7 +133,8 @@ def _whose(evidence: Evidence, judges: Judges) -> str:
     if trained := judges.trained:
         taught = whose_labels(trained.train_label_sources)
         kept = ", or those labels where a post has one" * (len(evidence.survey.prediction_sources) > 1)
-        return f"The judgements are the predictions of a model ({trained.family}) trained on {taught}{kept}."
+        sides = " A post takes the side of its likeliest emotion." * trained.multi_label
+        return f"The judgements are the predictions of a model ({trained.family}) trained on {taught}{kept}.{sides}"
     unchecked = " Nothing here checks them against people's labels." * (not judges.tested)
     if judges.name:
         return f"The judgements are the predictions of {judges.name}.{unchecked}"

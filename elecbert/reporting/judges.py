@@ -14,6 +14,7 @@ from elecbert.files import PathLike
 from elecbert.models.folder import public_name
 from elecbert.posts.options import ReadOptions
 from elecbert.posts.sources import PostsLike
+from elecbert.reporting.run_record import MODEL
 from elecbert.training.outcome import Trained
 
 
@@ -37,8 +38,9 @@ class Judges:
 
 
 def public_names(models: Sequence[str]) -> list[str]:
-    """A page is passed around, so it shows no paths. Every run's folder is called `model`, so its parent is added."""
-    names = [public_name(model) for model in models]
-    longer = [f"{Path(model).resolve().parent.name}/{name}" for model, name in zip(models, names, strict=True)]
-    names = [long if names.count(name) > 1 else name for name, long in zip(names, longer, strict=True)]
+    """A page is passed around, so it shows no paths. Every run's model is called `model`, so its run is named."""
+    names = [
+        "/".join(Path(model).resolve().parts[-2:]) if public_name(model) == MODEL else public_name(model)
+        for model in models
+    ]
     return [f"{name} ({at})" if names.count(name) > 1 else name for at, name in enumerate(names, 1)]

@@ -7,12 +7,12 @@ from elecbert.classes import POLARITY
 
 INK, MUTED, FAINT = "#1f2328", "#6b7280", "#e5e7eb"
 
-# Okabe and Ito's, then two of Paul Tol's. Any further candidates are grey.
+# Okabe and Ito's, then one of Paul Tol's. Any further candidates are grey.
 _CANDIDATES = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#D9C800", "#882255")
-_GREY = "#8a8a8a"
-# From against to for. They differ in lightness too, for print.
-_SIDES = ("#4B2A75", "#A9A9A9", "#6F8F1F")
-_OTHERS = ("#334155", "#A6761D", "#8FA3BF", "#9C7BD1")
+_GREY = "#b5b5b5"
+# From against to for.
+_SIDES = ("#4B2A75", "#858585", "#6F8F1F")
+_OTHERS = ("#334155", "#8FA3BF", "#8C6D46", "#9C7BD1")
 
 
 def candidate_colours(names: Iterable[str]) -> dict[str, str]:

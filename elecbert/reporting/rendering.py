@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 from elecbert.reporting.exhibits import Chart
 from elecbert.reporting.palette import FAINT, INK, MUTED
 
-# Inches. Narrow enough to read on a phone, and about a paper's text width.
-WIDTH = 5.0
+# Inches. Narrow enough to read on a phone, and to set in a paper.
+_WIDTH = 4.6
 
 _STYLE: dict[str, Any] = {
     "font.size": 9,
@@ -40,7 +40,7 @@ _ONE_AT_A_TIME = threading.Lock()
 def render(chart: Chart, formats: Sequence[str]) -> dict[str, bytes]:
     with _ONE_AT_A_TIME, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure = Figure((WIDTH, 2.8), layout="constrained")
+        figure = Figure((_WIDTH, 2.8), layout="constrained")
         chart(figure)
         return {kind: _saved(figure, kind) for kind in formats}
 

@@ -21,7 +21,10 @@ _MOST_BARS = 20
 def support_section(evidence: Evidence) -> Section:
     if not (share := evidence.share):
         return Section("Support")
-    return Section("Support", list(_support(evidence, share)), list(gold_notes(share.gold)) if share.gold else [])
+    notes = list(gold_notes(share.gold)) if share.gold else []
+    if len(share.shares) > MOST_SERIES:
+        notes.append(f"Of the {len(share.shares)} candidates, charts show the leaders. The numbers have them all.")
+    return Section("Support", list(_support(evidence, share)), notes)
 
 
 def _support(evidence: Evidence, share: VoteShare) -> Iterator[Exhibit]:

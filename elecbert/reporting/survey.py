@@ -27,6 +27,7 @@ class Survey:
         # A simple random sample of the rows that have a text.
         self.sample = pa.schema((name, pa.string()) for name in _SAMPLED).empty_table()
         self.classes: Counter[str] = Counter()
+        self.unit = "posts"  # or "rows", where a post may have one for each target
         self.prediction_sources: Counter[str] = Counter()
         # By candidate, and for EVERYBODY: the posts that were marked, and how many of them show each emotion.
         self.marked: Counter[str] = Counter()
@@ -34,6 +35,8 @@ class Survey:
 
     def add(self, table: pa.Table) -> None:
         judged = _cells(table, "prediction" if "prediction" in table.column_names else "label")
+        if "target" in table.column_names:
+            self.unit = "rows"
         self.classes.update(count_values(judged))
         self.prediction_sources.update(count_values(_cells(table, "prediction_source")))
         self._count_emotions(table)

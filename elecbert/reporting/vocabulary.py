@@ -4,24 +4,28 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, compress
 from math import sqrt
 
+import numpy as np
 import pyarrow as pa
 import stopwordsiso
 from wordcloud import STOPWORDS
 
 from elecbert.election import Election
+from elecbert.estimation import cells
 from elecbert.posts.targets import targets_of
-from elecbert.reporting.masking import LINK, NUMBER, WORD, Mask, words_of
+from elecbert.reporting.masking import LINK, NUMBER, SOMEONE, WORD, Mask, words_of
 from elecbert.reporting.survey import EVERYBODY
 
-_TOKEN = re.compile(rf"{re.escape(LINK)}|{re.escape(NUMBER)}|(#?{WORD}(?:'\w+)*)")
+# What is outside the group, such as the <br> in a YouTube comment, is passed over.
+_TOKEN = re.compile(rf"</?[a-z]+(?: href=[^>]*| ?/)?>|{re.escape(LINK)}|{re.escape(NUMBER)}|(#?{WORD}(?:'\w+)*)")
 # The English list of stopwordsiso would also drop "good", "great" and "problem".
 _ENGLISH = frozenset({*STOPWORDS, "rt", "amp", "via", "will", "us", "im", "dont"})
 _LANGUAGE_SHARE = 0.08  # of all words, for a language's stop words to be dropped
 _POSTS_FOR_LANGUAGES = 2000
 _LONGEST_WORD = 30
+_POSTS_PER_AUTHOR = 5  # in each class
 _MOST_OVERLAP = 0.5
 
 
@@ -30,7 +34,8 @@ class Post:
     text: str  # masked
     words: frozenset[str]
     judged: str  # its class, or EVERYBODY if it has none
-    about: tuple[str, ...]
+    about: set[str]
+    is_about_one: bool
 
 
 @dataclass(frozen=True)
@@ -42,27 +47,38 @@ class Word:
 
 
 def masked_posts(sample: pa.Table, election: Election | None) -> list[Post]:
-    """Each distinct post once, so that a text that went viral is not taken for many."""
-    texts = sample["text"].to_pylist()
+    """Each text once and few of any author's, so that neither a viral post nor a bot speaks for a class."""
+    texts, authors = sample["text"].to_pylist(), sample["author"].to_pylist()
     common = _stop_words(texts[:_POSTS_FOR_LANGUAGES])
-    mask = Mask(election, sample["author"].drop_null().to_pylist(), common)
+    mask = Mask(election, filter(None, authors), common)
     ignored = common | mask.public | {f"#{word}" for word in mask.public}
-    if election:
-        about = [
-            tuple(name for name, is_named in zip(election.names, row, strict=True) if is_named)
-            for row in targets_of(sample, election).tolist()
-        ]
-    else:
-        about = [(name,) for name in sample["target"].to_pylist()]
+    classes = sample["judged"].fill_null(EVERYBODY).to_pylist()
+    has_author = cells.authors(sample)[1].tolist()
+    is_about_one = election.named_in(sample["text"]).sum(axis=1) < 2 if election else np.ones(len(sample), bool)
 
-    posts = {}
-    for text, judged, whom in zip(
-        map(mask, texts), sample["judged"].fill_null(EVERYBODY).to_pylist(), about, strict=True
+    posts: dict[tuple[str, str], Post] = {}
+    taken: Counter[tuple[str, str]] = Counter()
+    for at, (text, judged, about) in enumerate(
+        zip(map(mask, texts), classes, _subjects(sample, election), strict=True)
     ):
-        tokens = {token.removesuffix("'s") for token in _TOKEN.findall(text.lower().replace("’", "'"))} - ignored
-        words = frozenset(word for word in tokens if 1 < len(word) <= _LONGEST_WORD and not word.isdigit())
-        posts[text.removeprefix("RT @…: "), judged, whom] = Post(text, words, judged, whom)
+        key = text.removeprefix(f"RT {SOMEONE}: "), judged
+        if key in posts:
+            posts[key].about.update(about)
+        elif taken[authors[at], judged] < _POSTS_PER_AUTHOR:
+            taken[authors[at], judged] += has_author[at]
+            posts[key] = Post(text, _words(text) - ignored, judged, about, bool(is_about_one[at]))
     return list(posts.values())
+
+
+def _subjects(sample: pa.Table, election: Election | None) -> list[set[str]]:
+    if not election:
+        return [{target} for target in sample["target"].to_pylist()]
+    return [set(compress(election.names, row)) for row in targets_of(sample, election).tolist()]
+
+
+def _words(text: str) -> frozenset[str]:
+    tokens = (token.removesuffix("'s") for token in _TOKEN.findall(text.lower().replace("’", "'")))
+    return frozenset(word for word in tokens if 1 < len(word) <= _LONGEST_WORD and not word.isdigit())
 
 
 def _stop_words(texts: Sequence[str]) -> frozenset[str]:

@@ -15,7 +15,7 @@ from elecbert.reporting.vocabulary import Word
 
 _PANEL_INCHES = 1.75
 # In points. A panel is a little larger, so the words never collide.
-_CLOUD_WIDTH, _CLOUD_HEIGHT = 340, 96
+_CLOUD_WIDTH, _CLOUD_HEIGHT = 314, 96
 _TOP_WORDS = 8
 
 

@@ -31,7 +31,10 @@ def word_section(evidence: Evidence, posts: Sequence[Post]) -> Section:
         for word in theirs
     ]
     drawn = f"a random {SAMPLE_ROWS:,} of the rows" if len(evidence.survey.sample) == SAMPLE_ROWS else "all the rows"
-    note = f"From {drawn}, with each text once, and without stop words, candidates' names, handles and links."
+    note = (
+        f"From {drawn}: each text once, and only a few of any author's. Stop words, candidates' names, handles and "
+        "links are left out."
+    )
     colours = series_colours(words)
     exhibits = [
         Exhibit(name, title, caption, rows, partial(chart, words=words, colours=colours))
@@ -45,16 +48,16 @@ def word_section(evidence: Evidence, posts: Sequence[Post]) -> Section:
 
 def quote_section(evidence: Evidence, posts: Sequence[Post]) -> Section:
     named = [name for name in evidence.leaders(_CANDIDATES_QUOTED) if any(name in post.about for post in posts)]
-    quotes = []
+    quotes: dict[str, Quote] = {}
     for judged in evidence.classes_found:
         for name in named or [""]:
             theirs = [post for post in posts if post.judged == judged and (not name or name in post.about)]
-            alone = [post for post in theirs if len(post.about) < 2]
-            quotes += [
-                Quote(name, judged, _cut(post.text)) for post in typical(alone or theirs, 1 if len(named) > 1 else 2)
-            ]
+            theirs = [post for post in theirs if post.text not in quotes]
+            alone = [post for post in theirs if post.is_about_one]
+            for post in typical(alone or theirs, 1 if len(named) > 1 else 2):
+                quotes[post.text] = Quote(name, judged, _cut(post.text))
     note = f"The posts whose words are most like those of their class. {SOMEONE} stands for a person's handle or name."
-    return Section("Typical posts", notes=[note] * bool(quotes), quotes=quotes)
+    return Section("Typical posts", notes=[note] * bool(quotes), quotes=list(quotes.values()))
 
 
 def _cut(text: str) -> str:
