@@ -98,7 +98,7 @@ def _cautions(evidence: Evidence, judges: Judges) -> Iterator[str]:
         )
     elif trained := judges.trained:
         yield (
-            f"On {trained.best['n']:,} {'synthetic ' * trained.synthetic}validation posts its macro-F1 is "
+            f"On {trained.best['n']:,} {'synthetic ' * trained.synthetic}validation posts the model's macro-F1 is "
             f"{trained.best['macro_f1']:.2f}, {scored_against(trained.validation_label_sources)}."
         )
     if not share:

@@ -32,9 +32,13 @@ class Judges:
             if test is not None:
                 raise ElecbertError("--test scores models against a file's labels. Name them with --model.")
             return cls()
+        first = Path(models[0]).expanduser()
+        is_path = first.is_absolute() or (len(first.parts) > 1 and first.parent.exists())  # and so no Hub name
+        if is_path and not first.is_dir():
+            raise ElecbertError(f"There is no model folder '{first}'.")
         shared: dict[str, Any] = {key: value for key, value in options.items() if key in ("encoding", "label_map")}
         tested = None if test is None else evaluate(test, models, election=election, **shared)
-        return cls(public_name(str(models[0])), Trained.read(Path(models[0]).expanduser()), tested)
+        return cls(public_name(str(models[0])), Trained.read(first), tested)
 
 
 def public_names(models: Sequence[str]) -> list[str]:

@@ -14,7 +14,7 @@ from elecbert.files import write_json
 from elecbert.posts.sources import PostsLike
 from elecbert.posts.tally import Tally
 
-PREDICTIONS, MODEL, RECORD = "predictions.parquet", "model", "run.json"
+PREDICTIONS, MODEL, RECORD = "predictions.parquet", "model", "elecbert-run.json"
 
 
 @dataclass

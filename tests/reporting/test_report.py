@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 
 import pytest
 import tiny
-from helpers import ELECTION, write, write_csv
+from helpers import ELECTION, read, write, write_csv
 
 import elecbert
 from elecbert import ElecbertError, synthetic
@@ -92,11 +92,11 @@ def test_a_gap_inside_the_interval_is_no_lead_and_counts_are_enough(cli):
 
 
 def test_the_sample_says_that_it_is_synthetic_and_torch_stays_unloaded():
-    elecbert.label(synthetic.POSTS, "labelled.csv")
+    elecbert.label(read(synthetic.POSTS, "text")[:20], "labelled.csv")
     code = "import sys, elecbert.cli; elecbert.cli.main(); assert not {'torch', 'matplotlib.pyplot'} & set(sys.modules)"
     done = subprocess.run([sys.executable, "-c", code, "report", "labelled.csv"], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
-    assert done.stdout.startswith("Synthetic sample: Of ")
+    assert done.stdout.startswith("Synthetic sample: Of 20 judged posts")
     assert synthetic.CAUTION in Path("report.html").read_text(encoding="utf-8")
 
 
@@ -188,6 +188,7 @@ def test_broken_rows_are_counted_and_saved_beside_the_page():
         ({"prior": "us2016"}, "--election"),
         ({"model": ["vader", "vader-exact"]}, "--test"),
         ({"test": posts()}, "--model"),
+        ({"model": "/no/such/model"}, "no model folder"),
         ({"colour": "red"}, "Unknown option"),
     ],
 )
