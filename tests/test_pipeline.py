@@ -39,7 +39,9 @@ def test_from_raw_posts_to_a_scored_vote_share_and_again_without_retraining(enco
     assert sum(result.train.train_rows.values()) + result.train.best["n"] == sum(result.label.classes.values())
     assert result.report.voteshare.shares == result.voteshare.shares
     assert "agreement with VADER is not accuracy" in " ".join(result.report.cautions)
-    assert {"training-loss.svg", "errors.svg", "validation-confusion.svg"} <= {*result.report.files}
+    assert {"training-loss.svg", "errors.svg", "validation-confusion.svg", "validation-roc.svg"} <= {
+        *result.report.files
+    }
     assert elecbert.report("out", "again.html").voteshare == result.report.voteshare
     assert Path("again.html").read_bytes() == Path("out/report.html").read_bytes()
 

@@ -19,28 +19,32 @@ def add_commands(command: flags.NewCommand) -> None:
     voteshare = command("voteshare", "measure support among posters and, given a prior, forecast the vote")
     flags.posts_argument(voteshare)
     flags.election_flags(voteshare, required=True)
-    flags.results_flags(voteshare)
-    voteshare.add_argument("--by", action="append", choices=["day", "week", "region"], help="may be repeated")
-    _counting_flags(voteshare, ["authors", "paper", "volume"])
+    share_flags(voteshare)
+    flags.reading_flags(voteshare)
 
-    gold = voteshare.add_argument_group("correcting the classifier")
+    backtest = command("backtest", "score every method on several elections")
+    backtest.add_argument("plan", metavar="PLAN", help="a YAML file that gives each election's posts and result")
+    backtest.add_argument("--data", metavar="DIR", help="where the plan's paths start; default: its own folder")
+
+
+def share_flags(parser: ArgumentParser) -> None:
+    flags.results_flags(parser)
+    parser.add_argument("--by", action="append", choices=["day", "week", "region"], help="may be repeated")
+    _counting_flags(parser, ["authors", "paper", "volume"])
+
+    gold = parser.add_argument_group("correcting the classifier")
     gold.add_argument(
         "--gold", nargs="+", action="extend", type=Path, metavar="FILE", help="people's labels for a random sample"
     )
     gold.add_argument("--width", type=float, metavar="POINTS", help="the interval to count labels toward; default: 5")
     gold.add_argument("--gold-encoding", metavar="ENCODING", help="default: that of the posts")
 
-    forecast = voteshare.add_argument_group("forecasting")
+    forecast = parser.add_argument_group("forecasting")
     forecast.add_argument("--prior", metavar="FILE", help="the last result or polls: a table, or an election file")
     forecast.add_argument("--gap", type=float, metavar="POINTS", help="how far posters differ from voters; default: 10")
     forecast.add_argument("--drift", type=float, metavar="POINTS", help="how far the prior is off; default: 5")
     forecast.add_argument("--post-weight", type=float, metavar="W", help="0 to 1; default: from those two, 0.2")
     forecast.add_argument("--prior-encoding", metavar="ENCODING", help="default: that of the posts")
-    flags.reading_flags(voteshare)
-
-    backtest = command("backtest", "score every method on several elections")
-    backtest.add_argument("plan", metavar="PLAN", help="a YAML file that gives each election's posts and result")
-    backtest.add_argument("--data", metavar="DIR", help="where the plan's paths start; default: its own folder")
 
 
 def _counting_flags(parser: ArgumentParser, methods: list[str]) -> None:

@@ -26,7 +26,7 @@ def build_parser() -> ArgumentParser:
     demo.add_argument("--out", metavar="DIR", help="default: elecbert-demo")
     flags.recipe_flags(demo, shows_defaults=False, named=False)
 
-    run = command("run", "label, fine-tune, predict and estimate the vote share")
+    run = command("run", "label, fine-tune, predict, estimate the vote share and report")
     flags.posts_argument(run)
     run.add_argument("--out", required=True, metavar="DIR", help="the model goes in DIR/model")
     flags.election_flags(run, required=True)

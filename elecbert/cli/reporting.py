@@ -1,10 +1,10 @@
 """The command that writes a report."""
 
-from argparse import ArgumentParser, BooleanOptionalAction
+from argparse import BooleanOptionalAction
 from pathlib import Path
 
 from elecbert.cli import flags
-from elecbert.cli.estimation import _counting_flags
+from elecbert.cli.estimation import share_flags
 
 
 def add_commands(command: flags.NewCommand) -> None:
@@ -23,15 +23,3 @@ def add_commands(command: flags.NewCommand) -> None:
     flags.election_flags(report)
     share_flags(report)
     flags.reading_flags(report)
-
-
-def share_flags(parser: ArgumentParser) -> None:
-    flags.results_flags(parser)
-    parser.add_argument("--by", action="append", choices=["day", "week", "region"], help="default: as the posts allow")
-    _counting_flags(parser, ["authors", "paper", "volume"])
-    parser.add_argument("--gold", nargs="+", action="extend", type=Path, metavar="FILE", help="as for voteshare")
-    parser.add_argument("--prior", metavar="FILE", help="as for voteshare")
-    for name in ("width", "gap", "drift", "post-weight"):
-        parser.add_argument(f"--{name}", type=float, metavar="N", help="as for voteshare")
-    for name in ("gold", "prior"):
-        parser.add_argument(f"--{name}-encoding", metavar="ENCODING", help="as for voteshare")

@@ -1,6 +1,5 @@
 """The folder that training leaves: the model, its card, and a record of how it was made."""
 
-import json
 import platform
 import shutil
 from dataclasses import asdict
@@ -14,9 +13,9 @@ from elecbert.errors import ElecbertError, listing
 from elecbert.files import move_into_place, write_json
 from elecbert.models.folder import CARD, CONFIG, FORMAT_VERSION, WEIGHTS, read_provenance
 from elecbert.training.card import model_card
-from elecbert.training.outcome import Outcome, Trained
+from elecbert.training.outcome import METRICS, Outcome, Trained
 
-_METRICS, _RECIPE, _VERSIONS = "metrics.json", "recipe.yaml", "versions.json"
+_RECIPE, _VERSIONS = "recipe.yaml", "versions.json"
 _LIBRARIES = (
     *("elecbert", "torch", "transformers", "tokenizers", "datasets", "accelerate", "evaluate"),
     *("imbalanced-learn", "scikit-learn", "vaderSentiment", "simplemma", "stopwordsiso"),
@@ -36,7 +35,7 @@ class RunFolder:
             if not overwrite:
                 raise ElecbertError(f"{self.path} already holds a trained model. Give --overwrite to replace it.")
         elif not (self.checkpoints / "staged").exists():
-            names = (CONFIG, CARD, _METRICS, _RECIPE, _VERSIONS, WEIGHTS, "tokenizer.json", "vocab.txt")
+            names = (CONFIG, CARD, METRICS, _RECIPE, _VERSIONS, WEIGHTS, "tokenizer.json", "vocab.txt")
             if taken := [name for name in names if (self.path / name).exists()]:
                 raise ElecbertError(
                     f"{self.path} holds {listing(taken)}, which training would replace. Give another --out."
@@ -46,7 +45,7 @@ class RunFolder:
         """The record of this very run, if it is already here."""
         if (read_provenance(self.path) or {}).get("fingerprint") != fingerprint:
             return None
-        return Trained(**json.loads((self.path / _METRICS).read_bytes()), model=str(self.path))
+        return Trained.read(self.path)
 
     def save(self, outcome: Outcome, trained: Trained, provenance: dict[str, Any]) -> None:
         staged = self.checkpoints / "staged"
@@ -62,7 +61,7 @@ class RunFolder:
         write_json(
             staged / _VERSIONS, {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
         )
-        write_json(staged / _METRICS, {key: value for key, value in asdict(trained).items() if key != "model"})
+        write_json(staged / METRICS, {key: value for key, value in asdict(trained).items() if key != "model"})
 
         # Nothing loads a folder without its config, so that leaves first and arrives last.
         old_tokenizer = (read_provenance(self.path) or {}).get("tokenizer_files", [])

@@ -8,6 +8,7 @@ from scipy.special import expit, log_expit, log_softmax
 from elecbert.config import Decision
 from elecbert.evaluation.metrics import Scores, score
 from elecbert.evaluation.multi_label import jaccard, score_marks
+from elecbert.evaluation.roc import class_curves
 from elecbert.models.predictor import decision_weights
 from elecbert.training.calibration import calibrate, calibrate_each
 from elecbert.training.rows import TrainingData
@@ -29,6 +30,7 @@ def validate(
     else:
         loss = -log_softmax(logits, axis=1)[np.arange(len(labels)), labels].mean()
         scores = scorer(labels, (logits + np.log(decision_weights(decision, real))).argmax(axis=1), data.classes)
+        scores["roc"] = class_curves(labels, log_softmax(logits, axis=1), data.classes)
     return {"validation_loss": float(loss), **scores, "calibration": calibration._asdict()}
 
 
