@@ -8,11 +8,11 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from xxhash import xxh3_64_intdigest
 
 from elecbert.classes import SENTIMENT, STANCE
 from elecbert.errors import ElecbertError, listing
 from elecbert.posts.columns import as_text, is_blank
+from elecbert.posts.memo import text_hashes
 from elecbert.posts.table import are_damaged
 from elecbert.spellings import name_key, parse_number
 
@@ -29,24 +29,19 @@ def column_called(table: pa.Table, *keys: str) -> str | None:
     return next((name for key in keys for name in table.column_names if name_key(name) == key), None)
 
 
-def hashes(texts: pa.ChunkedArray) -> np.ndarray:
-    encoded = texts.fill_null("").cast(pa.binary()).to_numpy(zero_copy_only=False)
-    return np.fromiter(map(xxh3_64_intdigest, encoded), np.uint64, len(encoded))
-
-
 def authors(table: pa.Table) -> tuple[np.ndarray, np.ndarray]:
     """A hash of each row's author, and whether there is one."""
     if "author" not in table.column_names:
         return np.zeros(len(table), np.uint64), np.zeros(len(table), bool)
     names = pc.utf8_lower(pc.utf8_trim(table["author"].fill_null(""), " @"))
-    return hashes(names), ~np.asarray(pc.or_(pc.is_in(names, _NO_AUTHOR), are_damaged(table["author"])))
+    return text_hashes(names), ~np.asarray(pc.or_(pc.is_in(names, _NO_AUTHOR), are_damaged(table["author"])))
 
 
 def wordings(table: pa.Table) -> tuple[np.ndarray, np.ndarray]:
     """A hash of each text that its retweets share, and whether the row is a retweet."""
     texts = table["text"].fill_null("")
-    wording, is_retweet = hashes(texts), np.array(pc.starts_with(texts, "RT @"))
-    wording[is_retweet] = hashes(
+    wording, is_retweet = text_hashes(texts), np.array(pc.starts_with(texts, "RT @"))
+    wording[is_retweet] = text_hashes(
         pc.replace_substring_regex(texts.filter(is_retweet), _RETWEET_MARK, "", max_replacements=1)
     )
     if name := column_called(table, *_RETWEET_COLUMNS):

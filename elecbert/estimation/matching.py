@@ -10,11 +10,11 @@ import pyarrow.compute as pc
 
 from elecbert.classes import NEGATIVE, POSITIVE
 from elecbert.errors import ElecbertError, listing
-from elecbert.estimation import cells
 from elecbert.estimation.correction import Labelled
 from elecbert.estimation.gold import Gold, Rating
 from elecbert.estimation.judgements import post_keys
 from elecbert.estimation.rule import Votes
+from elecbert.posts.memo import text_hashes
 
 # A sample stands only for the rows that it was drawn from. This many times as many may count.
 _FRAME_SLACK = 1.02
@@ -29,7 +29,7 @@ class Matched:
 
 
 def match_gold(gold: Gold, votes: Votes) -> Matched:
-    ids = cells.hashes(pa.chunked_array([[rating.post_id for rating in gold.ratings]], pa.string()))
+    ids = text_hashes([rating.post_id or "" for rating in gold.ratings])
     post_ids = votes.judgements.post_id[votes.rows]
     with_id = defaultdict(list)
     for at in np.flatnonzero(pc.is_in(post_ids, pa.array(ids))).tolist():

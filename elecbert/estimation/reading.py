@@ -26,6 +26,7 @@ from elecbert.estimation.judgements import (
 from elecbert.estimation.regions import Gazetteer
 from elecbert.posts.columns import as_text, count_values, is_blank
 from elecbert.posts.labels import LabelReader, label_sources, polarities
+from elecbert.posts.memo import text_hashes
 from elecbert.posts.table import Posts, have_sound_ids
 from elecbert.posts.targets import targets_of
 from elecbert.posts.wide import wide_labels
@@ -138,7 +139,7 @@ class _Reader:
         author, has_author = cells.authors(table)
         wording, is_retweet = cells.wordings(table)
         of_rows = {
-            "post_id": cells.hashes(table["post_id"]),
+            "post_id": text_hashes(table["post_id"]),
             "has_id": have_sound_ids(table),
             "wording": wording,
             "has_text": ~np.asarray(is_blank(table["text"])),

@@ -12,6 +12,7 @@ import torch
 from elecbert.classes import EMOTIONS
 from elecbert.config import CLASSICAL_FAMILIES, Precision
 from elecbert.models.classifier import VADERS
+from elecbert.models.dense import dense
 from elecbert.models.encoder import load_config
 from elecbert.models.hardware import DTYPES, best_device, resolve_precision, use_every_core
 from elecbert.models.tasks import usual_task
@@ -107,11 +108,11 @@ def _seconds_a_token(model: str, precision: Precision, *, favour_speed: bool = F
 
 @cache
 def _products_a_second(precision: str) -> float:
-    rows, weights = torch.ones(2, 1024, 1024, dtype=DTYPES[precision], device=best_device())
+    layer = torch.nn.Linear(1024, 1024, dtype=DTYPES[precision], device=best_device()).requires_grad_(False)
     taken = []
     for _ in range(10):
         started = time.perf_counter()
-        torch.nn.functional.linear(rows, weights)[0, 0].item()
+        dense(layer, layer.weight)[0, 0].item()
         taken.append(time.perf_counter() - started)
     return 1024**3 / float(np.median(taken))
 

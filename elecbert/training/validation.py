@@ -35,11 +35,11 @@ def validate(
 
 
 def choose_thresholds(marks: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-    """One for each label, aiming at macro-F1 and Jaccard together.
+    """One for each label, between what is best for its own F1 and what is best for the rows' Jaccard.
 
     With calibrated probabilities, a label's F1 is highest at a threshold of half that F1 (Lipton, Elkan and
-    Narayanaswamy, 2014), which is steadier than the best point on a few rows. For a rare label that is so low that
-    its false alarms spoil other rows, so one floor is chosen for all.
+    Narayanaswamy, 2014). For a rare label that is so low that its false alarms spoil other rows: Jaccard wants one
+    threshold for all. It counts double in the choice, since macro-F1 hangs on the few rows of the rarest labels.
     """
     marks, grid = marks.astype(bool), np.arange(1, 11) / 20
 
@@ -47,6 +47,9 @@ def choose_thresholds(marks: np.ndarray, probabilities: np.ndarray) -> np.ndarra
         predicted = probabilities >= thresholds
         return 2 * (marks & predicted).sum(axis=0) / (marks.sum(axis=0) + predicted.sum(axis=0)).clip(1)
 
-    halves = np.where(marks.any(axis=0), np.max([f1(threshold) for threshold in grid], axis=0) / 2, 0.5)
-    choices = [halves.clip(min=floor) for floor in grid]
-    return max(choices, key=lambda one: f1(one).mean() + jaccard(marks, probabilities >= one).mean())
+    def mean_jaccard(thresholds: np.ndarray | float) -> float:
+        return jaccard(marks, probabilities >= thresholds).mean()
+
+    halves = np.max([f1(threshold) for threshold in grid], axis=0) / 2
+    choices = np.where(marks.any(axis=0), np.linspace(halves.clip(grid[0]), max(grid[::-1], key=mean_jaccard), 5), 0.5)
+    return max(choices, key=lambda one: f1(one).mean() + 2 * mean_jaccard(one))

@@ -1,8 +1,9 @@
 import numpy as np
+import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
-from elecbert.posts.memo import Memo
+from elecbert.posts.memo import Memo, text_hashes
 
 
 def counting_memo(settings="same", folder=None):
@@ -36,3 +37,8 @@ def test_a_later_run_reuses_whole_pieces_under_the_same_settings_only(tmp_path):
     memo, scored = counting_memo("changed", tmp_path)
     memo(["1", "2"])
     assert len(scored) == 2
+
+
+@given(st.lists(st.text(max_size=5)))
+def test_a_column_hashes_as_its_texts_do(texts):
+    assert text_hashes(pa.chunked_array([texts, texts], pa.string())).tolist() == text_hashes(texts * 2).tolist()

@@ -26,6 +26,8 @@ def prepare(text, steps, **settings):
             "#Go @ann?!\nhttps://t.co/a?b 😀",
             "hashtag Go mention ann question exclamation newline link grinning face",
         ),
+        ("emoji", "so❤️😀 #Go", "so heavy black heart grinning face #Go"),
+        ("links", "See https://t.co/a?b now", "See link now"),
         ("lower,tokens", "DON’T,@Ann #go:) a&amp;b😀😀", "don't , @ann #go :) a & b 😀 😀"),
         ("symbols", "@ann: 2024 #Go4it, naïve www.a.com/b 😀", "Go4it naïve"),
         ("length", "I do not like " + "o" * 26, "not like"),

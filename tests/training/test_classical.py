@@ -138,3 +138,11 @@ def test_posts_with_no_word_left_and_a_damaged_model():
     Path("model/model.safetensors").write_bytes(b"cut")
     with pytest.raises(ElecbertError, match="Cannot load"):
         elecbert.predict(["1"], "model")
+
+
+def test_many_posts_on_all_cores_get_the_answers_of_a_few(monkeypatch):
+    rows = tiny.aimed_posts(200)
+    elecbert.train(rows, "model", config="linear", prepare="lower,tokens,stop-words")
+    few = elecbert.predict(rows, "model").table
+    monkeypatch.setattr("elecbert.models.classical._WORTH_A_POOL", 1)
+    assert elecbert.predict(rows, "model").table.equals(few)

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from elecbert import ElecbertError
+from elecbert.posts.options import BATCH_ROWS
 from elecbert.training.copies import copy_groups
 from elecbert.training.split import held_out
 
@@ -29,6 +30,16 @@ def test_copies_share_a_group(copy):
     groups = copy_groups(pa.chunked_array([[ORIGINAL, "Smith's plan is the worst"], [copy, "Smith…"]]))
     assert groups[0] == groups[2]
     assert len(set(groups)) == 3
+
+
+def test_copies_are_found_across_batches():
+    texts = [
+        ORIGINAL,
+        *(f"post {n}" for n in range(BATCH_ROWS)),
+        "RT @ann: Smith's plan for schools & roads is the be…",
+    ]
+    groups = copy_groups(pa.array(texts))
+    assert (groups[0], len(set(groups))) == (groups[-1], BATCH_ROWS + 1)
 
 
 def test_posts_without_words_are_told_apart():

@@ -15,6 +15,7 @@ from safetensors.torch import load_file
 import elecbert
 from elecbert import ElecbertError
 from elecbert.models.encoder import Encoder
+from elecbert.models.folder import WEIGHTS
 from elecbert.recipe import Recipe
 from elecbert.training import checkpoints
 from elecbert.training.head import load_student
@@ -88,6 +89,17 @@ def test_equivalent_settings_give_the_same_losses(encoder, equivalent):
     one = elecbert.train(POSTS, "one", model=encoder, **SETTINGS)
     other = elecbert.train(POSTS, "other", model=encoder, **SETTINGS | equivalent)
     assert losses(other.epochs) == pytest.approx(losses(one.epochs), abs=1e-4)
+
+
+def test_the_head_alone_learns_at_its_own_rate(encoder):
+    settings = SETTINGS | {"learning_rate": 1e-9, "max_steps": 1}
+    tuned, still = (
+        load_file(Path(elecbert.train(POSTS, out, model=encoder, head_learning_rate=rate, **settings).model, WEIGHTS))
+        for out, rate in (("tuned", 0.1), ("still", None))
+    )
+    moved = {name for name in tuned if not torch.allclose(tuned[name], still[name], atol=1e-6)}
+    assert moved == {"classifier.weight", "classifier.bias"}
+    assert not torch.equal(tuned["classifier.weight"].sign(), still["classifier.weight"].sign())  # no mere rescaling
 
 
 def test_bare_accelerate_launch_trains_on_the_sample_says_so_and_makes_no_noise(encoder):

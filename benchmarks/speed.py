@@ -1,0 +1,31 @@
+"""Speed beside the alternatives: python benchmarks/speed.py DATA_FOLDER WORK_FOLDER [PART...]
+
+With no PART it runs them all, which takes two cores about an hour. It needs `pip install '.[benchmarks]'`.
+Models are kept in WORK_FOLDER: `prediction` and `student` use the BERT that `time-to-quality` trains.
+"""
+
+import argparse
+from importlib import import_module
+from pathlib import Path
+
+from machine import describe_machine
+
+from elecbert.console import columns
+
+PARTS = ("finetuning", "time-to-quality", "prediction", "student", "gpu", "labelling", "commands", "scale")
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"there is no part {unknown.pop()}")
+    options.work.mkdir(parents=True, exist_ok=True)
+    print(describe_machine())
+    for part in options.parts or PARTS:
+        for table in import_module(f"timing.{part.replace('-', '_')}").measure(
+            options.data.resolve(), options.work.resolve()
+        ):
+            print(f"\n{part}\n{columns(table)}", flush=True)

@@ -1,0 +1,67 @@
+"""The `fast` recipe beside the stock Trainer with BERT-base, which is charged only up to its best epoch.
+
+Both read the target, hold out a tenth, and use the fastest precision of the machine.
+"""
+
+import shutil
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from sklearn.metrics import f1_score
+
+import elecbert
+from elecbert.models.hardware import best_device, resolve_precision
+from elecbert.posts.table import Posts
+from elecbert.recipe import Recipe
+from elecbert.training.data import read_training_data
+from elecbert.training.head import load_student
+from timing.peers import stock_trainer
+from timing.posts import FILES, TEST, Table
+
+_EPOCHS = 3
+
+
+def train_stock_bert(data: Path, out: Path) -> tuple[int, float]:
+    """Its best epoch, and the seconds until that had been validated."""
+    started, ends = time.perf_counter(), []
+    precision = resolve_precision("auto", best_device(), favour_speed=True)
+    recipe = Recipe.load(epochs=_EPOCHS, validation_share=0.1, precision=precision)
+    rows = read_training_data(Posts(data / FILES["short"], {}, judgements=["label"]), recipe)
+    encoder = load_student(recipe, rows.classes, reads_target=True)
+
+    def scores(answers: Any) -> dict[str, float]:
+        f1 = f1_score(answers.label_ids, answers.predictions.argmax(axis=1), average="macro")
+        ends.append((f1, time.perf_counter() - started))
+        return {"f1": f1}
+
+    keep_best = {"load_best_model_at_end": True, "metric_for_best_model": "f1", "save_only_model": True}
+    trainer = stock_trainer(
+        encoder, rows, recipe, out / "checkpoints", eval_strategy="epoch", save_strategy="epoch", **keep_best
+    )
+    trainer.compute_metrics = scores
+    trainer.train()
+    shutil.rmtree(out)
+    encoder.model.config.elecbert = {"question": encoder.question}
+    trainer.save_model(out)
+    return ends.index(max(ends)) + 1, max(ends)[1]
+
+
+def stock_bert(data: Path, work: Path) -> Path:
+    if not (work / "stock-bert" / "config.json").exists():
+        train_stock_bert(data, work / "stock-bert")
+    return work / "stock-bert"
+
+
+def measure(data: Path, work: Path) -> Iterator[Table]:
+    # The stock Trainer goes first, because ours changes how the process allocates memory.
+    epoch, theirs = train_stock_bert(data, work / "stock-bert")
+    started = time.perf_counter()
+    elecbert.train(data / FILES["short"], work / "fast", config="fast", overwrite=True)
+    ours = time.perf_counter() - started
+    rows = [["", "seconds", "ratio", "macro-F1 against people's labels"]]
+    for name, model, seconds in ((f"stock, to epoch {epoch}", "stock-bert", theirs), ("fast", "fast", ours)):
+        score = elecbert.evaluate(data / TEST, work / model).macro_f1
+        rows.append([name, f"{seconds:.0f}", f"{theirs / seconds:.2f}x", f"{score:.3f}"])
+    yield rows
