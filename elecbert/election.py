@@ -4,7 +4,7 @@ import datetime
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 from zoneinfo import ZoneInfo
 
@@ -136,7 +136,7 @@ class Election(Settings):
     @cached_property
     def candidate_called(self) -> Callable[[str], str | None]:
         """The candidate that a cell such as `BIDEN` or `Joe Biden` stands for, if exactly one."""
-        return cache(self._candidate_called)
+        return lru_cache(maxsize=65_536)(self._candidate_called)
 
     def _candidate_called(self, spelling: str) -> str | None:
         key = name_key(spelling)

@@ -49,11 +49,11 @@ def predict(
         options = options.model_copy(update={"task": usual_task(reader)})
     classifier = load_classifier(model, options.caching_in(writer.path and writer.path.parent), reader.election)
     predictor = Predictor(classifier, reader.election, options.decision, options.cache or writer.work_folder)
-    return judge_posts(reader, writer, _Predictions(reader, predictor, keep_taught), wide=wide)
+    return judge_posts(reader, writer, Predictions(reader, predictor, keep_taught), wide=wide)
 
 
-class _Predictions:
-    def __init__(self, posts: Posts, predictor: Predictor, keep_taught: bool) -> None:
+class Predictions:
+    def __init__(self, posts: Posts, predictor: Predictor, keep_taught: bool = False) -> None:
         self._posts, self._predictor = posts, predictor
         self._keeps_taught = keep_taught and not predictor.classifier.multi_label
         self.name, self.reads_target = predictor.classifier.name, predictor.classifier.reads_target

@@ -29,7 +29,7 @@ def read_json(open_text: Opener, request: Request) -> Iterator[pa.Table]:
     if is_left_open and not (len(others) == 2 and all(map(_is_closed, others))):
         values = _documents("".join(lines_of(open_text)))
     else:
-        values = _lines(lines_of(open_text), request)
+        values = values_in_lines(lines_of(open_text), request)
     return tables_from_records(record for place, value in values for record in records_in(value, place, request))
 
 
@@ -37,7 +37,7 @@ def _is_closed(line: str) -> bool:
     return line[0] + line[-1] in ("{}", "[]")
 
 
-def _lines(lines: Iterable[str], request: Request) -> Iterator[tuple[str, Any]]:
+def values_in_lines(lines: Iterable[str], request: Request) -> Iterator[tuple[str, Any]]:
     for number, line in enumerate(lines, 1):
         if line := line.strip():
             _check_depth(line, f"line {number}")

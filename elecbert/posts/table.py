@@ -1,6 +1,6 @@
 """The one reader. Any input comes out as batches with standard column names and a `post_id`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
@@ -99,6 +99,11 @@ class Posts:
             raise ElecbertError(f"There are no posts in {', '.join(source.name for source in self.sources)}.")
 
 
+def request_for(options: ReadOptions, reject: Callable[[str, str, str], None], or_else: Sequence[str] = ()) -> Request:
+    """Asks a format's reader for posts, which have a text or else one of the columns `or_else`."""
+    return Request(options, columns.usual_names(options), columns.usual_names(options, "text", *or_else), reject)
+
+
 def have_sound_ids(table: pa.Table) -> np.ndarray:
     """Only these rows can be known to be the same post, or be looked up by somebody else."""
     if "id" not in table.column_names:
@@ -142,11 +147,10 @@ class _SourceReader:
         self.names: list[str] = []
         self.found: dict[str, str] = {}
         self.label_readers: dict[str, LabelReader] = {}
-        self.request = Request(
+        self.request = request_for(
             self.options,
-            known=columns.usual_names(self.options),
-            essential=columns.usual_names(self.options, "text", *(posts.judgements if posts.text_optional else ())),
-            reject=lambda *row: posts.rejects.add(source.name, self.rows, *row),
+            lambda *row: posts.rejects.add(source.name, self.rows, *row),
+            posts.judgements if posts.text_optional else (),
         )
 
     def __iter__(self) -> Iterator[pa.Table]:

@@ -3,7 +3,7 @@
 import datetime
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import BinaryIO
 
@@ -12,7 +12,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from elecbert.console import note
 from elecbert.errors import ElecbertError, first_line, listing
-from elecbert.posts.grid import Row, find_header, tables_from_rows
+from elecbert.posts.grid import Header, Row, find_header, tables_from_rows
 from elecbert.posts.options import HEADER_SEARCH_ROWS, MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, Request
 from elecbert.spellings import name_key
 
@@ -76,8 +76,22 @@ def _column_number(letters: bytes) -> int:
 
 
 def _rows(workbook: CalamineWorkbook, name: str) -> Iterator[Row]:
-    for row in workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False):
-        yield [cell if isinstance(cell, str) else _as_text(cell) for cell in row]
+    return map(_as_texts, cells_of(workbook, name))
+
+
+def cells_of(workbook: CalamineWorkbook, name: str) -> Sequence[Sequence[object]]:
+    return workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+
+
+def places_of_posts(cells: Sequence[Sequence[object]], request: Request) -> tuple[Header, list[int]]:
+    """A sheet's header, and the place among `cells` of each row that `read_workbook` gives."""
+    header = find_header(list(map(_as_texts, cells[:HEADER_SEARCH_ROWS])), request)
+    rows = enumerate(map(_as_texts, cells[header.end :]), header.end)
+    return header, [at for at, row in rows if "".join(row).strip() and (len(row) == 1 or row != header.cells)]
+
+
+def _as_texts(row: Sequence[object]) -> Row:
+    return [cell if isinstance(cell, str) else _as_text(cell) for cell in row]
 
 
 def _as_text(cell: object) -> str:
