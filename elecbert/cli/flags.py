@@ -1,6 +1,6 @@
 """Flags that several commands share."""
 
-from argparse import ArgumentParser, BooleanOptionalAction
+from argparse import ArgumentParser, BooleanOptionalAction, _ArgumentGroup
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
@@ -105,10 +105,14 @@ def reading_flags(parser: ArgumentParser) -> None:
     group.add_argument(
         "--header-rows", type=int, metavar="N", help="rows above the data; columns can then go by letter"
     )
-    for column in ("text", "label", "target", "id", "author", "created-at", "lang", "region"):
-        group.add_argument(f"--{column}-column", metavar="NAME", help="default: found by its usual names")
+    column_flags(group, ["text", "label", "target", "id", "author", "created-at", "lang", "region"])
     group.add_argument(
         "--label-map", metavar="PAIRS", help="other spellings of the labels: 0=negative,4=positive,mixed="
     )
-    group.add_argument("--date-order", choices=["dmy", "mdy"], help="where dates such as 03/11/2020 leave it open")
     group.add_argument("--rejects", metavar="FILE", help="where broken rows go; default: beside the output")
+
+
+def column_flags(group: _ArgumentGroup, columns: Collection[str]) -> None:
+    for column in columns:
+        group.add_argument(f"--{column}-column", metavar="NAME", help="default: found by its usual names")
+    group.add_argument("--date-order", choices=["dmy", "mdy"], help="where dates such as 03/11/2020 leave it open")
