@@ -1,32 +1,35 @@
 """The command line. Each command calls the function of the same name in `elecbert`, and prints what it returns."""
 
-import json
 import os
 import sys
-from collections.abc import Sequence
-from dataclasses import fields, is_dataclass
-from typing import Any, NoReturn
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NoReturn
 
 import elecbert
+from elecbert.cli.output import show_result
 from elecbert.cli.parser import build_parser
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     options = vars(build_parser().parse_args(arguments))
-    command, as_json = options.pop("command"), options.pop("json", False)
+    command, as_json, show = options.pop("command"), options.pop("json", False), options.pop("show", show_result)
     try:
         result = getattr(elecbert, command)(**options)
+        with _while_somebody_reads():
+            show(result, as_json)
     except elecbert.ElecbertError as error:
         _exit(f"elecbert {command}: {error}", 2)
     except KeyboardInterrupt:
         _exit("Stopped. The same command goes on from here.", 130)
-    from elecbert.console import is_main_process
 
-    if is_main_process():
-        try:
-            print(json.dumps(result, default=_as_json) if as_json else result, flush=True)
-        except BrokenPipeError:  # `head` has read enough; Python would try once more on the way out
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+@contextmanager
+def _while_somebody_reads() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:  # `head` has read enough; Python would try once more on the way out
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def script(command: str) -> None:
@@ -37,9 +40,3 @@ def script(command: str) -> None:
 def _exit(message: str, status: int) -> NoReturn:
     print(message, file=sys.stderr)
     sys.exit(status)
-
-
-def _as_json(result: Any) -> dict[str, Any]:
-    if not is_dataclass(result):
-        raise TypeError(f"{type(result).__name__} is not JSON")
-    return {field.name: getattr(result, field.name) for field in fields(result) if field.name != "table"}

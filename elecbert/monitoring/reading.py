@@ -1,0 +1,70 @@
+"""Batches of lines as posts, through the one reader. A stream goes on past whatever is broken in it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import pyarrow as pa
+
+from elecbert.console import note
+from elecbert.election import Election
+from elecbert.errors import ElecbertError
+from elecbert.posts.options import ReadOptions
+from elecbert.posts.platforms import Record
+from elecbert.posts.records import records_in, tables_from_records, values_in_lines
+from elecbert.posts.sources import Source
+from elecbert.posts.table import Posts, request_for
+
+# With this many broken lines before the first post, it is the wrong input or the wrong flags.
+_ENOUGH_TO_TELL = 50
+
+
+class StreamReader:
+    def __init__(self, name: str, options: ReadOptions, election: Election, about: str | Sequence[str] | None) -> None:
+        self.name = name
+        self.read = self.broken = 0
+        self._first_problem = ""
+        self._request = request_for(options, lambda _place, reason, _content: self._count_broken(reason))
+        self._source = Source(name, lambda _: iter(()))
+        self._posts = Posts(self._source, options, election=election, about=about)
+
+    def __call__(self, lines: list[bytes]) -> Iterator[tuple[Posts, pa.Table]]:
+        """Tables of posts, each with the reader that counts what is left out of it."""
+        if records := [record for line in lines for record in self._records(line)]:
+            yield from self._standardised(records)
+        if self.broken >= _ENOUGH_TO_TELL:
+            self.require_posts()
+
+    def require_posts(self) -> None:
+        if self.broken and not self.read:
+            raise ElecbertError(f"No line of {self.name} is a post in JSON Lines. The first: {self._first_problem}.")
+
+    def _records(self, line: bytes) -> Iterator[Record]:
+        try:
+            for place, value in values_in_lines([line.decode("utf-8-sig")], self._request):
+                yield from records_in(value, place, self._request)
+        except UnicodeError:
+            self._count_broken("it is not UTF-8")
+        except ElecbertError:
+            self._count_broken("it is nested too deeply")
+
+    def _standardised(self, records: list[Record]) -> Iterator[tuple[Posts, pa.Table]]:
+        posts = self._posts.again()
+        posts.sources = [replace(self._source, _read=lambda _: tables_from_records(records))]
+        posts.tally.rows_read = self.read  # a post with no id is known by its place
+        try:
+            tables = list(posts)
+        except ElecbertError as error:
+            if len(records) == 1:
+                self._count_broken(str(error).removeprefix(f"{self.name}: ").removesuffix("."))
+            else:  # halved until the records at fault stand alone
+                yield from self._standardised(records[: len(records) // 2])
+                yield from self._standardised(records[len(records) // 2 :])
+            return
+        self.read = posts.tally.rows_read
+        yield from ((posts, table) for table in tables)
+
+    def _count_broken(self, reason: str) -> None:
+        self.broken += 1
+        self._first_problem = self._first_problem or reason
+        if self.broken == 1 and self.read:
+            note(f"Passed over a line: {reason}. Further broken lines are only counted.")

@@ -1,0 +1,77 @@
+"""`elecbert watch`."""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from math import inf
+from typing import Any
+
+from elecbert.election import ElectionLike
+from elecbert.errors import ElecbertError, plain_errors
+from elecbert.estimation.rule import DayLike, Rule
+from elecbert.estimation.vote_share import load_contest
+from elecbert.files import PathLike
+from elecbert.models.classifier import load_classifier
+from elecbert.models.options import ModelOptions
+from elecbert.monitoring.following import follow
+from elecbert.monitoring.reading import StreamReader
+from elecbert.monitoring.update import Update
+from elecbert.monitoring.window import Window
+
+
+@plain_errors()
+def watch(
+    posts: PathLike,
+    election: ElectionLike,
+    *,
+    model: PathLike = "vader",
+    about: str | Sequence[str] | None = None,
+    window: int = 5000,
+    every: float = 1.0,
+    once: bool = False,
+    method: str = "authors",
+    since: DayLike = None,
+    until: DayLike = None,
+    drop_retweets: bool = False,
+    drop_copies: bool = False,
+    weight_column: str | None = None,
+    **settings: Any,
+) -> Iterator[Update]:
+    """Yields the share among the last `window` posts as lines arrive, at most once `every` seconds, and at the end."""
+    if window < 1 or not every >= 0:
+        raise ElecbertError("--window is a number of posts from 1 up, and --every a number of seconds from 0 up.")
+    contest = load_contest(election)
+    rule = Rule.of(contest, method, since, until, drop_retweets, drop_copies)
+    options, reading = ModelOptions.among(settings)
+    name = os.fspath(posts)
+    reader = StreamReader("standard input" if name == "-" else name, reading, contest, about)
+    batches = follow(name, once=once)
+    classifier = load_classifier(model, options.model_copy(update={"task": options.task or "stance"}), contest)
+    latest = Window(window, contest, rule, weight_column, classifier, options.decision)
+    return _updates(batches, reader, latest, every)
+
+
+def _updates(batches: Iterator[list[bytes]], reader: StreamReader, window: Window, every: float) -> Iterator[Update]:
+    shown, due = None, -inf
+    with plain_errors():
+        for lines in batches:
+            for posts, table in reader(lines):
+                window.add(posts, table)
+            if (reader.read, reader.broken) != shown and time.monotonic() >= due and (reader.read or not lines):
+                yield _update(reader, window)
+                shown, due = (reader.read, reader.broken), time.monotonic() + every * bool(reader.read)
+        reader.require_posts()
+        if (reader.read, reader.broken) != shown:
+            yield _update(reader, window)
+
+
+def _update(reader: StreamReader, window: Window) -> Update:
+    return Update(
+        **vars(window.support()),
+        time=datetime.now().astimezone().isoformat(timespec="seconds"),
+        model=window.classifier.name,
+        window=len(window),
+        posts_read=reader.read,
+        broken_lines=reader.broken,
+    )

@@ -1,0 +1,83 @@
+"""The latest posts, judged, and the share that they give under the rule that `voteshare` applies."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from elecbert.config import Decision
+from elecbert.election import Election
+from elecbert.errors import ElecbertError
+from elecbert.estimation import cells
+from elecbert.estimation.reading import read_judgements
+from elecbert.estimation.rule import Rule, Votes
+from elecbert.estimation.scoring import Scorer
+from elecbert.estimation.vote_share import judged_posts
+from elecbert.models.classifier import Classifier
+from elecbert.models.predict import Predictions
+from elecbert.models.predictor import Predictor
+from elecbert.monitoring.update import Support
+from elecbert.posts.columns import as_text
+from elecbert.posts.table import Posts
+from elecbert.posts.targets import are_further_rows, row_per_target, targets_of
+
+_COUNTED_BY = ("post_id", "id", "text", "author", "created_at", "target")
+_WEIGHT = "weight"
+
+
+class Window:
+    """Holds a row for each of the last `size` posts and each candidate that it is about, and nothing else."""
+
+    def __init__(
+        self,
+        size: int,
+        election: Election,
+        rule: Rule,
+        weight_column: str | None,
+        classifier: Classifier,
+        decision: Decision | None,
+    ) -> None:
+        self._size, self._election, self._rule, self._weight_column = size, election, rule, weight_column
+        self.classifier, self._decision = classifier, decision
+        self._added = 0
+        self._rows = pa.table({"place": pa.array([], pa.int64())})
+        if not self._predictor().has_valence and classifier.multi_label:
+            raise ElecbertError(f"The classes of {classifier.name} are not for and against, so they give no share.")
+
+    def __len__(self) -> int:
+        return min(self._added, self._size)
+
+    def _predictor(self) -> Predictor:
+        """New for each batch, because one remembers every text that it has seen."""
+        return Predictor(self.classifier, self._election, self._decision)
+
+    def add(self, reader: Posts, posts: pa.Table) -> None:
+        places = self._added + np.cumsum(~are_further_rows(posts))
+        self._added = int(places[-1])
+        kept = {name: as_text(posts[name]) for name in _COUNTED_BY if name in posts.column_names}
+        if self._weight_column:
+            kept[_WEIGHT] = pa.array(cells.weights(posts, self._weight_column))
+        latest = self._latest(pa.table(kept | {"is_retweet": cells.wordings(posts)[1], "place": places}))
+        rows = row_per_target(latest, self._election)
+        if len(rows := rows.filter(targets_of(rows, self._election).any(axis=1))):
+            judged = Predictions(reader, self._predictor())(rows)
+            self._rows = pa.concat_tables([self._rows, judged], promote_options="default")
+        self._rows = self._latest(self._rows).combine_chunks()
+
+    def _latest(self, rows: pa.Table) -> pa.Table:
+        return rows.filter(pc.greater(rows["place"], self._added - self._size))
+
+    def support(self) -> Support:
+        names = self._election.names
+        if not len(self._rows):
+            return Support(volume=dict.fromkeys(names, 0))
+        judgements = read_judgements(
+            judged_posts(self._rows, self._election, None, {}), self._weight_column and _WEIGHT
+        )
+        votes = Votes(judgements, self._rule.method, self._rule.rows(judgements, judgements.tally))
+        scorer = Scorer(names, None, [])
+        support = Support(volume=scorer.by_name(judgements.count(votes.rows)), left_out=judgements.tally.left_out)
+        if len(votes.rows) and (shares := votes.shares()[0]).size:
+            estimate = scorer.estimate(shares)
+            support.shares, support.intervals = estimate.shares, estimate.intervals
+            support.leader, support.too_close_to_call = estimate.leader, estimate.too_close_to_call
+        return support
