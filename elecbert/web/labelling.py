@@ -1,0 +1,119 @@
+"""A job's work: judge an upload's posts, then write the file back with its labels, and the report."""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import numpy as np
+import pyarrow as pa
+
+import elecbert
+from elecbert.election import Election
+from elecbert.errors import ElecbertError
+from elecbert.files import write_json
+from elecbert.posts.columns import with_column
+from elecbert.posts.judging import judged_batches
+from elecbert.posts.options import ReadOptions
+from elecbert.posts.rejects import Rejects
+from elecbert.posts.sources import Source
+from elecbert.posts.table import Posts
+from elecbert.posts.wide import column_per_target
+from elecbert.posts.writing import Writer
+from elecbert.web.downloads import write_downloads
+from elecbert.web.jobs import PROGRESS
+from elecbert.web.models import Model
+from elecbert.web.upload import Upload, sheet_of
+from elecbert.web.wording import in_plain_words
+
+RESULTS = "results"
+
+_ROW = "elecbert row"
+_STEPS, _FEWEST_ROWS_A_STEP = 100, 128
+_BROKEN_ROWS_NAMED = 5
+
+
+def label_upload(upload: Upload, options: ReadOptions, model: Model, election: Election | None) -> dict[str, Any]:
+    _tell_progress(upload, "Reading the file")
+    results, rejects = upload.folder / RESULTS, upload.rejects()
+    shutil.rmtree(results, ignore_errors=True)
+    results.mkdir()
+    tables, notes = _with_the_text(list(upload.tables(options, rejects)), options)
+    rows, judged = sum(map(len, tables)), results / "judged.parquet"
+
+    source = Source(upload.name, lambda _: _in_steps(tables, max(rows // _STEPS, _FEWEST_ROWS_A_STEP)))
+    posts = Posts(source, options, election=election, out=judged)
+    _tell_progress(upload, "Loading the model")
+    labels = _judge(upload, posts, model, judged, rows)
+
+    _tell_progress(upload, "Writing your file")
+    downloads = write_downloads(upload, options, tables, labels, results)
+    _tell_progress(upload, "Drawing the report")
+    notes += _broken_rows(rejects) + [f"Not labelled, {why}: {count:,}" for why, count in posts.tally.left_out.items()]
+    try:
+        downloads |= _write_report(judged, upload.name, model, election)
+    except ElecbertError as error:  # the labels are still worth having
+        notes.append(f"There is no report. {in_plain_words(str(error), [upload.folder, *model.folders])}")
+    judged.unlink()
+    return {"rows": rows, "downloads": downloads, "notes": notes}
+
+
+def _write_report(judged: Path, title: str, model: Model, election: Election | None) -> dict[str, str]:
+    page, figures = judged.with_name("report.html"), judged.with_name("figures.zip")
+    report = elecbert.report(judged, page, election=election, model=model.source, title=title, label_column="")
+    with ZipFile(figures, "w", ZIP_DEFLATED) as archive:
+        for name in report.files:
+            archive.write(Path(report.figures, name), name)
+    shutil.rmtree(report.figures)
+    return {"report": page.name, "figures": figures.name}
+
+
+def _judge(upload: Upload, posts: Posts, model: Model, judged: Path, rows: int) -> pa.Table:
+    """Writes the judgements for the report, and returns the columns to add: a row for each of the upload's."""
+    judge, labels, done = model.judge(posts), [], 0
+    _tell_progress(upload, "Labelling", done, rows)
+    with Writer(judged) as writer:
+        for table in judged_batches(posts, judge):
+            writer.write(table.drop_columns(_ROW))
+            labels.append(_labels(table, judge.columns, posts.election))
+            done += len(labels[-1])
+            _tell_progress(upload, "Labelling", done, rows)
+    return pa.concat_tables(labels)
+
+
+def _labels(judged: pa.Table, columns: tuple[str, ...], election: Election | None) -> pa.Table:
+    if not election:
+        return judged.select(columns)
+    # Folded by row and not by post, so that a file which repeats a post keeps each of its rows.
+    wide = column_per_target(with_column(judged, "post_id", judged[_ROW]), election, columns)
+    return wide.select([*columns, *(f"{column}_{name}" for name in election.names for column in columns)])
+
+
+def _in_steps(tables: list[pa.Table], step: int) -> Iterator[pa.Table]:
+    """Numbered rows, a few at a time. Targets that an earlier run found now count as the file's own."""
+    before = 0
+    for table in tables:
+        table = table.select([name for name in table.column_names if name != "target_source"])
+        table = with_column(table, _ROW, pa.array(before + np.arange(len(table))))
+        before += len(table)
+        yield from (table.slice(start, step) for start in range(0, len(table), step))
+
+
+def _with_the_text(tables: list[pa.Table], options: ReadOptions) -> tuple[list[pa.Table], list[str]]:
+    """A sheet that lacks the chosen column is no reason to refuse the others."""
+    column = options.get("text_column")
+    usable = [table for table in tables if column in table.column_names or not sheet_of(table)] or tables
+    used = set(map(sheet_of, usable))
+    others = [sheet for sheet in dict.fromkeys(map(sheet_of, tables)) if sheet not in used]
+    return usable, [f"The sheet “{sheet}” has no column “{column}”, and is left as it was" for sheet in others]
+
+
+def _broken_rows(rejects: Rejects) -> list[str]:
+    places = ", ".join(row["place"] for row in rejects.rows[:_BROKEN_ROWS_NAMED])
+    more = " and more" * (len(rejects.rows) > _BROKEN_ROWS_NAMED)
+    return [f"Broken, and not in your download: {len(rejects.rows):,} ({places}{more})"] * bool(rejects.rows)
+
+
+def _tell_progress(upload: Upload, step: str, done: int | None = None, total: int | None = None) -> None:
+    write_json(upload.folder / PROGRESS, {"step": step, "done": done, "total": total})

@@ -1,0 +1,105 @@
+"""The models on offer. A process loads each once, and a request can only choose among them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+from elecbert.classes import is_stance
+from elecbert.election import Election
+from elecbert.errors import ElecbertError, listing
+from elecbert.files import PathLike
+from elecbert.models.classifier import VADERS, Classifier, load_classifier
+from elecbert.models.options import ModelOptions
+from elecbert.models.predict import Predictions
+from elecbert.models.predictor import Predictor
+from elecbert.posts.grid import unused_name
+from elecbert.posts.labels import MODEL
+from elecbert.posts.table import Posts
+
+
+@dataclass(frozen=True)
+class Model:
+    """What `--model` said, which is small enough to hand to a worker."""
+
+    source: str
+    options: ModelOptions
+
+    @property
+    def folders(self) -> list[Path]:
+        """Where it is kept, which no message may tell."""
+        path = Path(self.source.rpartition(":")[2])
+        return [path.parent] if path.is_dir() and path.parent.name else []
+
+    def classifier(self, election: Election | None = None) -> Classifier:
+        if self.source in VADERS:  # it is told the candidates' names, and has nothing to load
+            return load_classifier(self.source, election=election)
+        return _loaded(self.source, self.options.model_dump_json())
+
+    def judge(self, posts: Posts) -> Predictions:
+        return Predictions(posts, Predictor(self.classifier(posts.election), posts.election, self.options.decision))
+
+
+@cache
+def _loaded(source: str, options: str) -> Classifier:
+    return load_classifier(source, ModelOptions.model_validate_json(options))
+
+
+@dataclass
+class Offer:
+    name: str
+    model: Model
+    _turn: Lock = field(default_factory=Lock)
+
+    @property
+    def needs_target(self) -> bool:
+        classifier = self.model.classifier()
+        return classifier.reads_target and not classifier.multi_label and is_stance(classifier.classes)
+
+    def description(self) -> dict[str, Any]:
+        classifier = self.model.classifier()
+        judges = "emotions" if classifier.multi_label else "stance" if is_stance(classifier.classes) else "sentiment"
+        return {
+            "name": self.name,
+            "judges": judges,
+            "classes": classifier.classes,
+            "reads_target": classifier.reads_target,
+            "needs_target": self.needs_target,
+            "why_silent": classifier.why_silent,
+        }
+
+    def predict(self, texts: list[str], target: str | None) -> list[dict[str, Any]]:
+        """The columns that `elecbert predict` adds, for each text."""
+        if self.needs_target and not target:
+            raise ElecbertError(f"{self.name} judges stance, which is toward somebody. Give a target.")
+        if not texts:
+            return []
+        posts = Posts([{"text": text, "target": target} for text in texts], {})
+        judge = self.model.judge(posts)
+        with self._turn:  # a tokenizer cannot be shared between threads
+            return [row for table in posts for row in judge(table).select(judge.columns).to_pylist()]
+
+
+class Offers:
+    def __init__(self, sources: Iterable[PathLike], options: ModelOptions) -> None:
+        self._by_name: dict[str, Offer] = {}
+        for source in dict.fromkeys([*map(str, sources), "vader"]):
+            model = Model(source, options)
+            name = unused_name(model.classifier().name.removeprefix(f"{MODEL}:"), self._by_name)
+            self._by_name[name] = Offer(name, model)
+            Predictor(model.classifier(), decision=options.decision)  # refuses a decision that it cannot make
+        self["vader"].predict(["Lorem ipsum dolor sit amet"], None)  # so that no request waits for its word lists
+
+    def __getitem__(self, name: str | None) -> Offer:
+        if name and name not in self._by_name:
+            raise ElecbertError(f"There is no model {listing([name])} here. The models are {listing(self._by_name)}.")
+        return self._by_name[name or next(iter(self._by_name))]
+
+    @property
+    def folders(self) -> list[Path]:
+        return [folder for offer in self._by_name.values() for folder in offer.model.folders]
+
+    def descriptions(self) -> list[dict[str, Any]]:
+        return [offer.description() for offer in self._by_name.values()]

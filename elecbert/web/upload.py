@@ -1,0 +1,95 @@
+"""An uploaded file: its own columns as they are, and a first look at them."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from python_calamine import CalamineError, CalamineWorkbook
+
+from elecbert.errors import ElecbertError
+from elecbert.posts.columns import as_text, find_columns
+from elecbert.posts.options import ReadOptions
+from elecbert.posts.rejects import Rejects
+from elecbert.posts.sources import FORMATS, REJECTS_SUFFIX, format_of, sources_of
+from elecbert.posts.table import request_for
+from elecbert.web.limits import Limits
+
+_LONGEST_NAME = 120
+_ALREADY_PACKED = ("xlsx", "parquet")
+_PREVIEW_ROWS, _PREVIEW_COLUMNS, _PREVIEW_CHARACTERS = 5, 200, 240
+
+
+def shown_name(sent: str) -> str:
+    """What a browser called the file, as a name to show. It is never used as a path."""
+    name = "".join(filter(str.isprintable, re.split(r"[/\\]", sent)[-1])).strip()[-_LONGEST_NAME:]
+    kind, gzipped = format_of(name)
+    if "." not in name or kind not in FORMATS or (gzipped and kind in _ALREADY_PACKED):
+        raise ElecbertError(f"The app reads {', '.join(FORMATS)} and gzipped text files. Save this as one of those.")
+    return name
+
+
+def extension_of(name: str) -> str:
+    kind, gzipped = format_of(name)
+    return f".{kind}" + ".gz" * gzipped
+
+
+def sheet_of(table: pa.Table) -> str | None:
+    sheet = (table.schema.metadata or {}).get(b"sheet")
+    return sheet and sheet.decode()
+
+
+@dataclass(frozen=True)
+class Upload:
+    folder: Path
+    name: str
+    limits: Limits
+
+    @property
+    def path(self) -> Path:
+        return self.folder / f"upload{extension_of(self.name)}"
+
+    def rejects(self) -> Rejects:
+        return Rejects(self.folder / f"upload{REJECTS_SUFFIX}")
+
+    def tables(self, options: ReadOptions, rejects: Rejects) -> Iterator[pa.Table]:
+        source, rows, size = replace(sources_of(self.path, options)[0], name=self.name), 0, 0
+        request = request_for(options, lambda *row: rejects.add(self.name, rows, *row))
+        for table in source.tables(request):
+            rows, size = rows + len(table), size + table.nbytes
+            self.limits.check_unpacked(size)
+            if len(table):
+                yield table
+        rejects.check(self.name, rows)
+        if not rows:
+            raise ElecbertError(f"There are no posts in {self.name}.")
+
+    def preview(self, options: ReadOptions) -> dict[str, Any]:
+        first = next(self.tables(options, self.rejects()))
+        text = _likeliest_text(first, options)
+        shown = [name for at, name in enumerate(first.column_names) if at < _PREVIEW_COLUMNS or name == text]
+        cells = [as_text(first[name][:_PREVIEW_ROWS]).fill_null("").to_pylist() for name in shown]
+        return {
+            "columns": shown,
+            "rows": [[cell[:_PREVIEW_CHARACTERS] for cell in row] for row in zip(*cells, strict=True)],
+            "text_column": text,
+            "sheet": sheet_of(first),
+            "sheets": self._sheets(),
+        }
+
+    def _sheets(self) -> list[str]:
+        with suppress(CalamineError):
+            return CalamineWorkbook.from_path(self.path).sheet_names if self.path.suffix == ".xlsx" else []
+        return []
+
+
+def _likeliest_text(table: pa.Table, options: ReadOptions) -> str:
+    """The reader's own choice, or else the column with the most words. A person confirms it."""
+    with suppress(ElecbertError):
+        if text := find_columns(table, options, labels=False).get("text"):
+            return text
+    return max(table.column_names, key=lambda name: pc.sum(pc.count_substring(as_text(table[name]), " ")).as_py() or 0)
