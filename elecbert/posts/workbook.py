@@ -23,7 +23,7 @@ _NOTES_SHEET_ROWS = 20
 def read_workbook(file: BinaryIO, request: Request) -> Iterator[pa.Table]:
     """Every sheet, or the one asked for. With several, `sheet` says where each row is from."""
     try:
-        _check_size(file)
+        check_size(file, MAX_WORKBOOK_BYTES, MAX_SHEET_CELLS)
         workbook = CalamineWorkbook.from_filelike(file)
         sheets = {}
         for name in _chosen(workbook.sheet_names, request.options.get("sheet")):
@@ -55,18 +55,18 @@ def _chosen(names: list[str], sheet: str | None) -> list[str]:
     raise ElecbertError(f"it has no sheet {sheet!r}. Its sheets are {listing(names)}.")
 
 
-def _check_size(file: BinaryIO) -> None:
+def check_size(file: BinaryIO, most_bytes: int, most_cells: int) -> None:
     with zipfile.ZipFile(file) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
-            raise ElecbertError(f"it unpacks to more than the limit of {MAX_WORKBOOK_BYTES:,} bytes. Save it as CSV.")
+        if sum(member.file_size for member in archive.infolist()) > most_bytes:
+            raise ElecbertError(f"it unpacks to more than the limit of {most_bytes:,} bytes. Save it as CSV.")
         for member in archive.namelist():
             with archive.open(member) as part:
                 corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
             # A sheet is loaded as a full rectangle, however few of its cells are filled.
-            if corner and _column_number(corner[1]) * int(corner[2]) > MAX_SHEET_CELLS:
+            if corner and _column_number(corner[1]) * int(corner[2]) > most_cells:
                 raise ElecbertError(
                     f"a sheet reaches to {(corner[1] + corner[2]).decode()}, past the limit of "
-                    f"{MAX_SHEET_CELLS:,} cells. Delete the stray cells, or save it as CSV."
+                    f"{most_cells:,} cells. Delete the stray cells, or save it as CSV."
                 )
     file.seek(0)
 

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -47,7 +47,7 @@ def polarity(compounds: np.ndarray) -> np.ndarray:
     return np.select([compounds >= THRESHOLD, compounds <= -THRESHOLD], [POSITIVE, NEGATIVE], NEUTRAL)
 
 
-@cache
+@lru_cache(maxsize=16)
 def _analyzer(vader: Vader) -> Analyzer:
     return Analyzer() if vader.exact else MendingAnalyzer(vader.aliases)
 
