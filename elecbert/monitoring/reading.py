@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import pyarrow as pa
 
-from elecbert.console import note
 from elecbert.election import Election
 from elecbert.errors import ElecbertError
 from elecbert.posts.options import ReadOptions
@@ -22,7 +21,7 @@ class StreamReader:
     def __init__(self, name: str, options: ReadOptions, election: Election, about: str | Sequence[str] | None) -> None:
         self.name = name
         self.read = self.broken = 0
-        self._first_problem = ""
+        self.first_problem: str | None = None
         self._request = request_for(options, lambda _place, reason, _content: self._count_broken(reason))
         self._source = Source(name, lambda _: iter(()))
         self._posts = Posts(self._source, options, election=election, about=about)
@@ -36,7 +35,7 @@ class StreamReader:
 
     def require_posts(self) -> None:
         if self.broken and not self.read:
-            raise ElecbertError(f"No line of {self.name} is a post in JSON Lines. The first: {self._first_problem}.")
+            raise ElecbertError(f"No line of {self.name} is a post in JSON Lines. The first: {self.first_problem}.")
 
     def _records(self, line: bytes) -> Iterator[Record]:
         try:
@@ -50,7 +49,7 @@ class StreamReader:
     def _standardised(self, records: list[Record]) -> Iterator[tuple[Posts, pa.Table]]:
         posts = self._posts.again()
         posts.sources = [replace(self._source, _read=lambda _: tables_from_records(records))]
-        posts.tally.rows_read = self.read  # a post with no id is known by its place
+        posts.tally.rows_read = self.read + self.broken  # a post with no id is known by its place
         try:
             tables = list(posts)
         except ElecbertError as error:
@@ -60,11 +59,13 @@ class StreamReader:
                 yield from self._standardised(records[: len(records) // 2])
                 yield from self._standardised(records[len(records) // 2 :])
             return
-        self.read = posts.tally.rows_read
-        yield from ((posts, table) for table in tables)
+        for table in tables:
+            self._count_broken("it has no text", table["text"].null_count)
+            if len(table := table.filter(table["text"].is_valid())):
+                self.read += len(table)
+                yield posts, table
 
-    def _count_broken(self, reason: str) -> None:
-        self.broken += 1
-        self._first_problem = self._first_problem or reason
-        if self.broken == 1 and self.read:
-            note(f"Passed over a line: {reason}. Further broken lines are only counted.")
+    def _count_broken(self, reason: str, count: int = 1) -> None:
+        if count and not self.broken:
+            self.first_problem = reason
+        self.broken += count

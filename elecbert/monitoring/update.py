@@ -27,6 +27,7 @@ class Update(Support):
     window: int
     posts_read: int
     broken_lines: int
+    first_broken: str | None
 
     def __str__(self) -> str:
         table = columns([["", "share", "95 % interval", "posts"], *map(self._row, self.volume)]).splitlines()
@@ -38,7 +39,9 @@ class Update(Support):
             self._verdict(),
             *(f"Left out, {reason}: {count:,}" for reason, count in self.left_out.items()),
         ]
-        return "\n".join(lines + [f"Broken lines: {self.broken_lines:,}"] * bool(self.broken_lines))
+        if self.broken_lines:
+            lines.append(f"Broken lines: {self.broken_lines:,}. The first: {self.first_broken}.")
+        return "\n".join(lines)
 
     def _row(self, name: str) -> list[str]:
         volume = f"{self.volume[name]:,}"

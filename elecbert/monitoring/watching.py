@@ -74,4 +74,5 @@ def _update(reader: StreamReader, window: Window) -> Update:
         window=len(window),
         posts_read=reader.read,
         broken_lines=reader.broken,
+        first_broken=reader.first_problem,
     )

@@ -23,6 +23,7 @@ from elecbert.web.upload import Upload, extension_of, sheet_of
 
 Cells = Sequence[Sequence[object]]
 
+_COLUMN_WIDTH = 19  # a narrower one shows a date and time as ####
 _TIME_FORMATS = {
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
     datetime.date: "yyyy-mm-dd",
@@ -79,10 +80,12 @@ def _write_workbook(upload: Path, options: ReadOptions, tables: list[pa.Table], 
             cells = cells_of(theirs, about.name)
             rows = _labelled(cells, pa.concat_tables(by_sheet[about.name]), options) if by_sheet[about.name] else cells
             sheet = workbook.add_worksheet(about.name[:31])
+            sheet.set_column(0, EXCEL_COLUMNS - 1, _COLUMN_WIDTH)
             if about.visible != SheetVisibleEnum.Visible:
                 sheet.hide()
             for at, row in enumerate(rows):
                 _write_row(sheet, at, row, formats)
+        next((sheet for sheet in workbook.worksheets() if not sheet.hidden), sheet).activate()
 
 
 def _labelled(cells: Cells, labels: pa.Table, options: ReadOptions) -> Iterator[Sequence[object]]:

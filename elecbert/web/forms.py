@@ -66,5 +66,5 @@ class Order(Reading):
         keys = {name_key(name) for name, _ in self.candidates}
         if "" in keys or len(keys) < len(self.candidates):
             raise ElecbertError("Each candidate needs a name of their own.")
-        candidates = {name: [name, *filter(None, aliases)] for name, aliases in self.candidates}
+        candidates = {name: [name, *filter(name_key, aliases)] for name, aliases in self.candidates}
         return Election.load({"date": self.date or datetime.date.max, "candidates": candidates})

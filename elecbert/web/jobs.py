@@ -9,7 +9,7 @@ import re
 import secrets
 import shutil
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
@@ -27,6 +27,7 @@ from elecbert.web.limits import Limits
 RECORD, PROGRESS = "job.json", "progress.json"
 INTERRUPTED = "The app was stopped before this was finished. Your file is still here: start it again."
 
+_PREFIX = "elecbert-job-"
 _ID_BYTES = 16
 _ID = re.compile(f"[0-9a-f]{{{2 * _ID_BYTES}}}")
 
@@ -57,13 +58,13 @@ class Jobs:
         self._is_closed = False
 
     def folder(self, job: Job) -> Path:
-        return self.root / job.id
+        return self.root / f"{_PREFIX}{job.id}"
 
     def create(self, name: str, *, is_sample: bool = False) -> Job:
         with self._guard:
-            if len(list(self._ids())) >= self.limits.max_jobs:
+            if len(self._folders()) >= self.limits.max_jobs:
                 abort(503, f"The app keeps {self.limits.max_jobs:,} uploads at once, and is full. Try again later.")
-            job = Job(secrets.token_hex(_ID_BYTES), name, self._expiry(), is_sample)
+            job = Job(secrets.token_hex(_ID_BYTES), name, self._expiry(time.time()), is_sample)
             self.folder(job).mkdir(mode=0o700, parents=True)
             self._save(job)
         return job
@@ -76,7 +77,7 @@ class Jobs:
             if not _ID.fullmatch(job_id):
                 return None
             try:
-                job = Job(**json.loads((self.root / job_id / RECORD).read_bytes()))
+                job = Job(**json.loads((self.root / f"{_PREFIX}{job_id}" / RECORD).read_bytes()))
             except (OSError, ValueError, TypeError):
                 return None
             if job.is_under_way and job.id not in self._under_way and (lock := self._lock(job)):
@@ -126,14 +127,14 @@ class Jobs:
                 if not (self.folder(job) / RECORD).exists():  # deleted while it ran
                     self.delete(job)
                 elif not self._is_closed:
-                    job.expires = self._expiry()
+                    job.expires = self._expiry(time.time())
                     self._save(job)
             finally:
                 if lock:
                     lock.release()
 
     def delete(self, job: Job) -> None:
-        """A job that is under way fails when it next writes to its folder."""
+        """A job that is under way stops at its next step."""
         with self._guard:
             (self.folder(job) / RECORD).unlink(missing_ok=True)
             shutil.rmtree(self.folder(job), ignore_errors=True)
@@ -141,8 +142,14 @@ class Jobs:
                 lock.release()
 
     def delete_expired(self) -> None:
-        for job_id in self._ids():
-            self._find(job_id)
+        """Also any folder that a crash has left with no record."""
+        for folder in self._folders():
+            with self._guard, suppress(OSError):
+                if (
+                    not self._find(folder.name.removeprefix(_PREFIX))
+                    and self._expiry(folder.stat().st_mtime) < time.time()
+                ):
+                    shutil.rmtree(folder)
 
     def close(self) -> None:
         self._is_closed = True
@@ -151,8 +158,8 @@ class Jobs:
             while self._under_way:
                 self._under_way.popitem()[1].release()
 
-    def _ids(self) -> Iterator[str]:
-        return (path.name for path in self.root.glob("*") if _ID.fullmatch(path.name))
+    def _folders(self) -> list[Path]:
+        return list(self.root.glob(f"{_PREFIX}*"))
 
     def _lock(self, job: Job) -> BaseFileLock | None:
         lock = FileLock(self.folder(job) / "lock", thread_local=False)
@@ -161,8 +168,8 @@ class Jobs:
             return lock
         return None
 
-    def _expiry(self) -> float:
-        return time.time() + 3600 * self.limits.keep_hours
+    def _expiry(self, last_used: float) -> float:
+        return last_used + 3600 * self.limits.keep_hours
 
     def _save(self, job: Job) -> None:
         with self._guard:

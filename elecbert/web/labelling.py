@@ -116,4 +116,6 @@ def _broken_rows(rejects: Rejects) -> list[str]:
 
 
 def _tell_progress(upload: Upload, step: str, done: int | None = None, total: int | None = None) -> None:
+    if not upload.path.exists():
+        raise ElecbertError("The upload was deleted.")
     write_json(upload.folder / PROGRESS, {"step": step, "done": done, "total": total})

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from elecbert.config import Settings
 from elecbert.errors import ElecbertError
+from elecbert.posts.workbook import check_size
 
 MEGABYTE = 1_000_000
 MAX_TEXTS = 1000
@@ -18,6 +19,7 @@ MAX_JSON_BYTES = 4 * MEGABYTE
 MAX_CANDIDATES = 20
 
 _UNPACKED_TIMES = 10
+_BYTES_A_CELL = 50  # in memory, filled or not
 
 
 class Limits(Settings):
@@ -42,10 +44,10 @@ class Limits(Settings):
 
     def check_archive(self, path: Path) -> None:
         """Before anything is held in memory. A damaged file is left for the reader to explain."""
-        with suppress(zipfile.BadZipFile, gzip.BadGzipFile, EOFError, zlib.error):
+        with suppress(zipfile.BadZipFile, gzip.BadGzipFile, EOFError, zlib.error, RuntimeError):
             if path.suffix == ".xlsx":
-                with zipfile.ZipFile(path) as archive:
-                    self.check_unpacked(sum(member.file_size for member in archive.infolist()))
+                with path.open("rb") as workbook:
+                    check_size(workbook, self.unpacked_bytes, self.unpacked_bytes // _BYTES_A_CELL)
             elif path.suffix == ".gz":
                 with gzip.open(path) as file:
                     while file.read(MEGABYTE):

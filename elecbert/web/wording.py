@@ -25,4 +25,5 @@ def in_plain_words(message: str, private: Iterable[Path] = ()) -> str:
     advice = [next(filter(None, map(_ON_THE_PAGE.get, _FLAG.findall(one))), "") for one in (first, *others)]
     facts = [re.sub(rf" for {_FLAG.pattern}", "", first), *others]
     sentences = [fact for fact in facts if not _FLAG.search(fact)] + advice
-    return " ".join(dict.fromkeys(filter(None, sentences))) or "This cannot be done with these settings."
+    plain = " ".join(dict.fromkeys(filter(None, sentences))) or "This cannot be done with these settings."
+    return re.sub(r"^(it|a) ", lambda start: start[0].capitalize(), plain)
