@@ -54,7 +54,8 @@ def _piped(descriptor: int) -> Iterator[bytes]:
             waiting = [chunks.get(timeout=_POLL_SECONDS), *(chunks.get() for _ in range(chunks.qsize()))]
         except Empty:
             waiting = []
-        yield b"".join(waiting)
+        if waiting != [b""]:
+            yield b"".join(waiting)
         if b"" in waiting:
             return
 
@@ -109,7 +110,8 @@ def _lines(chunks: Iterable[bytes]) -> Iterator[list[bytes]]:
         first, *others = chunk.split(b"\n")
         *lines, half = half + first[: max(0, LONGEST_LINE_BYTES - len(half))], *others
         yield lines
-    yield [half]
+    if half:
+        yield [half]
 
 
 def _with_indented_joined(batches: Iterable[list[bytes]]) -> Iterator[list[bytes]]:
@@ -131,4 +133,5 @@ def _with_indented_joined(batches: Iterable[list[bytes]]) -> Iterator[list[bytes
             else:
                 lines.append(line)
         yield lines
-    yield [bytes(opened)] if opened else []
+    if opened:
+        yield [bytes(opened)]

@@ -14,11 +14,11 @@ from elecbert.election import Election
 from elecbert.errors import ElecbertError
 from elecbert.files import write_json
 from elecbert.posts.columns import with_column
-from elecbert.posts.judging import judged_batches
 from elecbert.posts.options import ReadOptions
 from elecbert.posts.rejects import Rejects
 from elecbert.posts.sources import Source
 from elecbert.posts.table import Posts
+from elecbert.posts.targets import row_per_target
 from elecbert.posts.wide import column_per_target
 from elecbert.posts.writing import Writer
 from elecbert.web.downloads import write_downloads
@@ -74,7 +74,9 @@ def _judge(upload: Upload, posts: Posts, model: Model, judged: Path, rows: int) 
     judge, labels, done = model.judge(posts), [], 0
     _tell_progress(upload, "Labelling", done, rows)
     with Writer(judged) as writer:
-        for table in judged_batches(posts, judge):
+        for table in posts:
+            table = with_column(table, _ROW, pa.array(done + np.arange(len(table))))
+            table = judge(row_per_target(table, posts.election) if judge.reads_target and posts.election else table)
             writer.write(table.drop_columns(_ROW))
             labels.append(_labels(table, judge.columns, posts.election))
             done += len(labels[-1])
@@ -91,12 +93,9 @@ def _labels(judged: pa.Table, columns: tuple[str, ...], election: Election | Non
 
 
 def _in_steps(tables: list[pa.Table], step: int) -> Iterator[pa.Table]:
-    """Numbered rows, a few at a time. Targets that an earlier run found now count as the file's own."""
-    before = 0
+    """A few rows at a time, so that progress shows. Targets that an earlier run found now count as the file's own."""
     for table in tables:
         table = table.select([name for name in table.column_names if name != "target_source"])
-        table = with_column(table, _ROW, pa.array(before + np.arange(len(table))))
-        before += len(table)
         yield from (table.slice(start, step) for start in range(0, len(table), step))
 
 
