@@ -56,3 +56,12 @@ def kill_when(command, has_progressed):
             assert process.poll() is None, f"it ended before it could be killed: {process.stderr.read()}"
             time.sleep(0.005)
         process.kill()
+
+
+def eventually(look):
+    """What `look` returns, once that is anything."""
+    deadline = time.monotonic() + 120
+    while not (found := look()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return found

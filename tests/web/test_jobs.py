@@ -1,0 +1,88 @@
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from threading import Event
+
+import pytest
+from helpers import eventually, write
+from web_client import command, serving
+
+from elecbert import ElecbertError
+from elecbert.web.worker import Worker
+
+
+@pytest.fixture
+def release(chat):
+    """A job that uses the chat model keeps running until this is set."""
+    event = Event()
+    chat.reply = lambda _: event.wait() and "positive"
+    yield event
+    event.set()
+
+
+def test_twenty_uploads_at_once_each_get_their_own_answer(app):
+    def label(number):
+        job = app.start("same.csv", f"text\n{number} is {'great' if number % 2 else 'awful'}" if number else "")
+        return app.download(job).text.splitlines()[1].split(",")[:2] if number else app.outcome(job)["state"]
+
+    with ThreadPoolExecutor(20) as pool:
+        failure, *answers = pool.map(label, range(20))
+    assert failure == "failed"
+    assert answers == [
+        [f'"{n} is great"', '"positive"'] if n % 2 else [f'"{n} is awful"', '"negative"'] for n in range(1, 20)
+    ]
+
+
+def test_a_worker_that_crashes_or_fails_takes_the_next_call():
+    worker = Worker()
+    with pytest.raises(ElecbertError, match="stopped short"):
+        worker.call(os._exit, 9)
+    with pytest.raises(ElecbertError, match="not your doing"):
+        worker.call(int, "secret")
+    assert (worker.call(print, "noise"), worker.call(abs, -2)) == (None, 2)
+    worker.close()
+
+
+def test_a_restart_keeps_finished_jobs_and_marks_the_others(chat, release):
+    with command("--model", "llm", "--endpoint", chat.url) as (app, process):
+        finished = app.start("a.csv", "text\ngreat", model="vader")
+        labelled = app.download(finished).content
+        running, queued = app.start("b.csv", "text\nhello"), app.start("c.csv", "text\nawful", model="vader")
+        eventually(chat.prompts)
+        with serving() as beside:
+            assert [beside.status(job)["state"] for job in (running, queued)] == ["running", "queued"]
+        process.kill()
+        process.communicate(timeout=120)  # returns only when the workers, which share its pipe, are gone too
+    with serving() as app:
+        assert app.download(finished).content == labelled
+        assert [app.status(job)["state"] for job in (running, queued)] == ["interrupted"] * 2
+        app("POST", f"/api/jobs/{queued}/start")
+        assert "negative" in app.download(queued).text
+
+
+def test_a_full_queue_refuses_while_previews_and_predictions_go_on(chat, release):
+    with serving("llm", endpoint=chat.url, max_queue=2, max_jobs=3) as app:
+        running, queued = app.start("a.csv", "text\none"), app.start("b.csv", "text\ntwo")
+        third = app.upload("c.csv", "text\nthree").json()["id"]
+        eventually(chat.prompts)
+        assert app.status(running)["progress"] == {"step": "Labelling", "done": 0, "total": 1}
+        assert app.status(queued)["ahead"] == 1
+        assert "The queue is full" in app("POST", f"/api/jobs/{third}/start").json()["error"]
+        assert app.upload("d.csv", "text\nfour").status_code == 503
+        assert app("POST", f"/api/jobs/{third}/preview").json()["rows"] == [["three"]]
+        assert app("POST", "/api/predict", json={"texts": ["fine"], "model": "vader"}).ok
+
+        app("DELETE", f"/api/jobs/{running}")
+        assert app("POST", f"/api/jobs/{queued}/start").status_code == 409
+        release.set()
+        assert "positive" in app.download(queued).text
+        assert not list(Path("jobs").glob(f"*{running}"))
+
+
+def test_expired_jobs_are_deleted_unasked_and_nothing_else_is():
+    theirs = write(f"jobs/{'a' * 32}/notes.txt", "mine")
+    write(f"jobs/elecbert-job-{'b' * 32}/upload.csv", "left by a crash")
+    with serving(keep_hours=0.0001) as app:
+        job = app.upload("a.csv", "text\nhello").json()["id"]
+        eventually(lambda: list(Path("jobs").iterdir()) == [theirs.parent])
+        assert app("GET", f"/api/jobs/{job}").status_code == 404
