@@ -13,7 +13,7 @@ def add_commands(command: flags.NewCommand) -> None:
     sample.add_argument("--out", required=True, metavar="FILE", help="a new file; .xlsx has a drop-down and a codebook")
     sample.add_argument("--seed", type=int, metavar="N", help="default: 0; give another for a further sample")
     flags.election_flags(sample)
-    _counting_flags(sample, ["authors", "paper"])
+    counting_flags(sample, ["authors", "paper"])
     flags.reading_flags(sample)
 
     voteshare = command("voteshare", "measure support among posters and, given a prior, forecast the vote")
@@ -30,7 +30,7 @@ def add_commands(command: flags.NewCommand) -> None:
 def share_flags(parser: ArgumentParser) -> None:
     flags.results_flags(parser)
     parser.add_argument("--by", action="append", choices=["day", "week", "region"], help="may be repeated")
-    _counting_flags(parser, ["authors", "paper", "volume"])
+    counting_flags(parser, ["authors", "paper", "volume"])
 
     gold = parser.add_argument_group("correcting the classifier")
     gold.add_argument(
@@ -47,7 +47,7 @@ def share_flags(parser: ArgumentParser) -> None:
     forecast.add_argument("--prior-encoding", metavar="ENCODING", help="default: that of the posts")
 
 
-def _counting_flags(parser: ArgumentParser, methods: list[str]) -> None:
+def counting_flags(parser: ArgumentParser, methods: list[str]) -> None:
     group = parser.add_argument_group("what counts")
     group.add_argument("--method", choices=methods, help="default: authors, which is one author, one vote")
     group.add_argument("--since", metavar="DATE", help="the first day that counts")
