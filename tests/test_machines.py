@@ -34,7 +34,9 @@ def launch():
             command = [sys.executable, "-m", "accelerate.commands.launch", *launcher, *address, ROOT / script]
             pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
             arguments = list(map(str, arguments))
-            started.append(psutil.Popen([*map(str, command), *arguments], cwd=folder, env=os.environ | LOOPBACK, **pipes))
+            started.append(
+                psutil.Popen([*map(str, command), *arguments], cwd=folder, env=os.environ | LOOPBACK, **pipes)
+            )
         return started[-2:]
 
     yield start
@@ -92,7 +94,9 @@ def test_machines_that_read_different_posts_are_told_so(launch):
     for seed, machine in enumerate(["first", "second"]):
         Path(machine).mkdir()
         write_csv(f"{machine}/posts.csv", tiny.posts(20, seed=seed))
-    first, _ = launch("scripts/predict.py", "posts.csv", "--model", "vader", "--out", "a.csv", folders=["first", "second"])
+    first, _ = launch(
+        "scripts/predict.py", "posts.csv", "--model", "vader", "--out", "a.csv", folders=["first", "second"]
+    )
     assert "reading different posts" in first.communicate()[1]
     assert not Path("first/a.csv").exists()
 

@@ -55,6 +55,11 @@ class Question:
 class NoShareError(ElecbertError):
     """The input is sound, but nothing in it supports any candidate."""
 
+    def __init__(self, finding: str, advice: str = "") -> None:
+        super().__init__(finding + advice)
+        # Without the advice, which names flags that the reader of a report cannot give.
+        self.finding = finding.strip()
+
 
 class Study:
     def __init__(self, judgements: Judgements, question: Question) -> None:
@@ -109,7 +114,7 @@ class Study:
             advice = "Check the election file's date, or widen the window with --since and --until."
         left_out = "".join(f"{line}. " for line in self.tally.lines())
         raise NoShareError(
-            f"No post takes a side on {listing(self.judgements.names)}, so there is no share. {left_out}{advice}"
+            f"No post takes a side on {listing(self.judgements.names)}, so there is no share. {left_out}", advice
         )
 
     def _parts(self, by: str) -> dict[str, Part]:

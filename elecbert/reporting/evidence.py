@@ -92,7 +92,7 @@ def gather(posts: Posts, choices: Choices) -> Evidence:
     try:
         share = Study(judgements, _grouped(question, evidence)).summarise()
     except NoShareError as reason:
-        return replace(evidence, why_no_share=str(reason))
+        return replace(evidence, why_no_share=reason.finding)
     return replace(evidence, share=share, tally=share)
 
 

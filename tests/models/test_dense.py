@@ -17,5 +17,7 @@ def test_outputs_and_gradients_are_those_of_the_layer_itself(precision, slack, a
             outputs = apply()
             with torch.no_grad():
                 predicted = apply()
-        results.append([outputs, predicted, *torch.autograd.grad((outputs * weights).sum(), [inputs, *layer.parameters()])])
+        results.append(
+            [outputs, predicted, *torch.autograd.grad((outputs * weights).sum(), [inputs, *layer.parameters()])]
+        )
     torch.testing.assert_close(*results, atol=slack, rtol=slack)

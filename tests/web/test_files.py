@@ -104,6 +104,13 @@ def test_rows_stay_in_step_over_many_batches_and_a_broken_one_is_named(app):
     assert "shares.csv" in zipfile.ZipFile(io.BytesIO(app.download(job, "figures").content)).namelist()
 
 
+def test_candidates_whom_no_post_names_get_a_report_that_says_so(app):
+    report = app.download(app.start("a.csv", "text\nrain", candidates=CANDIDATES), "report")
+    assert "No post takes a side" in report.text
+    assert "--about" not in report.text
+    assert "sandbox" in report.headers["Content-Security-Policy"]
+
+
 def test_a_name_is_never_a_path_and_a_jobs_folder_is_private(app, folder):
     job = app.upload("../../<b>evil.csv", "text\ngreat").json()
     (kept,) = folder.glob(f"*{job['id']}")
