@@ -72,9 +72,8 @@ async function preview(textColumn) {
   setOptions(fields.sheet, [["", "All sheets"], ...sheets.map(twice)], fields.sheet.value);
   $("#sheet-field").hidden = sheets.length < 2;
   $("#preview-note").textContent = `The first rows${sheets.length > 1 ? ` of the sheet “${sheet}”` : ""}.`;
-  $("#preview").replaceChildren(
-    element("table", {}, element("thead", {}, row("th", columns)), element("tbody", {}, ...rows.map((one) => row("td", one)))),
-  );
+  const body = element("tbody", {}, ...rows.map((cells) => row("td", cells)));
+  $("#preview").replaceChildren(element("table", {}, element("thead", {}, row("th", columns)), body));
   markTextColumn();
 }
 

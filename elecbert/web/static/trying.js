@@ -34,7 +34,7 @@ function answer({ classes, judges, why_silent }, prediction) {
   );
   // VADER and chat models have no probabilities, only an answer.
   const bars = chances.every(([, chance]) => Number.isInteger(chance)) ? [] : chances.map(bar);
-  return [element("p", {}, ...badges), ...bars];
+  return [element("p", {}, ...badges.flatMap((badge) => [badge, " "])), ...bars];
 }
 
 function bar([name, chance]) {
