@@ -3,7 +3,7 @@
 import datetime
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import BinaryIO
 
@@ -12,7 +12,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from elecbert.console import note
 from elecbert.errors import ElecbertError, first_line, listing
-from elecbert.posts.grid import Row, find_header, tables_from_rows
+from elecbert.posts.grid import Header, Row, find_header, tables_from_rows
 from elecbert.posts.options import HEADER_SEARCH_ROWS, MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, Request
 from elecbert.spellings import name_key
 
@@ -23,7 +23,7 @@ _NOTES_SHEET_ROWS = 20
 def read_workbook(file: BinaryIO, request: Request) -> Iterator[pa.Table]:
     """Every sheet, or the one asked for. With several, `sheet` says where each row is from."""
     try:
-        _check_size(file)
+        check_size(file, MAX_WORKBOOK_BYTES, MAX_SHEET_CELLS)
         workbook = CalamineWorkbook.from_filelike(file)
         sheets = {}
         for name in _chosen(workbook.sheet_names, request.options.get("sheet")):
@@ -55,18 +55,18 @@ def _chosen(names: list[str], sheet: str | None) -> list[str]:
     raise ElecbertError(f"it has no sheet {sheet!r}. Its sheets are {listing(names)}.")
 
 
-def _check_size(file: BinaryIO) -> None:
+def check_size(file: BinaryIO, most_bytes: int, most_cells: int) -> None:
     with zipfile.ZipFile(file) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
-            raise ElecbertError(f"it unpacks to more than the limit of {MAX_WORKBOOK_BYTES:,} bytes. Save it as CSV.")
+        if sum(member.file_size for member in archive.infolist()) > most_bytes:
+            raise ElecbertError(f"it unpacks to more than the limit of {most_bytes:,} bytes. Save it as CSV.")
         for member in archive.namelist():
             with archive.open(member) as part:
                 corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
             # A sheet is loaded as a full rectangle, however few of its cells are filled.
-            if corner and _column_number(corner[1]) * int(corner[2]) > MAX_SHEET_CELLS:
+            if corner and _column_number(corner[1]) * int(corner[2]) > most_cells:
                 raise ElecbertError(
                     f"a sheet reaches to {(corner[1] + corner[2]).decode()}, past the limit of "
-                    f"{MAX_SHEET_CELLS:,} cells. Delete the stray cells, or save it as CSV."
+                    f"{most_cells:,} cells. Delete the stray cells, or save it as CSV."
                 )
     file.seek(0)
 
@@ -76,8 +76,22 @@ def _column_number(letters: bytes) -> int:
 
 
 def _rows(workbook: CalamineWorkbook, name: str) -> Iterator[Row]:
-    for row in workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False):
-        yield [cell if isinstance(cell, str) else _as_text(cell) for cell in row]
+    return map(_as_texts, cells_of(workbook, name))
+
+
+def cells_of(workbook: CalamineWorkbook, name: str) -> Sequence[Sequence[object]]:
+    return workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+
+
+def places_of_posts(cells: Sequence[Sequence[object]], request: Request) -> tuple[Header, list[int]]:
+    """A sheet's header, and the place among `cells` of each row that `read_workbook` gives."""
+    header = find_header(list(map(_as_texts, cells[:HEADER_SEARCH_ROWS])), request)
+    rows = enumerate(map(_as_texts, cells[header.end :]), header.end)
+    return header, [at for at, row in rows if "".join(row).strip() and (len(row) == 1 or row != header.cells)]
+
+
+def _as_texts(row: Sequence[object]) -> Row:
+    return [cell if isinstance(cell, str) else _as_text(cell) for cell in row]
 
 
 def _as_text(cell: object) -> str:

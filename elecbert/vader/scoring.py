@@ -1,7 +1,7 @@
 """VADER over many texts, on all cores."""
 
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -42,7 +42,7 @@ def polarity(compounds: np.ndarray) -> np.ndarray:
     return np.select([compounds >= THRESHOLD, compounds <= -THRESHOLD], [POSITIVE, NEGATIVE], NEUTRAL)
 
 
-@cache
+@lru_cache(maxsize=16)
 def _analyzer(vader: Vader) -> Analyzer:
     return Analyzer() if vader.exact else MendingAnalyzer(vader.aliases)
 
