@@ -21,6 +21,7 @@ from elecbert.posts.table import Posts
 from elecbert.posts.targets import row_per_target
 from elecbert.posts.wide import column_per_target
 from elecbert.posts.writing import Writer
+from elecbert.spellings import name_key
 from elecbert.web.downloads import write_downloads
 from elecbert.web.jobs import PROGRESS
 from elecbert.web.models import Model
@@ -42,7 +43,8 @@ def label_upload(upload: Upload, options: ReadOptions, model: Model, election: E
     tables, notes = _with_the_text(list(upload.tables(options, rejects)), options)
     rows, judged = sum(map(len, tables)), results / "judged.parquet"
 
-    source = Source(upload.name, lambda _: _in_steps(tables, max(rows // _STEPS, _FEWEST_ROWS_A_STEP)))
+    hidden = _earlier_judgements(tables, election) - {options.get("text_column")}
+    source = Source(upload.name, lambda _: _in_steps(tables, hidden, max(rows // _STEPS, _FEWEST_ROWS_A_STEP)))
     posts = Posts(source, options, election=election, out=judged)
     _tell_progress(upload, "Loading the model")
     labels = _judge(upload, posts, model, judged, rows)
@@ -92,10 +94,17 @@ def _labels(judged: pa.Table, columns: tuple[str, ...], election: Election | Non
     return wide.select([*columns, *(f"{column}_{name}" for name in election.names for column in columns)])
 
 
-def _in_steps(tables: list[pa.Table], step: int) -> Iterator[pa.Table]:
-    """A few rows at a time, so that progress shows. Targets that an earlier run found now count as the file's own."""
+def _earlier_judgements(tables: list[pa.Table], election: Election | None) -> set[str]:
+    """Columns that would pass for the chosen model's. Targets that an earlier run found count as the file's own."""
+    ours = {"target_source", *(f"label_{name}" for name in (election.names if election else []))}
+    names = {name for table in tables for name in table.column_names}
+    return {name for name in names if name in ours or name_key(name) == "prediction" or name.startswith("prediction_")}
+
+
+def _in_steps(tables: list[pa.Table], hidden: set[str], step: int) -> Iterator[pa.Table]:
+    """A few rows at a time, so that progress shows."""
     for table in tables:
-        table = table.select([name for name in table.column_names if name != "target_source"])
+        table = table.select([name for name in table.column_names if name not in hidden])
         yield from (table.slice(start, step) for start in range(0, len(table), step))
 
 
