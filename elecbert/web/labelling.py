@@ -1,6 +1,7 @@
 """A job's work: judge an upload's posts, then write the file back with its labels, and the report."""
 
 import shutil
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ import elecbert
 from elecbert.election import Election
 from elecbert.errors import ElecbertError
 from elecbert.files import write_json
-from elecbert.posts.columns import with_column
+from elecbert.posts.columns import as_text, usual_names, with_column
 from elecbert.posts.options import ReadOptions
 from elecbert.posts.rejects import Rejects
 from elecbert.posts.sources import Source
@@ -43,7 +44,9 @@ def label_upload(upload: Upload, options: ReadOptions, model: Model, election: E
     tables, notes = _with_the_text(list(upload.tables(options, rejects)), options)
     rows, judged = sum(map(len, tables)), results / "judged.parquet"
 
-    hidden = _earlier_judgements(tables, election) - {options.get("text_column")}
+    idle = _idle_targets(tables, election) if election else []
+    notes += [f"The column “{name}” names no candidate, so the texts say whom the posts are about" for name in idle]
+    hidden = {*idle, *_earlier_judgements(tables, election)} - {options.get("text_column", "")}
     source = Source(upload.name, lambda _: _in_steps(tables, hidden, max(rows // _STEPS, _FEWEST_ROWS_A_STEP)))
     posts = Posts(source, options, election=election, out=judged)
     _tell_progress(upload, "Loading the model")
@@ -92,6 +95,16 @@ def _labels(judged: pa.Table, columns: tuple[str, ...], election: Election | Non
     # Folded by row and not by post, so that a file which repeats a post keeps each of its rows.
     wide = column_per_target(with_column(judged, "post_id", judged[_ROW]), election, columns)
     return wide.select([*columns, *(f"{column}_{name}" for name in election.names for column in columns)])
+
+
+def _idle_targets(tables: list[pa.Table], election: Election) -> list[str]:
+    """`target` often holds a class, and the page has no way to say that a column is not what it is called."""
+    cells: dict[str, set[str]] = defaultdict(set)
+    for table in tables:
+        for name in table.column_names:
+            if name_key(name) in usual_names({}, "target"):
+                cells[name].update(filter(None, as_text(table[name]).unique().to_pylist()))
+    return [name for name, values in cells.items() if values and not any(map(election.candidate_called, values))]
 
 
 def _earlier_judgements(tables: list[pa.Table], election: Election | None) -> set[str]:

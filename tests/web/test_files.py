@@ -178,3 +178,10 @@ def test_a_files_own_judgements_change_neither_the_labels_nor_the_share(app, col
     job = app.start("a.csv", f"text,{column}\nSmith is great,{cell}\nawful rain,{cell}", candidates=CANDIDATES)
     assert [(row[column], row["p_positive_Smith"]) for row in rows_of(app.download(job))] == [(cell, "1"), (cell, "")]
     assert "Smith 100.0%" in app.download(job, "report").text
+
+
+def test_a_target_column_that_names_no_candidate_gives_way_to_the_texts(app):
+    job = app.start("a.csv", "Target,text\n4,Smith is great\n0,Jones is awful", candidates=CANDIDATES)
+    rows = rows_of(app.download(job))
+    assert [(row["Target"], row["prediction_Smith"]) for row in rows] == [("4", "positive"), ("0", "")]
+    assert "“Target” names no candidate" in app.outcome(job)["result"]["notes"][0]
