@@ -8,12 +8,14 @@ from elecbert.election import Election
 
 SOMEONE, LINK, NUMBER = "@…", "[link]", "[number]"
 # Letters with their combining marks, which `\w` leaves out.
-WORD = r"[\w\u0300-\u036f\u0900-\u0dff\u0e00-\u0e7f]+"
+_LETTERS = r"\w\u0300-\u036f\u0900-\u0dff\u0e00-\u0e7f"
+WORD = f"[{_LETTERS}]+"
 
 _ADDRESS = re.compile(
-    r"(?P<link>(?:https?://|www\.|\b[\w-]+\.(?:com|co|me|be|net|org|app|social)/)\S*)"
-    r"|(?P<handle>(?:\b[\w.+-]{1,64}(?=@[\w-]+\.\w))?[@＠]+\w(?:[\w.@-]*\w)?|\bu/[\w-]+)"
-    r"|(?P<number>\+?\d(?:[ ()-]{0,2}\d){8,})"
+    r"(?P<link>(?:https?://|www\.|\b[\w-]+\.[a-z]{2,6}/)\S*)"
+    rf"|(?P<handle>(?:\b[\w.+-]{{1,64}}(?=@[\w-]+\.\w))?[@＠]+\w(?:[{_LETTERS}.@-]*[{_LETTERS}])?|\bu/[\w-]+)"
+    r"|(?P<number>\+?\d(?:[ ()-]{0,2}\d){8,})",
+    re.IGNORECASE,
 )
 _WORD = re.compile(WORD)
 _SHORTEST_NAME = 3
