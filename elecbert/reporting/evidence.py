@@ -53,8 +53,10 @@ class Evidence:
         if self.election:
             return candidate_colours(self.election.names)
         names, counts = self.judgements.names, self.judgements.count(self.rows)
-        commonest = sorted(np.argsort(-counts, kind="stable")[:_MOST_TARGETS])
-        return candidate_colours(names[at] for at in commonest if names[at].strip())
+        commonest = [names[at] for at in sorted(np.argsort(-counts, kind="stable")[:_MOST_TARGETS])]
+        # In a list of replies, `target` is whom one replied to. Display names are no guide: fans take a candidate's.
+        authors = {*self.survey.sample["author"].to_pylist()}
+        return candidate_colours(name for name in commonest if name.strip() and "@" not in name and name not in authors)
 
     def leaders(self, most: int) -> list[str]:
         """As many candidates as a chart can tell apart, in their usual order."""

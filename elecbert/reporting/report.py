@@ -92,7 +92,7 @@ def report(
 
 
 def _sections(evidence: Evidence, judges: Judges, labelling: Tally | None, *, quotes: bool) -> list[Section]:
-    posts = masked_posts(evidence.survey.sample, evidence.election)
+    posts = masked_posts(evidence.survey, evidence.election)
     sections = [
         support_section(evidence),
         forecast_section(evidence),

@@ -9,14 +9,17 @@ import pyarrow.compute as pc
 from elecbert.classes import VALENCE
 from elecbert.election import Election
 from elecbert.errors import ElecbertError
-from elecbert.posts.columns import as_text, count_values, is_blank
+from elecbert.posts.columns import as_text, count_values, is_blank, usual_names
 from elecbert.posts.marks import columns_for, read_marks
 from elecbert.posts.targets import are_further_rows, targets_of
+from elecbert.spellings import name_key
 
 SAMPLE_ROWS = 20_000
 EVERYBODY = "all posts"
 _LONGEST_TEXT = 1000
-_SAMPLED = ("text", "author", "target", "judged")
+_SAMPLED = ("text", "author", "names", "target", "judged")
+# An export often has a handle, a display name and an id, and only one of them is the `author`.
+_NAME_COLUMNS = usual_names({}, "author") | {"originalauthor", "name", "fullname", "displayname", "nickname"}
 
 
 class Survey:
@@ -32,6 +35,10 @@ class Survey:
         # By candidate, and for EVERYBODY: the posts that were marked, and how many of them show each emotion.
         self.marked: Counter[str] = Counter()
         self.emotions: dict[str, Counter[str]] = defaultdict(Counter)
+
+    @property
+    def author_names(self) -> set[str]:
+        return {name for names in self.sample["names"].to_pylist() for name in names.splitlines()}
 
     def add(self, table: pa.Table) -> None:
         judged = _cells(table, "prediction" if "prediction" in table.column_names else "label")
@@ -50,7 +57,8 @@ class Survey:
         rows = table.filter(drawn)
         texts = pc.utf8_slice_codeunits(rows["text"], 0, _LONGEST_TEXT)
         new = pa.table(
-            [texts, _cells(rows, "author"), _cells(rows, "target"), judged.filter(drawn)], self.sample.column_names
+            [texts, _cells(rows, "author"), _names(rows), _cells(rows, "target"), judged.filter(drawn)],
+            self.sample.column_names,
         )
         keys = np.concatenate([self._keys, keys[drawn]])
         kept = np.argsort(keys)[:SAMPLE_ROWS]
@@ -77,3 +85,9 @@ def _cells(table: pa.Table, column: str) -> pa.ChunkedArray:
     if column in table.column_names:
         return as_text(table[column])
     return pa.chunked_array([pa.nulls(len(table), pa.string())])
+
+
+def _names(table: pa.Table) -> pa.ChunkedArray:
+    """What each row calls its author, a line for each column."""
+    columns = {"author", *(name for name in table.column_names if name_key(name) in _NAME_COLUMNS)}
+    return pc.binary_join_element_wise(*(_cells(table, name).fill_null("") for name in columns), "\n")

@@ -222,3 +222,13 @@ def test_a_model_is_shown_as_trained_and_beside_others_on_a_test_file():
     assert scores["one/model"] > 0.9
     assert "test-roc.svg" in report.files
     assert str(Path.cwd()) not in everything(report)
+
+
+@pytest.mark.parametrize(("settings", "private"), [({}, "zed99"), ({"author_column": ""}, "@nosy_nell")])
+def test_an_author_is_hidden_under_each_of_their_names_and_as_a_target(settings, private):
+    names = {"author": "zed99", "user_name": "Maud Quill", "nickname": "Smith", "label": "positive"}
+    targets = [private, "Smith"]
+    rows = [names | {"text": f"great, says Maud Quill or zed99 of {to}", "target": to} for to in targets]
+    report = elecbert.report(rows, "out", **settings)
+    assert not re.search("nosy|maud|quill|zed99", re.sub('base64,[^"]*', "", everything(report)), re.IGNORECASE)
+    assert [row["candidate"] for row in numbers(report, "volume")] == ["Smith"]
