@@ -23,7 +23,7 @@ from elecbert.reporting.learning import comparison_section, training_section
 from elecbert.reporting.omissions import omission_section
 from elecbert.reporting.page import page
 from elecbert.reporting.rendering import render
-from elecbert.reporting.run_record import MODEL, PREDICTIONS, RunRecord
+from elecbert.reporting.run_record import PREDICTIONS, RunRecord
 from elecbert.reporting.support import forecast_section, support_section
 from elecbert.reporting.talk import talk_section
 from elecbert.reporting.vocabulary import masked_posts
@@ -68,10 +68,11 @@ def report(
     The first `model` is the one that made the predictions; none is applied, except to the labelled posts in `test`.
     `settings` are those of `voteshare`.
     """
+    models = [model] if isinstance(model, str | os.PathLike) else model or []
     if run := RunRecord.find(posts):
         # The run's result is in the order of its own candidates.
         settings = run.settings | ({} if election else {"results": run.result}) | settings
-        posts, election, model = run.folder / PREDICTIONS, election or run.election, model or run.folder / MODEL
+        posts, election, models = run.folder / PREDICTIONS, election or run.election, run.with_own_first(models)
     destination = Destination(out or (run.folder / PAGE if run else PAGE))
     choices, options = Choices.among(settings)
     contest = Election.load(election) if election else None
@@ -79,7 +80,7 @@ def report(
     reader = judged_posts(posts, contest, about, options)
     destination.check_free(reader.sources)
 
-    judges = Judges.of([model] if isinstance(model, str | os.PathLike) else model or [], test, contest, options)
+    judges = Judges.of(models, test, contest, options)
     evidence = gather(reader, choices)
     sections = _sections(evidence, judges, run.labelling if run else None, quotes=quotes)
     files = _files(sections, ["svg", "pdf"] if pdf else ["svg"])

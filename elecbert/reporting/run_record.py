@@ -1,6 +1,7 @@
 """What `run` leaves beside its predictions, so that a report of the folder needs no other argument."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -10,7 +11,7 @@ import numpy as np
 from elecbert.election import Election
 from elecbert.errors import ElecbertError
 from elecbert.estimation.results import Result
-from elecbert.files import write_json
+from elecbert.files import PathLike, write_json
 from elecbert.posts.sources import PostsLike
 from elecbert.posts.tally import Tally
 
@@ -46,6 +47,11 @@ class RunRecord:
         if result:
             result = Result(np.array(result["national"]), {k: np.array(v) for k, v in result["regions"].items()})
         return cls(folder, Election.load(election), result, settings, Tally(**labelling))
+
+    def with_own_first(self, models: Sequence[PathLike]) -> list[PathLike]:
+        """Whichever are named, it is the run's model that made its predictions."""
+        own = self.folder / MODEL
+        return [own, *(one for one in models if Path(one).expanduser().resolve() != own.resolve())]
 
     def save(self) -> None:
         result = self.result and {

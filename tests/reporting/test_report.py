@@ -232,3 +232,12 @@ def test_an_author_is_hidden_under_each_of_their_names_and_as_a_target(settings,
     report = elecbert.report(rows, "out", **settings)
     assert not re.search("nosy|maud|quill|zed99", re.sub('base64,[^"]*', "", everything(report)), re.IGNORECASE)
     assert [row["candidate"] for row in numbers(report, "volume")] == ["Smith"]
+
+
+@pytest.mark.parametrize("models", [["vader"], ["vader", "run/model"]])
+def test_a_runs_predictions_are_never_credited_to_a_model_that_is_only_compared(models):
+    trained = elecbert.train(tiny.posts(60), "run/model", config="linear")
+    elecbert.predict(posts(), trained.model, "run/predictions.parquet")
+    report = elecbert.report("run", model=models, test=tiny.posts(30, seed=1))
+    assert "the predictions of a model (linear)" in " ".join(report.cautions)
+    assert [row["model"] for row in numbers(report, "test-models")][:6:3] == ["run/model", "vader"]
