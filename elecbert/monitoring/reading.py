@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
 import pyarrow as pa
 
 from elecbert.election import Election
 from elecbert.errors import ElecbertError
+from elecbert.estimation import cells
 from elecbert.posts.options import ReadOptions
 from elecbert.posts.platforms import Record
 from elecbert.posts.records import records_in, tables_from_records, values_in_lines
@@ -18,8 +20,15 @@ _ENOUGH_TO_TELL = 50
 
 
 class StreamReader:
-    def __init__(self, name: str, options: ReadOptions, election: Election, about: str | Sequence[str] | None) -> None:
-        self.name = name
+    def __init__(
+        self,
+        name: str,
+        options: ReadOptions,
+        election: Election,
+        about: str | Sequence[str] | None,
+        weight_column: str | None,
+    ) -> None:
+        self.name, self._weight_column = name, weight_column
         self.read = self.broken = 0
         self.first_problem: str | None = None
         self._request = request_for(options, lambda _place, reason, _content: self._count_broken(reason))
@@ -51,7 +60,7 @@ class StreamReader:
         posts.sources = [replace(self._source, _read=lambda _: tables_from_records(records))]
         posts.tally.rows_read = self.read + self.broken  # a post with no id is known by its place
         try:
-            tables = list(posts)
+            tables = list(map(self._with_sound_weights, posts))
         except ElecbertError as error:
             if len(records) == 1:
                 self._count_broken(str(error).removeprefix(f"{self.name}: ").removesuffix("."))
@@ -64,6 +73,11 @@ class StreamReader:
             if len(table := table.filter(table["text"].is_valid())):
                 self.read += len(table)
                 yield posts, table
+
+    def _with_sound_weights(self, table: pa.Table) -> pa.Table:
+        if self._weight_column and np.isnan(cells.weights(table, self._weight_column)).any():
+            raise ElecbertError(f"it has no weight under {self._weight_column!r}")
+        return table
 
     def _count_broken(self, reason: str, count: int = 1) -> None:
         if count and not self.broken:

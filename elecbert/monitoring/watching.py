@@ -45,7 +45,7 @@ def watch(
     rule = Rule.of(contest, method, since, until, drop_retweets, drop_copies)
     options, reading = ModelOptions.among(settings)
     name = os.fspath(posts)
-    reader = StreamReader("standard input" if name == "-" else name, reading, contest, about)
+    reader = StreamReader("standard input" if name == "-" else name, reading, contest, about, weight_column)
     batches = follow(name, once=once)
     classifier = load_classifier(model, options.model_copy(update={"task": options.task or "stance"}), contest)
     latest = Window(window, contest, rule, weight_column, classifier, options.decision)

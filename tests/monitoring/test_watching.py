@@ -175,3 +175,11 @@ def test_a_mistake_gets_one_message(cli, content, flags, message):
     done = cli("watch", "posts", "--election", "us2020", *flags.split())
     assert (done.status, done.out, done.err.count("\n")) == (2, "", 1)
     assert message in done.err
+
+
+@pytest.mark.parametrize("weight", [{}, {"likes": None}, {"likes": -1}, {"likes": "many"}])
+def test_a_post_with_no_sound_weight_is_a_broken_line_and_the_stream_goes_on(weight):
+    posts = [{"text": "Smith is great", "likes": 3}, {"text": "Jones is awful"} | weight]
+    update = last(lines(*posts, {"text": "Jones is great", "likes": 1}), weight_column="likes")
+    assert (update.shares["Smith"], update.broken_lines) == (75, 1)
+    assert "likes" in update.first_broken
