@@ -18,6 +18,7 @@ class Support:
     # The posts about each candidate that count, and those that do not, by reason.
     volume: dict[str, int]
     left_out: dict[str, int] = field(default_factory=dict)
+    method: str
 
 
 @dataclass(kw_only=True)
@@ -32,9 +33,12 @@ class Update(Support):
     def __str__(self) -> str:
         table = columns([["", "share", "95 % interval", "posts"], *map(self._row, self.volume)]).splitlines()
         bars = ["", *("█" * round((self.shares or {}).get(name, 0) / 100 * _FULL_BAR) for name in self.volume)]
+        latest = f"in the last {self.window:,} of {self.posts_read:,} posts"
+        measure = (
+            f"Mentions {latest}" if self.method == "volume" else f"Support among posters {latest}, by {self.model}"
+        )
         lines = [
-            f"{self.time}  Support among posters in the last {self.window:,} of {self.posts_read:,} posts, "
-            f"by {self.model}",
+            f"{self.time}  {measure}",
             *(f"{row}  {bar}".rstrip() for row, bar in zip(table, bars, strict=True)),
             self._verdict(),
             *(f"Left out, {reason}: {count:,}" for reason, count in self.left_out.items()),

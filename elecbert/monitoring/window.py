@@ -67,15 +67,16 @@ class Window:
         return rows.filter(pc.greater(rows["place"], self._added - self._size))
 
     def support(self) -> Support:
-        names = self._election.names
+        names, method = self._election.names, self._rule.method
         if not len(self._rows):
-            return Support(volume=dict.fromkeys(names, 0))
+            return Support(volume=dict.fromkeys(names, 0), method=method)
         judgements = read_judgements(
             judged_posts(self._rows, self._election, None, {}), self._weight_column and _WEIGHT
         )
-        votes = Votes(judgements, self._rule.method, self._rule.rows(judgements, judgements.tally))
+        votes = Votes(judgements, method, self._rule.rows(judgements, judgements.tally))
         scorer = Scorer(names, None, [])
-        support = Support(volume=scorer.by_name(judgements.count(votes.rows)), left_out=judgements.tally.left_out)
+        volume = scorer.by_name(judgements.count(votes.rows))
+        support = Support(volume=volume, left_out=judgements.tally.left_out, method=method)
         if len(votes.rows) and (shares := votes.shares()[0]).size:
             estimate = scorer.estimate(shares)
             support.shares, support.intervals = estimate.shares, estimate.intervals

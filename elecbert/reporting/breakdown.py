@@ -12,7 +12,7 @@ from elecbert.reporting import charts
 from elecbert.reporting.charts import Series
 from elecbert.reporting.evidence import Evidence
 from elecbert.reporting.exhibits import Exhibit, Section
-from elecbert.reporting.support import MOST_SERIES, SUPPORT_AXIS, estimate_rows, series_of
+from elecbert.reporting.support import MOST_SERIES, estimate_rows, series_of
 
 _DAYS_AROUND = 3 * 365  # the median post; a stray 1970 would flatten the chart
 _MOST_REGION_DOTS = 60
@@ -40,10 +40,10 @@ def time_section(evidence: Evidence) -> Section:
         exhibits.append(
             Exhibit(
                 "support-over-time",
-                f"Support by {by}",
+                f"{evidence.measure.capitalize()} by {by}",
                 f"With 95% intervals.{_about_groups(share, groups, by)}{strays}",
                 estimate_rows(by, groups, "posts", "thin"),
-                partial(lines, series=series, axes_labels=("", SUPPORT_AXIS)),
+                partial(lines, series=series, axes_labels=("", evidence.share_axis)),
             )
         )
     series = [Series(name, evidence.colours[name], [posts[name][day] for day in days]) for name in names]
@@ -79,9 +79,11 @@ def region_section(evidence: Evidence) -> Section:
         caption += f" The chart has the {len(shown)} regions with most posts, of {len(groups):,}."
     if errors := share.by_region:
         caption += f" The posts name the winner in {errors.winners_called} of {errors.regions} regions."
-    chart = partial(charts.dots, names=labels, series=series, axis=SUPPORT_AXIS, line=50 if len(names) == 1 else None)
+    chart = partial(
+        charts.dots, names=labels, series=series, axis=evidence.share_axis, line=50 if len(names) == 1 else None
+    )
     rows = estimate_rows("region", groups, "posts", "thin")
-    return Section("Regions", [Exhibit("regions", "Support by region", caption, rows, chart)])
+    return Section("Regions", [Exhibit("regions", f"{evidence.measure.capitalize()} by region", caption, rows, chart)])
 
 
 def _groups(share: VoteShare, by: str) -> dict[str, Group]:

@@ -58,6 +58,14 @@ class Evidence:
         authors = {*self.survey.sample["author"].to_pylist()}
         return candidate_colours(name for name in commonest if name.strip() and "@" not in name and name not in authors)
 
+    @property
+    def measure(self) -> str:
+        return "mentions" if self.share and self.share.method == "volume" else "support"
+
+    @property
+    def share_axis(self) -> str:
+        return f"share of {self.measure}, %"
+
     def leaders(self, most: int) -> list[str]:
         """As many candidates as a chart can tell apart, in their usual order."""
         sizes = dict(zip(self.judgements.names, self.judgements.count(self.rows), strict=True))

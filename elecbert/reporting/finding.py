@@ -48,8 +48,9 @@ def _in_words(estimate: Estimate) -> str:
 
 def _support(share: VoteShare) -> Iterator[str]:
     authors = f", from {share.authors:,} known authors" * bool(share.authors)
+    measure = "Share" if share.method == "volume" else "Support"
     yield (
-        f"Support ({METHODS[share.method]}), with 95% intervals: {_in_words(share)}. It rests on {share.posts:,} "
+        f"{measure} ({METHODS[share.method]}), with 95% intervals: {_in_words(share)}. It rests on {share.posts:,} "
         f"mentions of the candidates{authors}."
     )
     if share.too_close_to_call and share.leader:

@@ -14,7 +14,6 @@ from elecbert.reporting.exhibits import Chart, Exhibit, Row, Section
 from elecbert.reporting.palette import MUTED
 
 MOST_SERIES = 5
-SUPPORT_AXIS = "share of support, %"
 _MOST_BARS = 20
 
 
@@ -29,7 +28,8 @@ def support_section(evidence: Evidence) -> Section:
 
 def _support(evidence: Evidence, share: VoteShare) -> Iterator[Exhibit]:
     caption = f"Counted by {METHODS[share.method]}. The intervals cover {share.interval_covers}."
-    yield _shares("shares", "Support among the people who posted", caption, share, evidence, SUPPORT_AXIS)
+    title = "Share of the mentions" if share.method == "volume" else "Support among the people who posted"
+    yield _shares("shares", title, caption, share, evidence, evidence.share_axis)
     if share.result:
         yield _errors(share)
     if gold := share.gold:
@@ -142,6 +142,6 @@ def series_of(name: str, estimates: Sequence[Estimate | None], evidence: Evidenc
     )
 
 
-def side_by_side(estimates: Mapping[str, Estimate], evidence: Evidence, axis: str = SUPPORT_AXIS) -> Chart:
+def side_by_side(estimates: Mapping[str, Estimate], evidence: Evidence, axis: str = "share of support, %") -> Chart:
     series = [series_of(name, list(estimates.values()), evidence) for name in evidence.leaders(MOST_SERIES)]
     return partial(charts.dots, names=list(estimates), series=series, axis=axis)

@@ -183,3 +183,7 @@ def test_a_post_with_no_sound_weight_is_a_broken_line_and_the_stream_goes_on(wei
     update = last(lines(*posts, {"text": "Jones is great", "likes": 1}), weight_column="likes")
     assert (update.shares["Smith"], update.broken_lines) == (75, 1)
     assert "likes" in update.first_broken
+
+
+def test_mentions_are_not_called_support():
+    assert "Support" not in str(last(lines("Smith is awful"), method="volume"))

@@ -241,3 +241,10 @@ def test_a_runs_predictions_are_never_credited_to_a_model_that_is_only_compared(
     report = elecbert.report("run", model=models, test=tiny.posts(30, seed=1))
     assert "the predictions of a model (linear)" in " ".join(report.cautions)
     assert [row["model"] for row in numbers(report, "test-models")][:6:3] == ["run/model", "vader"]
+
+
+def test_figures_do_not_call_mentions_support():
+    rows = [row | {"date": f"2031-05-1{at % 2}", "region": "North"} for at, row in enumerate(posts())]
+    report = elecbert.report(rows, "out", election=ELECTION, method="volume")
+    assert all("share of mentions, %" in drawn(report, name) for name in ("shares", "support-over-time", "regions"))
+    assert "people who posted" not in page_of(report)
