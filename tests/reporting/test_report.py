@@ -222,3 +222,29 @@ def test_a_model_is_shown_as_trained_and_beside_others_on_a_test_file():
     assert scores["one/model"] > 0.9
     assert "test-roc.svg" in report.files
     assert str(Path.cwd()) not in everything(report)
+
+
+@pytest.mark.parametrize(("settings", "private"), [({}, "zed99"), ({"author_column": ""}, "@nosy_nell")])
+def test_an_author_is_hidden_under_each_of_their_names_and_as_a_target(settings, private):
+    names = {"author": "zed99", "user_name": "Maud Quill", "nickname": "Smith", "label": "positive"}
+    targets = [private, "Smith"]
+    rows = [names | {"text": f"great, says Maud Quill or zed99 of {to}", "target": to} for to in targets]
+    report = elecbert.report(rows, "out", **settings)
+    assert not re.search("nosy|maud|quill|zed99", re.sub('base64,[^"]*', "", everything(report)), re.IGNORECASE)
+    assert [row["candidate"] for row in numbers(report, "volume")] == ["Smith"]
+
+
+@pytest.mark.parametrize("models", [["vader"], ["vader", "run/model"]])
+def test_a_runs_predictions_are_never_credited_to_a_model_that_is_only_compared(models):
+    trained = elecbert.train(tiny.posts(60), "run/model", config="linear")
+    elecbert.predict(posts(), trained.model, "run/predictions.parquet")
+    report = elecbert.report("run", model=models, test=tiny.posts(30, seed=1))
+    assert "the predictions of a model (linear)" in " ".join(report.cautions)
+    assert [row["model"] for row in numbers(report, "test-models")][:6:3] == ["run/model", "vader"]
+
+
+def test_figures_do_not_call_mentions_support():
+    rows = [row | {"date": f"2031-05-1{at % 2}", "region": "North"} for at, row in enumerate(posts())]
+    report = elecbert.report(rows, "out", election=ELECTION, method="volume")
+    assert all("share of mentions, %" in drawn(report, name) for name in ("shares", "support-over-time", "regions"))
+    assert "people who posted" not in page_of(report)
