@@ -15,13 +15,21 @@ import pyarrow as pa
 from machine import describe_machine
 
 import elecbert
-from elecbert.classes import EMOTIONS, POLARITY
+from elecbert.classes import EMOTIONS, POLARITY, SENTIMENT
 from elecbert.console import columns
 from elecbert.election import Election
+from elecbert.evaluation.metrics import score
+from elecbert.posts.labels import polarities
 from elecbert.training.copies import copy_groups
 from elecbert.training.split import held_out
 
-MULTILINGUAL_TEACHER = "zero-shot:MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
+MULTILINGUAL: Any = {
+    "model": "FacebookAI/xlm-roberta-base",
+    "frozen_layers": 4,
+    "epochs": 2,
+    "learning_rate": 4e-5,
+    "label_columns": EMOTIONS,
+}
 
 
 def baselines(data: Path, work: Path, recipes: list[str]) -> None:
@@ -41,7 +49,7 @@ def self_training(data: Path, work: Path, recipes: list[str]) -> None:
     posts = pd.read_csv(data / "labelled/ph2022-sentiment.csv.gz", keep_default_na=False)
     is_test = held_out(posts["label"].map(POLARITY).to_numpy(), copy_groups(pa.array(posts["text"])), 0.2, 0)
     models = []
-    for name in recipes or ["philippines-2022", "linear"]:
+    for name in recipes or ["philippines-2022", "linear", "multilingual"]:
         out = work / f"ph2022-{name}"
         print(elecbert.train(posts[~is_test], out, config=name, hidden_share=0.3, reuse=True))
         models.append(out)
@@ -63,14 +71,21 @@ def emotions(data: Path, work: Path, recipes: list[str]) -> None:
 
 def indonesia(data: Path, work: Path, recipes: list[str]) -> None:
     """The emotion paper's study: a teacher labels a sample, a Bi-LSTM learns from it and reads every comment."""
-    sentiment = pd.read_csv(data / "labelled/id2019-sentiment.csv.gz").sample(300, random_state=0)
-    print(elecbert.evaluate(sentiment, MULTILINGUAL_TEACHER, cache=work / "answers"))
+    english = [data / f"labelled/semeval2018-emotion-{part}.csv.gz" for part in ("train", "val")]
+    model = elecbert.train(english, work / "emotion-multilingual", config="emotions", reuse=True, **MULTILINGUAL).model
+    asking: Any = {"precision": "bf16", "cache": work / "answers"}
+    sentiment = elecbert.predict(data / "labelled/id2019-sentiment.csv.gz", model, **asking).table
+    assert sentiment
+    sides = (polarities(sentiment[column]) for column in ("label", "prediction"))
+    scores = score(*sides, SENTIMENT)
+    print(f"The teacher's emotions as sentiment, against the data set's labels: macro-F1 {scores['macro_f1']:.3f}")
+    print(scores["confusion"])
 
     comments, election = data / "corpora/id2024-youtube.csv.gz", Election.load("id2024")
-    teacher: Any = {"labeler": MULTILINGUAL_TEACHER, "limit": 1000, "cache": work / "answers"}
+    labelled = elecbert.label(comments, labeler=model, limit=12_000, **asking).table
     recipe = next(iter(recipes), "bilstm")
     trained = elecbert.train(
-        comments, work / f"id2024-{recipe}", config=recipe, election=election, reuse=True, **teacher
+        labelled, work / f"id2024-{recipe}", config=recipe, election=election, patience=3, reuse=True
     )
     print(trained)
     table = elecbert.predict(comments, trained.model).table

@@ -16,12 +16,11 @@ from pydantic import Field, field_validator, model_validator
 from elecbert.config import Settings, locate, read_yaml, validate
 from elecbert.errors import ElecbertError, listing
 from elecbert.files import PathLike
-from elecbert.spellings import name_key, parse_number, single_time
+from elecbert.spellings import LINK, name_key, parse_number, single_time
 
 # Ranges over the alphabets that space their words. With Unicode's own classes, RE2 is many times slower.
 _LETTERS, _SMALL_LETTERS = r"A-Za-z\x{C0}-\x{DFF}\x{1E00}-\x{1FFF}", r"a-z\x{DF}-\x{17F}\x{3AC}-\x{3CE}\x{430}-\x{45F}"
 _WORD = f"[0-9_{_LETTERS}]"
-_LINK = r"https?://\S+|www\.\S+"
 
 
 class _Named(Settings):
@@ -130,7 +129,7 @@ class Election(Settings):
 
     def named_in(self, texts: pa.Array | pa.ChunkedArray) -> np.ndarray:
         """A row for each text and a column for each candidate: true where the text names them."""
-        words = pc.replace_substring_regex(texts.fill_null(""), _LINK, " ")
+        words = pc.replace_substring_regex(texts.fill_null(""), LINK, " ")
         return np.column_stack([np.asarray(pc.match_substring_regex(words, p)) for p in self._patterns])
 
     @cached_property

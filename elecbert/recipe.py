@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from elecbert.classes import VALENCE
 from elecbert.config import (
     CLASSICAL_FAMILIES,
     Decision,
@@ -84,8 +85,11 @@ class Recipe(Settings):
     @classmethod
     def _comma_separated(cls, value: Any, field: ValidationInfo) -> Any:
         items = [item for item in value.split(",") if item.strip()] if isinstance(value, str) else value
-        if field.field_name == "label_columns" or not isinstance(items, list | tuple):
+        if not isinstance(items, list | tuple):
             return items
+        if field.field_name == "label_columns":  # an emotion is known by its name, in any case
+            names = {str(item).strip().lower(): item for item in items}
+            return [name if name in VALENCE else item for name, item in names.items()]
         return [str(item).strip().lower().replace("_", "-").replace(" ", "-") for item in items if item != "none"]
 
     @model_validator(mode="after")

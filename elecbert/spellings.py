@@ -1,4 +1,4 @@
-"""Dates, numbers and names, as people write them."""
+"""Dates, numbers, links and names, as people write them."""
 
 import re
 import unicodedata
@@ -10,6 +10,9 @@ from typing import Literal
 from dateutil import parser
 
 DateOrder = Literal["dmy", "mdy"]
+
+# For Python's patterns and Arrow's alike. A post may be cut off anywhere in a link.
+LINK = r"(?i:https?:|\bwww\.|pic\.twitter\.com/)\S*"
 
 # Two small numbers and then a year, in either order of day and month.
 DAY_AND_MONTH = r"(?:^|\s)(\d{1,2})[/.-] ?(\d{1,2})[/.-] ?(?:\d{4}|\d{2})(?:$|[\s,T])"

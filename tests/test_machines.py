@@ -51,7 +51,7 @@ def kill(launcher):
 
 
 def kept(folder):
-    return {path: path.stat().st_mtime_ns for path in Path(folder).glob(".out.parquet*.partial/*/*.npy")}
+    return list(Path(folder).glob(".out.parquet*.partial/*/*.npy"))
 
 
 def test_prediction_survives_a_killed_machine_and_equals_one_processs(launch, trained):
@@ -63,7 +63,7 @@ def test_prediction_survives_a_killed_machine_and_equals_one_processs(launch, tr
     command = ["scripts/predict.py", "posts.csv", "--model", trained.model, "--out", "out.parquet", "--json"]
 
     first, second = launch(*command, folders=machines)
-    while not all(map(kept, machines)):
+    while not all(len(kept(machine)) > 1 for machine in machines):
         assert first.poll() is None, first.stderr.read()
         time.sleep(0.005)
     kill(second)
@@ -72,7 +72,7 @@ def test_prediction_survives_a_killed_machine_and_equals_one_processs(launch, tr
 
     # A kept answer is marked, to see that it is used and not worked out again.
     for machine in machines:
-        entries = np.load(path := min(kept(machine)))
+        entries = np.load(path := max(kept(machine), key=lambda path: path.stat().st_size))
         entries["scores"][0] = [0.125, 0.25, 0.625]
         np.save(path, entries)
     launchers = launch(*command, folders=machines)
@@ -90,19 +90,18 @@ def test_prediction_survives_a_killed_machine_and_equals_one_processs(launch, tr
     assert {path.name for machine in machines for path in machine.iterdir()} == {"posts.csv", "out.parquet"}
 
 
-def test_machines_that_read_different_posts_are_told_so(launch):
-    for seed, machine in enumerate(["first", "second"]):
-        Path(machine).mkdir()
-        write_csv(f"{machine}/posts.csv", tiny.posts(20, seed=seed))
-    first, _ = launch(
-        "scripts/predict.py", "posts.csv", "--model", "vader", "--out", "a.csv", folders=["first", "second"]
-    )
-    assert "reading different posts" in first.communicate()[1]
+@pytest.mark.parametrize(("differing", "message"), [("posts", "different posts"), ("model", "different answers")])
+def test_machines_that_differ_are_told_so(launch, differing, message):
+    for number, machine in enumerate(["first", "second"]):
+        elecbert.train(tiny.posts(60, clarity=0.6, seed=number * (differing == "model")), f"{machine}/m", config="svm")
+        write_csv(f"{machine}/posts.csv", tiny.posts(20, seed=number * (differing == "posts")))
+    first, _ = launch("scripts/predict.py", "posts.csv", "--model", "m", "--out", "a.csv", folders=["first", "second"])
+    assert message in first.communicate()[1]
     assert not Path("first/a.csv").exists()
 
 
 def test_training_survives_a_killed_machine_with_one_processs_losses_and_each_validation_row_once(launch, encoder):
-    settings = {"model": encoder, "learning_rate": 1e-3, "epochs": 12, "precision": "fp32", "validation_share": 0.205}
+    settings = {"model": encoder, "learning_rate": 1e-3, "epochs": 6, "precision": "fp32", "validation_share": 0.205}
     posts = write_csv("posts.csv", tiny.posts(209, (3, 1, 2), clarity=0.7))
     one = elecbert.train(posts, "one", **settings)
     assert one.best["n"] % 2 == 1

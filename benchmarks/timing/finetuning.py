@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import torch
 import transformers
 
-from elecbert.models.hardware import best_device
+from elecbert.models.hardware import best_device, tune_process
 from elecbert.posts.table import Posts
 from elecbert.recipe import Recipe
 from elecbert.training.data import read_training_data
@@ -48,6 +48,8 @@ class _TakeTurns(transformers.TrainerCallback):
 
 
 def _compete(contender: Contender, file: Path, steps: int, folder: Path, line: Connection) -> None:
+    if contender.stock is None:
+        tune_process()
     recipe = contender.recipe.model_copy(update={"epochs": 1000})
     data = read_training_data(Posts(file, {}, judgements=["label"]), recipe)
     encoder = load_student(recipe, data.classes, reads_target=False)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+import torch
 import transformers
 
 from elecbert.models.hardware import best_device
@@ -19,7 +20,6 @@ from timing.prediction import against_the_first, ours
 from timing.time_to_quality import stock_bert
 
 _PAPERS_POSTS, _PAPERS_EPOCHS = 4_250_000, 6
-_PATHS = {"stock pass": "--no-unpadded", "unpadded": "--unpadded", "compiled": "--compile"}
 
 
 def check(data: Path, work: Path) -> Table:
@@ -29,27 +29,34 @@ def check(data: Path, work: Path) -> Table:
     transformers.AutoModel.from_pretrained(small, **no_dropout).save_pretrained(model)
     transformers.AutoTokenizer.from_pretrained(small).save_pretrained(model)
     read(data / FILES["short"]).sample(1001, random_state=0).to_csv(posts, index=False)
-    losses = {}
-    for name, flag in _PATHS.items():
-        out = work / f"check{flag}"
-        options = ["--data", posts, "--out", out, "--model", model, "--epochs", 3, "--precision", "fp32", flag]
-        command = [sys.executable, "-m", "elecbert", "train", "--overwrite", "--json", *map(str, options)]
-        if losses:
-            with subprocess.Popen(command) as first:
-                while first.poll() is None and not any(out.glob("checkpoints.partial/*/sizes.json")):
-                    time.sleep(0.01)
-                first.kill()
-        epochs = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)["epochs"]
-        losses[name] = np.array([[epoch["train_loss"], epoch["validation_loss"]] for epoch in epochs])
-    gaps = {name: np.abs(some - losses["stock pass"]).max() for name, some in list(losses.items())[1:]}
-    if max(gaps.values()) > 1e-3:
-        sys.exit(f"A fast path's losses differ from the stock pass's: {gaps}")
-    return [["", "largest gap in any loss"], *([name, f"{gap:.1e}"] for name, gap in gaps.items())]
+    rows = [["", "precision", "largest gap in any loss"]]
+    for precision, allowed in (("fp32", 1e-3), ("bf16", 3e-2)):
+        options = [f"--data={posts}", f"--model={model}", f"--out={work / 'check'}", f"--precision={precision}"]
+        plain = _losses([*options, "--no-unpadded"])
+        for flag in ("--unpadded", "--compile"):
+            gap = np.abs(_losses([*options, flag], killed_in=work / "check") - plain).max()
+            if not gap < allowed:
+                sys.exit(f"With {flag}, in {precision}, a loss is {gap} from the stock pass's.")
+            rows.append([flag, precision, f"{gap:.1e}"])
+    return rows
 
 
-def training(data: Path, *, turns: int = 10, steps: int = 4 * CYCLE, **settings: object) -> Table:
+def _losses(options: list[str], killed_in: Path | None = None) -> np.ndarray:
+    command = [sys.executable, "-m", "elecbert", "train", "--epochs=3", "--overwrite", "--json", *options]
+    if killed_in:
+        with subprocess.Popen(command) as first:
+            while first.poll() is None and not any(killed_in.glob("checkpoints.partial/*/sizes.json")):
+                time.sleep(0.01)
+            first.kill()
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode or (killed_in and "Going on from step" not in done.stderr):
+        sys.exit(f"Training failed, or did not resume:\n{done.stderr}")
+    return np.array([[epoch["train_loss"], epoch["validation_loss"]] for epoch in json.loads(done.stdout)["epochs"]])
+
+
+def training(data: Path) -> Table:
     def recipe(config: str = "paper", **changes: object) -> Recipe:
-        return Recipe.load(config, precision="bf16", **changes | settings)
+        return Recipe.load(config, precision="bf16", **changes)
 
     plain = recipe(rebalance="none")
     contenders = {
@@ -63,7 +70,7 @@ def training(data: Path, *, turns: int = 10, steps: int = 4 * CYCLE, **settings:
     }
     rows = [["", "posts", "posts a second", "against stock", "against torch_compile", "the paper's job, projected"]]
     for kind, file in FILES.items():
-        speeds = posts_a_second(contenders, data / file, turns=turns, steps=steps)
+        speeds = posts_a_second(contenders, data / file, turns=10, steps=4 * CYCLE)
         for name, speed in speeds.items():
             ratios = (f"{speed / peer:.2f}x" for peer in list(speeds.values())[:2])
             rows.append(
@@ -81,6 +88,7 @@ def measure(data: Path, work: Path) -> Iterator[Table]:
     model = stock_bert(data, work)
     contenders = {
         "pipeline, batch 32": pipeline(model),
+        "sorted, in bf16": pipeline(model, sorts=True, dtype=torch.bfloat16),
         "elecbert": ours(model),
         "elecbert --precision bf16": ours(model, precision="bf16"),
         "the same, --unpadded": ours(model, precision="bf16", unpadded=True),

@@ -29,6 +29,7 @@ def stock_trainer(
         tokens = encoder.tokenizer(*sentences, truncation=True, max_length=recipe.max_length, padding=padding)
         return datasets.Dataset.from_dict({**tokens, "labels": rows.labels})
 
+    on_gpu = best_device().type != "cpu"
     arguments = transformers.TrainingArguments(
         str(folder),
         per_device_train_batch_size=recipe.batch_size,
@@ -38,8 +39,12 @@ def stock_trainer(
         train_sampling_strategy="group_by_length" if grouped else "random",
         optim="adamw_torch_fused",
         bf16=recipe.precision == "bf16",
-        use_cpu=best_device().type == "cpu",
+        use_cpu=not on_gpu,
         logging_nan_inf_filter=False,
+        dataloader_drop_last=not grouped,  # a short batch would be compiled anew
+        dataloader_num_workers=int(on_gpu),
+        dataloader_persistent_workers=on_gpu,
+        accelerator_config={"non_blocking": on_gpu},
         disable_tqdm=True,
         report_to="none",
         **{"save_strategy": "no"} | settings,
@@ -48,8 +53,8 @@ def stock_trainer(
     return transformers.Trainer(encoder.model, arguments, processing_class=encoder.tokenizer, **parts)
 
 
-def pipeline(model: Path, *, sorts: bool = False) -> Predict:
-    classify = transformers.pipeline("text-classification", str(model), batch_size=32, truncation=True)
+def pipeline(model: Path, *, sorts: bool = False, dtype: torch.dtype = torch.float32) -> Predict:
+    classify = transformers.pipeline("text-classification", str(model), batch_size=32, truncation=True, dtype=dtype)
 
     def predict(texts: list[str], targets: list[str]) -> list[str]:
         order = np.argsort(list(map(len, texts))) if sorts else np.arange(len(texts))
@@ -75,7 +80,11 @@ def onnx_int8(model: Path) -> Predict:
         torch.onnx.export(
             bert, tuple(example[name] for name in names), plain, input_names=names, dynamic_axes=axes, dynamo=False
         )
-        optimize_model(str(plain), "bert", opt_level=0).save_model_to_file(str(plain))
+        fused = optimize_model(
+            str(plain), "bert", bert.config.num_attention_heads, bert.config.hidden_size, opt_level=0
+        )
+        assert fused.get_fused_operator_statistics()["Attention"] == bert.config.num_hidden_layers
+        fused.save_model_to_file(str(plain))
         quantize_dynamic(plain, small, per_channel=True, extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT})
     options = onnxruntime.SessionOptions()
     options.add_session_config_entry("session.force_spinning_stop", "1")  # or it would slow whoever's turn is next

@@ -17,5 +17,5 @@ def read(file: Path) -> pd.DataFrame:
 
 
 def made_distinct(texts: Sequence[str], numbers: range) -> list[str]:
-    """The texts over and over, each with its number, so that skipping duplicates gains nothing."""
-    return [f"{texts[number % len(texts)]} #n{number}" for number in numbers]
+    """The texts over and over, each with its number in front, so that skipping duplicates gains nothing."""
+    return [f"#n{number} {texts[number % len(texts)]}" for number in numbers]

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import torch
 
 from elecbert.models.classifier import load_classifier
 from elecbert.models.options import ModelOptions
@@ -68,6 +69,7 @@ def measure(data: Path, work: Path) -> Iterator[Table]:
     contenders = {
         "pipeline, batch 32": pipeline(model),
         "the same, sorted by length": pipeline(model, sorts=True),
+        "sorted, in bf16": pipeline(model, sorts=True, dtype=torch.bfloat16),
         "elecbert": ours(model),
         "elecbert --precision bf16": ours(model, precision="bf16"),
     }

@@ -15,7 +15,7 @@ from timing.time_to_quality import stock_bert
 def measure(data: Path, work: Path) -> Iterator[Table]:
     teacher, student = stock_bert(data, work), work / "student"
     posts = read(data / FILES["short"]).drop(columns="label")
-    elecbert.train(posts, student, config="distil", labeler=teacher, reuse=True, cache=work / "answers")
+    elecbert.train(posts, student, config="distil", labeler=teacher, reuse=True, overwrite=True, cache=work / "answers")
     contenders = {
         "teacher, ONNX Runtime int8": onnx_int8(teacher),
         "teacher, elecbert bf16": ours(teacher, precision="bf16"),

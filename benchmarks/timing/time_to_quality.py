@@ -1,17 +1,20 @@
 """The `fast` recipe beside the stock Trainer with BERT-base, which is charged only up to its best epoch.
 
-Both read the target, hold out a tenth, and use the fastest precision of the machine.
+Both read the target, hold out a tenth, use the fastest precision of the machine, and answer the likeliest class.
 """
 
 import shutil
+import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from sklearn.metrics import f1_score
+from transformers import set_seed
 
 import elecbert
+from elecbert.models.encoder import Encoder
 from elecbert.models.hardware import best_device, resolve_precision
 from elecbert.posts.table import Posts
 from elecbert.recipe import Recipe
@@ -25,14 +28,17 @@ _EPOCHS = 3
 
 def train_stock_bert(data: Path, out: Path) -> tuple[int, float]:
     """Its best epoch, and the seconds until that had been validated."""
-    started, ends = time.perf_counter(), []
+    started = time.perf_counter()
+    ends: list[tuple[float, float]] = []
     precision = resolve_precision("auto", best_device(), favour_speed=True)
     recipe = Recipe.load(epochs=_EPOCHS, validation_share=0.1, precision=precision)
     rows = read_training_data(Posts(data / FILES["short"], {}, judgements=["label"]), recipe)
+    set_seed(recipe.seed)
     encoder = load_student(recipe, rows.classes, reads_target=True)
 
     def scores(answers: Any) -> dict[str, float]:
         f1 = f1_score(answers.label_ids, answers.predictions.argmax(axis=1), average="macro")
+        print(f"Stock BERT's macro-F1 on its validation rows: {f1:.3f}", file=sys.stderr)
         ends.append((f1, time.perf_counter() - started))
         return {"f1": f1}
 
@@ -55,6 +61,8 @@ def stock_bert(data: Path, work: Path) -> Path:
 
 
 def measure(data: Path, work: Path) -> Iterator[Table]:
+    for recipe in (Recipe(), Recipe.load("fast")):  # so that no download is timed
+        Encoder.load(recipe.model, needs_head=False)
     # The stock Trainer goes first, because ours changes how the process allocates memory.
     epoch, theirs = train_stock_bert(data, work / "stock-bert")
     started = time.perf_counter()
@@ -62,6 +70,6 @@ def measure(data: Path, work: Path) -> Iterator[Table]:
     ours = time.perf_counter() - started
     rows = [["", "seconds", "ratio", "macro-F1 against people's labels"]]
     for name, model, seconds in ((f"stock, to epoch {epoch}", "stock-bert", theirs), ("fast", "fast", ours)):
-        score = elecbert.evaluate(data / TEST, work / model).macro_f1
+        score = elecbert.evaluate(data / TEST, work / model, decision="accuracy").macro_f1
         rows.append([name, f"{seconds:.0f}", f"{theirs / seconds:.2f}x", f"{score:.3f}"])
     yield rows

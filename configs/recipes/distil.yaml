@@ -8,4 +8,3 @@ warmup: 0.06
 epochs: 4
 rebalance: none
 validation_share: 0.05
-decision: macro-f1

@@ -64,8 +64,9 @@ def _labeler(
     exact: bool,
     english_only: bool = False,
 ) -> Judge:
-    if options.task and not takes_task(labeler) and not (labeler in VADERS and options.task == "sentiment"):
-        raise ElecbertError(f"{labeler} has classes of its own. --task goes with --labeler zero-shot or llm.")
+    wrong_task = ElecbertError(f"{labeler} has classes of its own. --task goes with --labeler zero-shot or llm.")
+    if not takes_task(labeler) and options.task not in (None, "sentiment" if labeler in VADERS else "emotions"):
+        raise wrong_task
     if labeler in VADERS:
         exact = exact or labeler == "vader-exact"
         return VaderLabeler(posts, exact=exact, drop_foreign=english_only, work_folder=work_folder)
@@ -91,4 +92,7 @@ def _labeler(
     if takes_task(labeler) and not options.task:
         options = options.model_copy(update={"task": usual_task(posts)})
     are_foreign = VaderLabeler(posts, exact=False).are_foreign if english_only else None
-    return Teacher(posts, load_classifier(labeler, options, posts.election), limit, work_folder, are_foreign)
+    classifier = load_classifier(labeler, options, posts.election)
+    if options.task == "emotions" and not classifier.multi_label:
+        raise wrong_task
+    return Teacher(posts, classifier, limit, work_folder, are_foreign)

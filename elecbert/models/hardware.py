@@ -14,7 +14,8 @@ DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 
 
 def best_device() -> torch.device:
-    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    wants_cpu = os.environ.get("ACCELERATE_USE_CPU", "").lower() == "true"
+    return (not wants_cpu and torch.accelerator.current_accelerator(check_available=True)) or torch.device("cpu")
 
 
 def is_eager_cpu(tensor: torch.Tensor) -> bool:
@@ -22,14 +23,15 @@ def is_eager_cpu(tensor: torch.Tensor) -> bool:
     return tensor.is_cpu and not torch.compiler.is_compiling()
 
 
-def use_every_core() -> None:
-    """`accelerate launch` sets OMP_NUM_THREADS=1 unless told otherwise, which leaves one core working."""
+def tune_process() -> None:
+    """Before a neural model's first use."""
+    # `accelerate launch` sets OMP_NUM_THREADS=1 unless told otherwise, which leaves one core working.
     if "ACCELERATE_MIXED_PRECISION" in os.environ and os.environ.get("OMP_NUM_THREADS", "1") == "1":
         torch.set_num_threads(own_cores())
-
-
-def keep_freed_memory() -> None:
-    """Otherwise glibc hands each step's gradients back to the system, and the next step pays in page faults."""
+    # Nearly every batch has a new shape, and oneDNN would keep gigabytes of kernels that it never needs again.
+    for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(cache, "128")
+    # glibc would hand each step's tensors back to the system, and the next step would pay in page faults.
     if platform.libc_ver()[0] == "glibc":
         trim_threshold, mmap_max = -1, -4
         ctypes.CDLL(None).mallopt(trim_threshold, 2**31 - 1)

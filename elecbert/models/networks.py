@@ -68,9 +68,10 @@ class Network(transformers.PreTrainedModel):
         return SequenceClassifierOutput(logits=self.out(summary))
 
 
-def word_tokenizer(texts: Iterable[str], min_posts: int) -> Any:
-    """Knows the words that are in at least `min_posts` distinct texts. Even an empty text has a first token."""
-    posts = Counter(word for text in set(texts) for word in set(text.split()))
+def word_tokenizer(texts: Iterable[str], groups: Iterable[int], min_posts: int) -> Any:
+    """Knows the words that are in at least `min_posts` groups of copies. Even an empty text has a first token."""
+    seen = {(group, word) for text, group in zip(texts, groups, strict=True) for word in text.split()}
+    posts = Counter(word for _, word in seen)
     common = sorted((word for word in posts if posts[word] >= min_posts), key=lambda word: (-posts[word], word))
     words = dict.fromkeys(["[PAD]", "[UNK]", "[CLS]", *common[:_MOST_WORDS]])
     tokenizer = Tokenizer(models.WordLevel({word: index for index, word in enumerate(words)}, "[UNK]"))

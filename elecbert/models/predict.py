@@ -21,7 +21,7 @@ from elecbert.posts.columns import with_column
 from elecbert.posts.grid import unused_name
 from elecbert.posts.judging import Judged, judge_posts
 from elecbert.posts.labels import LLM, are_by_people, label_sources, teachers_probability
-from elecbert.posts.marks import columns_for
+from elecbert.posts.marks import SOURCE_COLUMN, columns_for
 from elecbert.posts.sources import PostsLike
 from elecbert.posts.table import Posts
 from elecbert.posts.wide import without_predictions
@@ -77,13 +77,8 @@ class Predictions:
             added = self._predictor.mark(probabilities)
             if self._predictor.has_valence:
                 added["prediction"] = self._predictor.valence(probabilities)
-            # Labels for the same classes are kept, under other names.
-            own = [
-                name
-                for label, name in columns_for(table, self.counted).items()
-                if f"p_{label}" not in table.column_names
-            ]
-            table = table.rename_columns({name: unused_name(f"original_{name}", table.column_names) for name in own})
+            added[SOURCE_COLUMN] = pc.if_else(np.isnan(probabilities[:, 0]), None, self.name)
+            table = self._with_own_marks_aside(table)
         else:
             added = {"prediction": self._predictor.decide(probabilities)}
         added |= probability_columns("p_", self._predictor.classes, probabilities)
@@ -92,6 +87,13 @@ class Predictions:
         for name, values in added.items():
             table = with_column(table, name, values)
         return table
+
+    def _with_own_marks_aside(self, table: pa.Table) -> pa.Table:
+        """Labels for the same classes are kept under other names, with their source. Earlier predictions are not."""
+        found = columns_for(table, self.counted)
+        own = [name for label, name in found.items() if f"p_{label}" not in table.column_names]
+        own += [SOURCE_COLUMN] * (bool(own) and SOURCE_COLUMN in table.column_names)
+        return table.rename_columns({name: unused_name(f"original_{name}", table.column_names) for name in own})
 
     def _taught_or_predicted(self, table: pa.Table) -> tuple[pa.Table, np.ndarray]:
         """A teacher's answers are better than its student's, and already paid for."""

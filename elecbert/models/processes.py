@@ -8,7 +8,7 @@ from elecbert.errors import CutShort
 
 T = TypeVar("T")
 
-# One that has resumed its share waits while the others work out theirs. One that has died is noticed at once.
+# One that has resumed its share waits while the others work out theirs.
 _LONGEST_WAIT = timedelta(hours=12)
 
 
@@ -22,8 +22,7 @@ def joined() -> Any:
 
     from elecbert.models.hardware import best_device
 
-    on_cpu = best_device().type == "cpu" or os.environ.get("ACCELERATE_USE_CPU", "").lower() == "true"
-    return PartialState(cpu=on_cpu, timeout=_LONGEST_WAIT)
+    return PartialState(cpu=best_device().type == "cpu", timeout=_LONGEST_WAIT)
 
 
 def from_each(value: T) -> list[T]:

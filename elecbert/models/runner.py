@@ -7,14 +7,13 @@ import numpy as np
 from elecbert.errors import ElecbertError
 from elecbert.models.encoder import Encoder
 from elecbert.models.folder import weights_stamp
-from elecbert.models.hardware import autocast, best_device, keep_freed_memory, resolve_precision, use_every_core
+from elecbert.models.hardware import autocast, best_device, resolve_precision, tune_process
 from elecbert.models.options import ModelOptions
 
 
 class Runner:
     def __init__(self, name: str, options: ModelOptions, *, favour_speed: bool = False) -> None:
-        use_every_core()
-        keep_freed_memory()
+        tune_process()
         self._name, self._batch_size, self._device = name, options.batch_size, best_device()
         self._precision = resolve_precision(options.precision, self._device, favour_speed=favour_speed)
         self._encoder = Encoder.load(name, unpadded=options.unpadded).to(self._device)

@@ -16,11 +16,18 @@ from elecbert.models.processes import from_each, joined
 from elecbert.posts.memo import text_hashes
 from elecbert.posts.writing import Writer
 
+_PROBES = 16
+_ROUNDING = 0.03  # of a probability, in bf16 on different hardware
+
 
 def in_shards(answer: Callable[..., np.ndarray], *columns: Sequence[str]) -> np.ndarray:
     """What `answer(*columns)` would be."""
     processes, keys = joined(), text_hashes(*columns)
     _check_all_agree(xxh3_64_intdigest(keys.tobytes()))
+    # A model's name or files would not do: the same one may lie in another place on each machine.
+    first, *others = from_each(answer(*(column[:_PROBES] for column in columns)))
+    if not all(one.shape == first.shape and np.allclose(one, first, 0, _ROUNDING, equal_nan=True) for one in others):
+        raise ElecbertError("The processes give different answers. Give each machine the same model and flags.")
     owners = keys % np.uint64(processes.num_processes)
     own = np.flatnonzero(owners == processes.process_index).tolist()
     shards = np.concatenate(from_each(answer(*([column[row] for row in own] for column in columns))))

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from elecbert.classes import spelling_key
+from elecbert.classes import VALENCE, spelling_key
 from elecbert.errors import ElecbertError, listing
 from elecbert.posts.columns import as_text, is_blank
 from elecbert.posts.labels import GIVEN
@@ -15,8 +15,8 @@ from elecbert.spellings import name_key
 SOURCE_COLUMN = "emotion_source"
 
 _MARKS = {
-    **dict.fromkeys(("1", "true", "yes", "y", "x", "✓"), 1.0),
-    **dict.fromkeys(("0", "false", "no", "n", "-"), 0.0),
+    **dict.fromkeys(("1", "true", "yes", "y", "x", "✓", "ya", "oo"), 1.0),
+    **dict.fromkeys(("0", "false", "no", "n", "-", "tidak", "hindi"), 0.0),
     "": np.nan,
 }
 
@@ -28,7 +28,10 @@ def columns_for(table: pa.Table, labels: Iterable[str]) -> dict[str, str]:
 
 
 def read_marks(table: pa.Table, columns: Sequence[str]) -> np.ndarray:
-    """NaN throughout a row that has no mark. In any other, an empty cell is 0: people tick only what applies."""
+    """NaN throughout a row that has no mark. In any other, an empty cell is 0: people tick only what applies.
+
+    Where there are emotions, a mark for a candidate alone does not show that anybody has looked for them.
+    """
     marks = np.full((len(table), len(columns)), np.nan, dtype=np.float32)
     for at, column in enumerate(columns):
         cells = as_text(table[column]).fill_null("")
@@ -37,7 +40,9 @@ def read_marks(table: pa.Table, columns: Sequence[str]) -> np.ndarray:
         if unknown := sorted(set(keys) - _MARKS.keys()):
             raise ElecbertError(f"The column {column!r} should hold 0 and 1, and has {listing(unknown, 5)}.")
         marks[:, at] = np.array([_MARKS[key] for key in keys])[np.asarray(pc.index_in(cells, spellings))]
-    return np.where(np.isnan(marks).all(axis=1, keepdims=True), np.nan, np.nan_to_num(marks))
+    telling = [name_key(column) in VALENCE for column in columns]
+    is_unmarked = np.isnan(marks[:, telling] if any(telling) else marks).all(axis=1, keepdims=True)
+    return np.where(is_unmarked, np.nan, np.nan_to_num(marks))
 
 
 def mark_sources(table: pa.Table) -> pa.Array | pa.ChunkedArray:

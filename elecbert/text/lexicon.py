@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from elecbert.config import read_yaml
+from elecbert.console import note
 from elecbert.errors import ElecbertError, listing
 from elecbert.posts.columns import as_text
 from elecbert.posts.options import Request, refuse_row
@@ -21,6 +22,8 @@ def preparation_of(recipe: Recipe) -> Preparation:
         for language in reversed(recipe.languages):  # the first has the last word
             slang |= read_yaml(Path(__file__).with_name("slang") / f"{language}.yaml")
         slang |= _read_lexicon(recipe.lexicon) if recipe.lexicon else {}
+        if "lower" in recipe.prepare:
+            slang = {word: meaning.lower() for word, meaning in slang.items()}
     return Preparation(
         steps=recipe.prepare, languages=recipe.languages, keep_negations=recipe.keep_negations, slang=slang
     )
@@ -39,4 +42,8 @@ def _read_lexicon(path: str) -> dict[str, str]:
             entries |= {
                 w.strip().lower(): m.strip() for w, m in zip(words, meanings, strict=True) if w.strip() and m.strip()
             }
+    if phrases := [words for words in entries if " " in words]:
+        note(f"Slang is looked up a word at a time, so these in {path} are not used: {listing(phrases, 5)}.")
+    if len(phrases) == len(entries):
+        raise ElecbertError(f"{path} has no word with a meaning.")
     return entries

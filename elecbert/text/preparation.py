@@ -8,22 +8,26 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from elecbert.config import Language, Settings, Step
+from elecbert.spellings import LINK
 
-_LINK = r"https?://\S+|www\.\S+|pic\.twitter\.com/\S+"
 # Letters with their combining marks, which `\w` leaves out, and with apostrophes between them.
 _WORD = r"[\w\u0300-\u036f\u0900-\u0dff]+(?:'\w+)*"
-_TOKEN = re.compile(rf"{_LINK}|[@#]\w+|<3|[:;=]-?[()DPp/|](?!\w)|{_WORD}|[^\w\s\ufe0f\u200d]")
+_TOKEN = re.compile(rf"{LINK}|[@#]\w+|<3|[:;=]-?[()DdPp/|](?!\w)|{_WORD}|[^\w\s\ufe0f\u200d]")
 _EMOJI = re.compile(r"[\u2190-\u2bff\U0001f000-\U0001faff]")
-_TAG = re.compile(rf"(?P<link>{_LINK})|[#@?!]|[\r\n]+|{_EMOJI.pattern}")
+_TAG = re.compile(rf"(?P<link>{LINK})|[#@?!]|[\r\n]+|{_EMOJI.pattern}")
 _TAG_WORDS = {"#": "hashtag", "@": "mention", "?": "question", "!": "exclamation", "\r": "newline", "\n": "newline"}
-_ADDRESS = re.compile(rf"{_LINK}|@\w+")
+_ADDRESS = re.compile(rf"{LINK}|@\w+")
 _SHORTEST_WORD, _LONGEST_WORD = 4, 25
 
-_NEGATIONS = frozenset(
-    "against cannot neither never no nobody none nor not nothing nowhere without "
-    "ayaw di hindi huwag wag wala walang "
-    "belum bukan enggak ga gak jangan kurang nggak tak tanpa tiada tidak".split()
-)
+_NEGATIONS = {
+    "en": "against cannot neither never no nobody none nor not nothing nowhere without "
+    "aint arent cant couldnt didnt doesnt dont hasnt havent isnt shouldnt wasnt werent wont wouldnt",
+    "tl": "ayaw di hindi hnd hndi huwag wag wala walang",
+    "id": "belum bukan bukanlah enggak ga gak jangan kurang ngga nggak tak tanpa tiada tidak tidaklah "
+    "bkn blm gk jgn tdk",
+}
+# A link or a handle is matched whole, so that no part of it is taken for slang.
+_SLANG = re.compile(rf"{LINK}|[@#]?\w+(?:[-'/.]\w+)*")
 
 
 class Preparation(Settings):
@@ -57,7 +61,7 @@ class Preparation(Settings):
             case "emoji":
                 return lambda text: " ".join(_EMOJI.sub(_tag_in_words, text.replace("\ufe0f", "")).split())
             case "links":
-                return lambda text: re.sub(_LINK, "link", text)
+                return lambda text: re.sub(LINK, "link", text)
             case "lower":
                 return str.lower
             case "tokens":
@@ -79,16 +83,18 @@ class Preparation(Settings):
                 return self._word_by_word(lambda word: word * (word.lower() not in common))
 
     def _word_by_word(self, change: Callable[[str], str]) -> Callable[[str], str]:
+        negations = {word for language in self.languages for word in _NEGATIONS[language].split()}
+
         @lru_cache(2**18)
         def changed(word: str) -> str:
-            is_negation = word.lower() in _NEGATIONS or word.lower().endswith("n't")
+            is_negation = word.lower() in negations or word.lower().endswith("n't")
             return word if is_negation and self.keep_negations else change(word)
 
         return lambda text: " ".join(filter(None, map(changed, text.split())))
 
     def _spelled_out(self, match: re.Match[str]) -> str:
-        word = match[0].rstrip(".,!?")
-        return self.slang.get(word.lower(), word) + match[0][len(word) :]
+        token = match[0]
+        return self.slang.get(token.lower()) or _SLANG.sub(lambda word: self.slang.get(word[0].lower(), word[0]), token)
 
 
 def _tag_in_words(match: re.Match[str]) -> str:

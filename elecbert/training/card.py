@@ -60,6 +60,7 @@ classify({}, truncation=True)
 ```"""
 _COMMAND = "```sh\nelecbert predict posts.csv --model <this repository or folder> --out predictions.csv\n```"
 _WORDS = "\n- Its tokenizer lists the words that {} or more of the posts had, though not their order."
+_BUCKETS = "\n- It quotes no post, but its hashed n-grams can show whether a known post was among its own."
 _POST = "Smith won that debate"
 _WHOLE = "It judges a post as a whole, and does not know whom the feeling is aimed at."
 _AIMED = "It must be told the target, and knows best the candidates that it learned from."
@@ -98,7 +99,9 @@ def model_card(recipe: Recipe, trained: Trained) -> str:
         scores="\n".join(f"| {' | '.join(map(_plain, row))} |" for row in (heading, ["---"] * len(heading), *rows)),
         vader_limit=" VADER reads only English, misses sarcasm, and often disagrees with people on election posts."
         * any(source.startswith("vader") for source in train_sources),
-        words=_WORDS.format(recipe.min_posts) * (not is_transformer and recipe.family not in CLASSICAL_FAMILIES),
+        words=_BUCKETS
+        if recipe.family in CLASSICAL_FAMILIES
+        else _WORDS.format(recipe.min_posts) * (not is_transformer),
         recipe=yaml.safe_dump(recipe.model_dump(mode="json") | without_paths, sort_keys=False),
     )
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from elecbert.console import note
+from elecbert.errors import ElecbertError, listing
 from elecbert.evaluation.metrics import Scores
 from elecbert.models.classical import Classical, raw_scores
 from elecbert.models.features import Blocks, Ngrams
@@ -25,6 +26,8 @@ def train_classical(data: TrainingData, recipe: Recipe, preparation: Preparation
         return ngrams.counts(preparation(rows.texts.to_pylist()), rows.targets.to_pylist())
 
     counts, held_out = count(data.train), count(data.validation)
+    if not counts[0].nnz:
+        raise ElecbertError(f"No word of any post is left after the steps {listing(recipe.prepare)}.")
     unlabelled = count(data.unlabelled) if recipe.self_training and len(data.unlabelled.labels) else None
     if recipe.self_training and not unlabelled:
         note("Every post has a label and --hidden-share is 0, so there is nothing to self-train on.")

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elecbert.posts.options import BATCH_ROWS
+from elecbert.spellings import LINK
 
-_LINK = r"https?:\S*|www\.\S+|pic\.twitter\.com/\S+"
 _CUT_OFF = r"\S*(…|\.\.\.)\s*$"
 _NOT_WORDS = r"\b(rt|via)\s+@\w+|^\W*rt\b|@\w+|&#?\w+;"
 # A cut-off post with fewer letters than this is too short to say what it was cut from.
@@ -40,11 +40,11 @@ def _whole_and_stems(texts: pa.Array | pa.ChunkedArray) -> tuple[pa.Array, pa.Ar
     """The letters of each text, and those that can be trusted in the ones that are cut off."""
     texts = texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
     lowered = pc.utf8_lower(pc.utf8_normalize(texts.cast(pa.large_string()), "NFKD"))
-    unlinked = pc.replace_substring_regex(lowered, _LINK, " ")
+    unlinked = pc.replace_substring_regex(lowered, LINK, " ")
     # Retweets arrive cut at 140 characters, sometimes inside a link, so their last word is not to be trusted.
     is_cut = pc.or_(pc.match_substring_regex(lowered, _CUT_OFF), pc.match_substring_regex(unlinked, _CUT_OFF))
-    cut = pc.replace_substring_regex(lowered.filter(is_cut), rf"{_CUT_OFF}|\S*(…|\.\.\.)\s+({_LINK})\s*$", "")
-    stems = _letters(pc.replace_substring_regex(cut, _LINK, " "))
+    cut = pc.replace_substring_regex(lowered.filter(is_cut), rf"{_CUT_OFF}|\S*(…|\.\.\.)\s+({LINK})\s*$", "")
+    stems = _letters(pc.replace_substring_regex(cut, LINK, " "))
     return _letters(unlinked), pc.unique(stems.filter(pc.greater_equal(pc.utf8_length(stems), _SHORTEST_STEM)))
 
 

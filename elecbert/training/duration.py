@@ -14,7 +14,7 @@ from elecbert.config import CLASSICAL_FAMILIES, Precision
 from elecbert.models.classifier import VADERS
 from elecbert.models.dense import dense
 from elecbert.models.encoder import load_config
-from elecbert.models.hardware import DTYPES, best_device, resolve_precision, use_every_core
+from elecbert.models.hardware import DTYPES, best_device, resolve_precision, tune_process
 from elecbert.models.tasks import usual_task
 from elecbert.models.zero_shot import DEFAULT_MODELS
 from elecbert.posts.columns import is_blank
@@ -43,7 +43,7 @@ class _Pile:
 
 
 def time_ahead(posts: Posts, recipe: Recipe) -> str:
-    use_every_core()
+    tune_process()
     pile = _survey(posts, reads_target=recipe.targets and recipe.labeler not in VADERS and recipe.task != "emotions")
     kind, _, teacher = recipe.labeler.partition(":")
     asked = pile.unlabelled if kind in VADERS else min(pile.unlabelled, recipe.limit or pile.unlabelled)

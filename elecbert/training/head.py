@@ -43,7 +43,7 @@ def load_student(recipe: Recipe, classes: Sequence[str], *, reads_target: bool, 
 
 def new_network(recipe: Recipe, data: TrainingData, preparation: Preparation) -> Encoder:
     texts = map(" ".join, zip(preparation(data.train.texts.to_pylist()), data.train.targets.to_pylist(), strict=True))
-    tokenizer = word_tokenizer(texts, recipe.min_posts)
+    tokenizer = word_tokenizer(texts, data.train.groups.tolist(), recipe.min_posts)
     encoder = Encoder(Network(NetworkConfig(recipe.family, len(tokenizer), **_naming(data.classes, recipe))), tokenizer)
     encoder.question = "{target}" if data.reads_target else None
     return encoder

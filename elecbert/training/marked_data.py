@@ -54,6 +54,8 @@ def read_marked_data(posts: Posts, recipe: Recipe, chat: ChatOptions, work_folde
 
     classes = (*marked, *unmarked)
     marks, taught = (np.column_stack([table[f"{kind} {at}"] for at in range(len(classes))]) for kind in ("mark", "p"))
+    if marks[:, : len(marked)].all():
+        raise ElecbertError(f"Every labelled post has {listing(marked)}. Put a 0 where it does not apply.")
     by_people = are_by_people(table["label_source"])
     # A mark on the other side of a half from the teacher's probability has been corrected since.
     goals = np.where(by_people[:, None] | np.isnan(taught) | (marks != (taught >= 0.5)), marks, taught)

@@ -9,7 +9,7 @@ from transformers import set_seed
 from elecbert.console import note
 from elecbert.errors import ElecbertError
 from elecbert.evaluation.metrics import scored_against
-from elecbert.models.hardware import resolve_precision, use_every_core
+from elecbert.models.hardware import resolve_precision, tune_process
 from elecbert.models.processes import joined
 from elecbert.recipe import Recipe
 from elecbert.text.preparation import Preparation
@@ -24,7 +24,7 @@ def train_neural(
     data: TrainingData, recipe: Recipe, preparation: Preparation, checkpoints: Path, fingerprint: str
 ) -> Outcome:
     processes = joined()
-    use_every_core()
+    tune_process()
     if recipe.batch_size % processes.num_processes:
         raise ElecbertError(
             f"--batch-size {recipe.batch_size} cannot be shared among {processes.num_processes} processes."

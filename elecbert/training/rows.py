@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from xxhash import xxh3_128
 
 from elecbert.posts.columns import count_values
+from elecbert.posts.labels import are_by_people
 from elecbert.posts.memo import text_hashes
 from elecbert.posts.table import Posts
 from elecbert.recipe import Recipe
@@ -64,9 +65,11 @@ class TrainingData:
 
 
 def without_copies(table: pa.Table, posts: Posts) -> pa.Table:
-    """The first of a post's copies for each target, and no retweet."""
+    """One of a post's copies for each target, and no retweet. A person's label is kept first, and then a model's."""
     is_kept = np.zeros(len(table), dtype=bool)
     originals = np.flatnonzero(~np.asarray(pc.match_substring_regex(table["text"], r"^\W*RT @")))
+    worth = are_by_people(table["label_source"]) + np.asarray(pc.is_valid(table["label_source"]), dtype=int)
+    originals = originals[np.argsort(-worth[originals], kind="stable")]
     if len(originals):
         keys = copy_groups(table["text"]).astype(np.uint64) + text_hashes(table["target"])
         is_kept[originals[np.unique(keys[originals], return_index=True)[1]]] = True

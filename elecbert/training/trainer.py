@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import torch
 from accelerate import PartialState
 from accelerate.utils import gather_object
 from safetensors.torch import load_file, save_file
@@ -17,7 +18,7 @@ from elecbert.console import note, progress
 from elecbert.errors import ElecbertError
 from elecbert.models.encoder import Encoder
 from elecbert.models.folder import WEIGHTS
-from elecbert.models.hardware import autocast, keep_freed_memory
+from elecbert.models.hardware import autocast
 from elecbert.recipe import Recipe
 from elecbert.training.augment import augmented
 from elecbert.training.batches import Batches, Mixer, ShuffledAndFilled, loss_against_goals, tokenized
@@ -44,6 +45,7 @@ class FineTuner(Trainer):
         arguments = _arguments(recipe, folder, self.steps_per_epoch, finds_unused=not encoder.unpadded)
         mixer, collate = Mixer(encoder), batches.collate
         if recipe.compile:
+            torch.compiler.reset()  # or an earlier run's shapes would count toward the limit
             mixer.compile(mode="reduce-overhead", dynamic=False)
             collate = FixedShapes(batches, arguments.per_device_train_batch_size, recipe.max_length)
         super().__init__(
@@ -57,8 +59,6 @@ class FineTuner(Trainer):
             callbacks=[Checkpoints(), _Progress()],
         )
         self.remove_callback(PrinterCallback)
-        if self.args.use_cpu:
-            keep_freed_memory()
 
     def fit(self, checkpoint: Path | None) -> tuple[list[Epoch], Epoch]:
         """Train, and leave the best epoch's weights in the encoder, calibrated. Returns all epochs and that one."""
@@ -173,6 +173,7 @@ def _arguments(recipe: Recipe, folder: Path, steps_per_epoch: int, *, finds_unus
         dataloader_pin_memory=processes.device.type == "cuda",
         # A replayed step is so short that collating and copying the next batch must overlap with it.
         dataloader_num_workers=int(is_replayed),
+        dataloader_persistent_workers=is_replayed,
         accelerator_config={"non_blocking": is_replayed},
         ddp_find_unused_parameters=finds_unused,
         eval_strategy="epoch",

@@ -146,3 +146,14 @@ def test_many_posts_on_all_cores_get_the_answers_of_a_few(monkeypatch):
     few = elecbert.predict(rows, "model").table
     monkeypatch.setattr("elecbert.models.classical._WORTH_A_POOL", 1)
     assert elecbert.predict(rows, "model").table.equals(few)
+
+
+def test_of_a_posts_copies_the_labelled_one_is_kept():
+    recipe = Recipe.load("philippines-2022", hidden_share=0)
+    with_blanks, without = data_of([row | {"label": ""} for row in POSTS] + POSTS, recipe), data_of(POSTS, recipe)
+    assert with_blanks.train.texts.equals(without.train.texts)
+
+
+def test_steps_that_leave_no_word_are_refused():
+    with pytest.raises(ElecbertError, match="No word of any post"):
+        elecbert.train([row | {"text": f"{n}"} for n, row in enumerate(POSTS)], "m", config="linear", prepare="symbols")

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 import tiny
@@ -9,6 +11,7 @@ from sklearn import metrics
 
 import elecbert
 from elecbert import ElecbertError
+from elecbert.classes import EMOTIONS
 from elecbert.evaluation.multi_label import score_marks
 from elecbert.models.networks import Network, NetworkConfig
 from elecbert.training.trainer import FineTuner
@@ -110,3 +113,34 @@ def test_the_metrics_equal_scikit_learns(seed):
             metrics.hamming_loss(marks, predicted),
         ]
     )
+
+
+def test_a_candidates_mark_does_not_make_a_post_labelled():
+    blank = dict.fromkeys(("anger", "fear", "joy"))
+    rows = [row | {"Smith": 1} | (blank if n % 2 else {}) for n, row in enumerate(POSTS)]
+    assert elecbert.train(rows, "model", election=ELECTION, max_steps=1, **QUICK).left_out == {"no label": 150}
+    assert elecbert.evaluate(rows, "model").n == 150
+
+
+def test_a_models_marks_are_never_taken_for_peoples_and_it_can_teach_another():
+    elecbert.train(POSTS, "model", label_columns="Anger, JOY,joy", max_steps=1, **QUICK)
+    table = elecbert.predict([row | {"emotion_source": "Ann"} for row in POSTS], "model").table
+    assert {"anger", "joy", "original_joy", "prediction"} <= set(table.column_names)
+    assert set(table["original_emotion_source"].to_pylist()) == {"Ann"}
+    assert elecbert.evaluate(table, "model").label_sources == {"model:model": len(POSTS)}
+
+    every = [dict.fromkeys(EMOTIONS, 0) | row for row in POSTS]
+    elecbert.train(every, "teacher", max_steps=1, **QUICK)
+    student = elecbert.train([row["text"] for row in POSTS], "student", labeler="teacher", max_steps=1, **QUICK)
+    assert list(student.train_label_sources) == ["model:teacher"]
+
+
+def test_a_column_of_ticks_alone_is_refused():
+    with pytest.raises(ElecbertError, match="Put a 0"):
+        elecbert.train([{"text": row["text"], "joy": "x" * row["joy"]} for row in POSTS], "model", **QUICK)
+
+
+def test_a_word_of_one_post_and_its_retweets_stays_out_of_the_vocabulary():
+    rare = [POSTS[0] | {"text": f"{start}my neighbour santoso"} for start in ("", "RT @a: ", "RT @b: ")]
+    elecbert.train([*POSTS, *rare * 30], "model", max_steps=1, **QUICK)
+    assert "santoso" not in Path("model/tokenizer.json").read_text()
