@@ -76,8 +76,7 @@ def indonesia(data: Path, work: Path, recipes: list[str]) -> None:
     asking: Any = {"precision": "bf16", "cache": work / "answers"}
     sentiment = elecbert.predict(data / "labelled/id2019-sentiment.csv.gz", model, **asking).table
     assert sentiment
-    sides = (polarities(sentiment[column]) for column in ("label", "prediction"))
-    scores = score(*sides, SENTIMENT)
+    scores = score(polarities(sentiment["label"]), polarities(sentiment["prediction"]), SENTIMENT)
     print(f"The teacher's emotions as sentiment, against the data set's labels: macro-F1 {scores['macro_f1']:.3f}")
     print(scores["confusion"])
 

@@ -42,7 +42,7 @@ def train_stock_bert(data: Path, out: Path) -> tuple[int, float]:
         ends.append((f1, time.perf_counter() - started))
         return {"f1": f1}
 
-    keep_best = {"load_best_model_at_end": True, "metric_for_best_model": "f1", "save_only_model": True}
+    keep_best: Any = {"load_best_model_at_end": True, "metric_for_best_model": "f1", "save_only_model": True}
     trainer = stock_trainer(
         encoder, rows, recipe, out / "checkpoints", eval_strategy="epoch", save_strategy="epoch", **keep_best
     )

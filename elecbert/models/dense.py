@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import linear
 from transformers.activations import GELUActivation
 
 from elecbert.models.hardware import is_eager_cpu
@@ -22,7 +23,8 @@ def dense(layer: nn.Linear, inputs: Tensor, activation: Callable[[Tensor], Tenso
     dtype = torch.get_autocast_dtype("cpu") if torch.is_autocast_enabled("cpu") else inputs.dtype
     operands = [tensor.to(dtype) for tensor in (inputs, layer.weight, layer.bias)]
     if torch.is_grad_enabled() and any(tensor.requires_grad for tensor in operands):
-        return activation(_Linear.apply(*operands))
+        # torch itself takes bf16 to oneDNN, and without copying the transposes of the backward pass.
+        return activation(_Linear.apply(*operands) if dtype == torch.float32 else linear(*operands))
     if isinstance(activation, GELUActivation):
         return torch.ops.mkldnn._linear_pointwise(*operands, "gelu", [], "none")
     return activation(_linear(*operands))
