@@ -29,6 +29,7 @@ def stock_trainer(
         tokens = encoder.tokenizer(*sentences, truncation=True, max_length=recipe.max_length, padding=padding)
         return datasets.Dataset.from_dict({**tokens, "labels": rows.labels})
 
+    encoder.model.num_labels = len(data.classes)  # for its own loss
     on_gpu = best_device().type != "cpu"
     arguments = transformers.TrainingArguments(
         str(folder),
