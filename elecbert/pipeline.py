@@ -26,6 +26,7 @@ from elecbert.recipe import Recipe
 from elecbert.reporting.destination import PAGE, Destination
 from elecbert.reporting.report import Report, report
 from elecbert.reporting.run_record import MODEL, PREDICTIONS, RECORD, RunRecord
+from elecbert.training.duration import time_ahead
 from elecbert.training.outcome import Trained
 from elecbert.training.train import train
 
@@ -92,8 +93,6 @@ def run(
     is_guarded = not overwrite and read_provenance(folder / MODEL)
     draft = folder / ".labelled.parquet" if is_guarded else labelled
     options.setdefault("rejects", folder / f"posts{REJECTS_SUFFIX}")
-    from elecbert.training.duration import time_ahead  # it loads torch, so mistakes are reported first
-
     note(time_ahead(Posts(sources, options, election=contest, about=about, judgements=["label"]), recipe))
     chat = chat.caching_in(folder / "cache")  # so that a second run does not ask the teacher again
     asking: Any = recipe.model_dump(include={"labeler", "task", "limit", "exact"}) | options | chat.model_dump()

@@ -69,10 +69,10 @@ def test_so_do_the_models_that_need_no_training(name, aimed, entailment, chat):
 
 def test_a_classical_model_trains_and_predicts_without_torch():
     write_csv("posts.csv", tiny.posts(100))
-    code = """
+    code = f"""
 import json, sys, elecbert
-elecbert.train("posts.csv", "model", config="svm")
-print(json.dumps([elecbert.predict(["great"], "model").classes, "torch" in sys.modules]))
+elecbert.run("posts.csv", {ELECTION}, "run", config="svm")
+print(json.dumps([elecbert.predict(["great"], "run/model").classes, "torch" in sys.modules]))
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert json.loads(done.stdout) == [{"positive": 1}, False]
