@@ -9,10 +9,11 @@ from elecbert.errors import ElecbertError, listing
 from elecbert.evaluation.metrics import Scores
 from elecbert.models.classical import Classical, raw_scores
 from elecbert.models.features import Blocks, Ngrams
+from elecbert.posts.memo import text_hashes
 from elecbert.recipe import Recipe
 from elecbert.text.preparation import Preparation
 from elecbert.training import search
-from elecbert.training.classical import Fit, fit
+from elecbert.training.classical import Fit, fit, rows_of
 from elecbert.training.outcome import Outcome
 from elecbert.training.rows import Rows, TrainingData
 from elecbert.training.validation import validate
@@ -23,7 +24,9 @@ def train_classical(data: TrainingData, recipe: Recipe, preparation: Preparation
     ngrams = Ngrams(recipe.word_ngrams, recipe.character_ngrams, data.reads_target)
 
     def count(rows: Rows) -> Blocks:
-        return ngrams.counts(preparation(rows.texts.to_pylist()), rows.targets.to_pylist())
+        _, first, places = np.unique(text_hashes(rows.texts, rows.targets), return_index=True, return_inverse=True)
+        distinct = rows.take(first)
+        return rows_of(ngrams.counts(preparation(distinct.texts.to_pylist()), distinct.targets.to_pylist()), places)
 
     counts, held_out = count(data.train), count(data.validation)
     if not counts[0].nnz:

@@ -133,7 +133,7 @@ def test_keys_that_do_not_suit_each_other(settings, message):
 
 
 def test_posts_with_no_word_left_and_a_damaged_model():
-    elecbert.train([row | {"text": f"{n}"} for n, row in enumerate(POSTS)], "model", config="linear", prepare="symbols")
+    elecbert.train([*POSTS, POSTS[0] | {"text": "2"}], "model", config="linear", prepare="symbols")
     assert elecbert.predict(["1"], "model").classes
     Path("model/model.safetensors").write_bytes(b"cut")
     with pytest.raises(ElecbertError, match="Cannot load"):
