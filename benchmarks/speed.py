@@ -1,6 +1,6 @@
 """Speed beside the alternatives: python benchmarks/speed.py DATA_FOLDER WORK_FOLDER [PART...]
 
-With no PART it runs them all, which takes two cores about an hour. It needs `pip install '.[benchmarks]'`.
+With no PART it runs them all, which takes two cores an hour and a half. It needs `pip install '.[benchmarks]'`.
 Models are kept in WORK_FOLDER: `prediction` and `student` use the BERT that `time-to-quality` trains.
 """
 

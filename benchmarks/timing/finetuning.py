@@ -85,11 +85,11 @@ def posts_a_second(contenders: Mapping[str, Contender], file: Path, *, turns: in
 
 
 def measure(data: Path, work: Path) -> Iterator[Table]:
-    rows = [["posts a second", "stock, length-grouped", "elecbert", "ratio"]]
     for kind, file in FILES.items():
+        rows = [["posts a second", "stock, length-grouped", "elecbert", "ratio"]]
         for precision in ("fp32", "bf16"):
             recipe = Recipe.load(rebalance="none", targets=False, precision=precision)
             contenders = {"stock": Contender(recipe, {}), "ours": Contender(recipe)}
             stock, ours = posts_a_second(contenders, data / file, turns=CYCLE, steps=1).values()
             rows.append([f"{kind}, {precision}", f"{stock:.1f}", f"{ours:.1f}", f"{ours / stock:.2f}x"])
-    yield rows
+        yield rows

@@ -11,7 +11,7 @@ from safetensors.numpy import load_file, save_file
 from scipy import sparse
 from scipy.special import softmax
 
-from elecbert.cores import on_all_cores
+from elecbert.cores import AllCores
 from elecbert.errors import ElecbertError, first_line
 from elecbert.extras import from_extra
 from elecbert.files import write_json
@@ -21,7 +21,7 @@ from elecbert.models.folder import CLASSICAL, CONFIG, WEIGHTS, hub_file, public_
 from elecbert.posts.labels import MODEL
 from elecbert.text.preparation import Preparation
 
-_WORTH_A_POOL = 20_000
+_on_all_cores = AllCores(worth_it_from=20_000)
 
 
 def raw_scores(arrays: Mapping[str, np.ndarray], features: sparse.csr_matrix) -> np.ndarray:
@@ -70,4 +70,4 @@ class ClassicalClassifier(Classifier):
         self.identity, self.reads_target = ours["fingerprint"], self._model.ngrams.by_target
 
     def probabilities(self, texts: list[str], targets: list[str]) -> Iterator[np.ndarray]:
-        yield softmax(on_all_cores(self._model.logits, texts, targets, worth_it_from=_WORTH_A_POOL), axis=1)
+        yield softmax(_on_all_cores(self._model.logits, texts, targets), axis=1)

@@ -19,13 +19,13 @@ _TAG_WORDS = {"#": "hashtag", "@": "mention", "?": "question", "!": "exclamation
 _ADDRESS = re.compile(rf"{LINK}|@\w+")
 _SHORTEST_WORD, _LONGEST_WORD = 4, 25
 
-_NEGATIONS = {
-    "en": "against cannot neither never no nobody none nor not nothing nowhere without "
-    "aint arent cant couldnt didnt doesnt dont hasnt havent isnt shouldnt wasnt werent wont wouldnt",
-    "tl": "ayaw di hindi hnd hndi huwag wag wala walang",
-    "id": "belum bukan bukanlah enggak ga gak jangan kurang ngga nggak tak tanpa tiada tidak tidaklah "
-    "bkn blm gk jgn tdk",
-}
+_NEGATIONS = frozenset(
+    "against cannot neither never no nobody none nor not nothing nowhere without "
+    "aint arent cant couldnt didnt doesnt dont hasnt havent isnt shouldnt wasnt werent wont wouldnt "
+    "ayaw di hindi hnd hndi huwag wag wala walang "
+    "belum bukan bukanlah enggak ga gak jangan kurang ngga nggak tak tanpa tiada tidak tidaklah "
+    "bkn blm gk jgn tdk".split()
+)
 # A link or a handle is matched whole, so that no part of it is taken for slang.
 _SLANG = re.compile(rf"{LINK}|[@#]?\w+(?:[-'/.]\w+)*")
 
@@ -83,11 +83,9 @@ class Preparation(Settings):
                 return self._word_by_word(lambda word: word * (word.lower() not in common))
 
     def _word_by_word(self, change: Callable[[str], str]) -> Callable[[str], str]:
-        negations = {word for language in self.languages for word in _NEGATIONS[language].split()}
-
         @lru_cache(2**18)
         def changed(word: str) -> str:
-            is_negation = word.lower() in negations or word.lower().endswith("n't")
+            is_negation = word.lower() in _NEGATIONS or word.lower().endswith("n't")
             return word if is_negation and self.keep_negations else change(word)
 
         return lambda text: " ".join(filter(None, map(changed, text.split())))

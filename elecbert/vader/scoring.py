@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from elecbert.classes import NEGATIVE, NEUTRAL, POSITIVE
-from elecbert.cores import on_all_cores
+from elecbert.cores import AllCores
 from elecbert.vader.analyzer import Analyzer
 from elecbert.vader.language import is_foreign
 from elecbert.vader.mending import MendingAnalyzer
@@ -17,7 +17,7 @@ if TYPE_CHECKING:  # the workers start faster without Arrow
 
 THRESHOLD = 0.05  # VADER's own
 
-_WORTH_A_POOL = 12_000
+_on_all_cores = AllCores(worth_it_from=12_000)
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Vader:
 
     def compounds(self, texts: list[str], *, english_only: bool) -> np.ndarray:
         """Compound scores. With `english_only`, NaN for a text that is surely in another language."""
-        return on_all_cores(partial(_compounds, self, english_only), texts, worth_it_from=_WORTH_A_POOL)
+        return _on_all_cores(partial(_compounds, self, english_only), texts)
 
 
 def polarity(compounds: np.ndarray) -> np.ndarray:

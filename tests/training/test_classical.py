@@ -8,6 +8,7 @@ from sklearn.naive_bayes import MultinomialNB
 
 import elecbert
 from elecbert import ElecbertError
+from elecbert.cores import AllCores
 from elecbert.models.features import Ngrams, Weighting
 from elecbert.posts.table import Posts
 from elecbert.recipe import Recipe
@@ -144,7 +145,8 @@ def test_many_posts_on_all_cores_get_the_answers_of_a_few(monkeypatch):
     rows = tiny.aimed_posts(200)
     elecbert.train(rows, "model", config="linear", prepare="lower,tokens,stop-words")
     few = elecbert.predict(rows, "model").table
-    monkeypatch.setattr("elecbert.models.classical._WORTH_A_POOL", 1)
+    monkeypatch.setattr("elecbert.models.classical._on_all_cores", AllCores(worth_it_from=1))
+    monkeypatch.setattr("elecbert.cores._WORTH_SENDING", 1)
     assert elecbert.predict(rows, "model").table.equals(few)
 
 
