@@ -17,9 +17,9 @@ from machine import describe_machine
 import elecbert
 from elecbert.classes import EMOTIONS, POLARITY, SENTIMENT
 from elecbert.console import columns
-from elecbert.election import Election
+from elecbert.data.labels import polarities
+from elecbert.election.definition import Election
 from elecbert.evaluation.metrics import score
-from elecbert.posts.labels import polarities
 from elecbert.training.copies import copy_groups
 from elecbert.training.split import held_out
 

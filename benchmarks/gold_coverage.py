@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 
 from elecbert.console import columns
-from elecbert.election import Election
+from elecbert.election.definition import Election
+from elecbert.election.posts import Posts
 from elecbert.estimation.correction import Correction, Labelled
 from elecbert.estimation.reading import read_judgements
 from elecbert.estimation.rule import Rule, Votes
 from elecbert.estimation.sampling import draw, inclusion_chances
-from elecbert.posts.table import Posts
 
 
 def trial(path: Path, election: Election, labels: int, draws: int) -> list[list[str]]:

@@ -7,21 +7,21 @@ from typing import Any
 
 from elecbert import synthetic
 from elecbert.console import note
-from elecbert.election import ElectionLike
+from elecbert.data.options import split_options
+from elecbert.data.sources import REJECTS_SUFFIX, PostsLike, refuse_to_replace, sources_of
+from elecbert.election.definition import ElectionLike
+from elecbert.election.posts import Posts
+from elecbert.election.results.result import read_result
 from elecbert.errors import plain_errors
-from elecbert.estimation.results import read_result
 from elecbert.estimation.rule import DayLike, Rule
 from elecbert.estimation.vote_share import VoteShare, estimate, load_contest
 from elecbert.files import PathLike, write_json
+from elecbert.inference.batches import Judged
 from elecbert.labeling.label import label
 from elecbert.models.classifier import VADERS
 from elecbert.models.folder import read_provenance
 from elecbert.models.options import ChatOptions, refuse_if_capped
 from elecbert.models.predict import predict
-from elecbert.posts.judging import Judged
-from elecbert.posts.options import split_options
-from elecbert.posts.sources import REJECTS_SUFFIX, PostsLike, refuse_to_replace, sources_of
-from elecbert.posts.table import Posts
 from elecbert.recipe import Recipe
 from elecbert.reporting.destination import PAGE, Destination
 from elecbert.reporting.report import Report, report

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from elecbert.posts.table import Posts
+from elecbert.election.posts import Posts
 
 ROOT = Path(__file__).parent.parent
 ELECTION = {"date": "2031-05-11", "candidates": {"Smith": ["smith", "@AnnSmith"], "Jones": ["jones"]}}

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 import torch
 import transformers
 
+from elecbert.election.posts import Posts
 from elecbert.models.hardware import best_device, tune_process
-from elecbert.posts.table import Posts
 from elecbert.recipe import Recipe
 from elecbert.training.data import read_training_data
 from elecbert.training.head import load_student

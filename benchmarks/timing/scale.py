@@ -18,8 +18,8 @@ import pyarrow as pa
 import us
 
 import elecbert
-from elecbert.posts.options import BATCH_ROWS
-from elecbert.posts.writing import Writer
+from elecbert.data.options import BATCH_ROWS
+from elecbert.data.writing.writer import Writer
 from timing.posts import FILES, MOSTLY_RETWEETS, Table, made_distinct, read
 
 SIZES = (530_000, 5_300_000)
@@ -27,7 +27,7 @@ SIZES = (530_000, 5_300_000)
 # Training's stages share a process. Each line of output names the one that has just ended.
 _TRAINING = """
 from pathlib import Path
-from elecbert.posts.table import Posts
+from elecbert.election.posts import Posts
 from elecbert.recipe import Recipe
 from elecbert.training.data import read_training_data
 recipe = Recipe.load("paper")

@@ -14,9 +14,9 @@ from sklearn.metrics import f1_score
 from transformers import set_seed
 
 import elecbert
+from elecbert.election.posts import Posts
 from elecbert.models.encoder import Encoder
 from elecbert.models.hardware import best_device, resolve_precision
-from elecbert.posts.table import Posts
 from elecbert.recipe import Recipe
 from elecbert.training.data import read_training_data
 from elecbert.training.head import load_student

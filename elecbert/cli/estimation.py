@@ -7,15 +7,6 @@ from elecbert.cli import flags
 
 
 def add_commands(command: flags.NewCommand) -> None:
-    sample = command("sample", "draw a random sample for people to label")
-    flags.posts_argument(sample)
-    sample.add_argument("-n", type=int, metavar="N", help="rows to draw; default: 300")
-    sample.add_argument("--out", required=True, metavar="FILE", help="a new file; .xlsx has a drop-down and a codebook")
-    sample.add_argument("--seed", type=int, metavar="N", help="default: 0; give another for a further sample")
-    flags.election_flags(sample)
-    counting_flags(sample, ["authors", "paper"])
-    flags.reading_flags(sample)
-
     voteshare = command("voteshare", "measure support among posters and, given a prior, forecast the vote")
     flags.posts_argument(voteshare)
     flags.election_flags(voteshare, required=True)
@@ -27,8 +18,15 @@ def add_commands(command: flags.NewCommand) -> None:
     backtest.add_argument("--data", metavar="DIR", help="where the plan's paths start; default: its own folder")
 
 
+def results_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("--results-encoding", metavar="ENCODING", help="default: that of the posts")
+    parser.add_argument(
+        "--results", metavar="FILE", help="a table of candidate and votes; default: the election file's"
+    )
+
+
 def share_flags(parser: ArgumentParser) -> None:
-    flags.results_flags(parser)
+    results_flags(parser)
     parser.add_argument("--by", action="append", choices=["day", "week", "region"], help="may be repeated")
     counting_flags(parser, ["authors", "paper", "volume"])
 

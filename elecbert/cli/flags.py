@@ -26,13 +26,6 @@ def public_flag(parser: ArgumentParser) -> None:
     parser.add_argument("--public", action="store_true", help="make a new repository public; it is private otherwise")
 
 
-def results_flags(parser: ArgumentParser) -> None:
-    parser.add_argument("--results-encoding", metavar="ENCODING", help="default: that of the posts")
-    parser.add_argument(
-        "--results", metavar="FILE", help="a table of candidate and votes; default: the election file's"
-    )
-
-
 def lang_flag(parser: ArgumentParser) -> None:
     parser.add_argument("--lang", metavar="en", help="drop the posts that are not English")
 

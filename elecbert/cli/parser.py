@@ -3,7 +3,7 @@
 from argparse import SUPPRESS, ArgumentParser
 from pathlib import Path
 
-from elecbert.cli import estimation, flags, live, reporting
+from elecbert.cli import estimation, flags, live, reporting, sampling, services
 
 _MODEL = "a folder, a Hub name, vader, vader-exact, zero-shot, zero-shot:MODEL, llm or llm:MODEL"
 
@@ -30,7 +30,7 @@ def build_parser() -> ArgumentParser:
     flags.posts_argument(run)
     run.add_argument("--out", required=True, metavar="DIR", help="the model goes in DIR/model")
     flags.election_flags(run, required=True)
-    flags.results_flags(run)
+    estimation.results_flags(run)
     run.add_argument("--method", choices=["authors", "paper"], help="default: authors, or paper with --config paper")
     run.add_argument("--until", metavar="DATE", help="the last day whose posts count; default: election day")
     flags.lang_flag(run)
@@ -79,26 +79,9 @@ def build_parser() -> ArgumentParser:
     flags.model_flags(evaluate)
     flags.reading_flags(evaluate)
 
+    sampling.add_commands(command)
     estimation.add_commands(command)
     reporting.add_commands(command)
     live.add_commands(command)
-
-    publish = command("publish", "upload a model to the Hugging Face Hub")
-    publish.add_argument("source", metavar="DIR", help="a model folder or, with --dataset, a labelled file")
-    publish.add_argument("repo", metavar="REPO", help="such as your-name/your-model")
-    flags.public_flag(publish)
-    publish.add_argument("--dataset", action="store_true", help="publish a labelled file's ids and labels")
-    publish.add_argument("--with-text", action="store_true", help="with --dataset: publish the posts' text too")
-    flags.reading_flags(publish)
-
-    collect = command("collect", "fetch posts from X (X_BEARER_TOKEN) or YouTube (YOUTUBE_API_KEY)")
-    collect.add_argument("service", choices=["x", "youtube"])
-    collect.add_argument(
-        "subjects", nargs="+", metavar="QUERY|VIDEO", help="X's search syntax; a video's address or id"
-    )
-    collect.add_argument("--out", required=True, metavar="FILE", help="a .jsonl file to start, or to add to")
-    collect.add_argument("--since", metavar="DATE", help="x: the first day or moment, in UTC")
-    collect.add_argument("--until", metavar="DATE", help="x: the last day or moment")
-    collect.add_argument("--limit", type=int, metavar="N", help="stop after the page that brings this many new posts")
-    collect.add_argument("--endpoint", metavar="URL", help="a proxy or stand-in to ask instead; it is sent the key")
+    services.add_commands(command)
     return parser

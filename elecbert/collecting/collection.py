@@ -11,10 +11,10 @@ from elecbert.collecting.service import Page, QuotaReached, Service, Unavailable
 from elecbert.collecting.x import X
 from elecbert.collecting.youtube import YouTube
 from elecbert.console import progress
+from elecbert.data.formats.records import tables_from_records
+from elecbert.data.writing.encoders import write_json_lines
 from elecbert.errors import ElecbertError, plain_errors
 from elecbert.files import PathLike, exclusive, work_folder_of, write_json
-from elecbert.posts.encoders import write_json_lines
-from elecbert.posts.records import tables_from_records
 
 
 @dataclass

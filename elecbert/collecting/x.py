@@ -9,11 +9,11 @@ from functools import partial
 from typing import Any
 
 from elecbert.collecting.service import Page, QuotaReached, patiently
+from elecbert.data.parsing.dates import single_time
+from elecbert.data.platforms import platform_posts
 from elecbert.errors import ElecbertError
 from elecbert.extras import from_extra
-from elecbert.posts.platforms import platform_posts
 from elecbert.services import TryAgain, key_from
-from elecbert.spellings import single_time
 
 _TWEEPY_HOST = "https://api.twitter.com"
 _RECENT_DAYS = 7

@@ -8,9 +8,9 @@ from functools import partial
 from typing import Any
 
 from elecbert.collecting.service import Page, QuotaReached, Unavailable, patiently
+from elecbert.data.platforms import Record, platform_posts
 from elecbert.errors import ElecbertError
 from elecbert.extras import from_extra
-from elecbert.posts.platforms import Record, platform_posts
 from elecbert.services import TryAgain, key_from
 
 _VIDEO = re.compile(r"(?:^|[?&]v=|youtu\.be/|/(?:live|shorts|embed)/)([\w-]{11})(?:$|[?&#/])", re.ASCII)

@@ -9,12 +9,12 @@ from pydantic import field_validator
 
 from elecbert.config import Settings, read_yaml, validate
 from elecbert.console import columns, note
+from elecbert.election.results.result import read_result
 from elecbert.errors import ElecbertError, plain_errors
 from elecbert.estimation.gold import read_gold
 from elecbert.estimation.printing import REGION_HEADINGS, region_cells, winner_cell
 from elecbert.estimation.prior import read_prior
 from elecbert.estimation.reading import read_judgements
-from elecbert.estimation.results import read_result
 from elecbert.estimation.rule import METHODS, Rule
 from elecbert.estimation.study import Question, Study
 from elecbert.estimation.summary import Estimate, Scored

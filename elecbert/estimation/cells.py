@@ -10,11 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elecbert.classes import SENTIMENT, STANCE
+from elecbert.data.columns.ids import are_damaged
+from elecbert.data.parsing.numbers import parse_number
+from elecbert.data.parsing.strings import name_key
+from elecbert.data.tables import as_text, is_blank, text_hashes
 from elecbert.errors import ElecbertError, listing
-from elecbert.posts.columns import as_text, is_blank
-from elecbert.posts.memo import text_hashes
-from elecbert.posts.table import are_damaged
-from elecbert.spellings import name_key, parse_number
 
 EPOCH = datetime.date(1970, 1, 1)
 NO_DAY = np.iinfo(np.int32).min

@@ -7,17 +7,17 @@ from typing import Any, Self, cast
 import numpy as np
 
 from elecbert.console import note
-from elecbert.election import Election
+from elecbert.data.options import ReadOptions
+from elecbert.election.definition import Election
+from elecbert.election.results.result import read_result
 from elecbert.errors import ElecbertError, listing
 from elecbert.estimation.forecasting import Assumptions
 from elecbert.estimation.gold import read_gold
 from elecbert.estimation.groups import GROUPINGS
 from elecbert.estimation.intervals import normalised
 from elecbert.estimation.prior import read_prior
-from elecbert.estimation.results import read_result
 from elecbert.estimation.rule import DayLike, Rule
 from elecbert.estimation.study import Question
-from elecbert.posts.options import ReadOptions
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from pathlib import Path
 import pyarrow as pa
 
 from elecbert.classes import SENTIMENT
+from elecbert.data.formats.workbook import CODEBOOK_SHEET
+from elecbert.data.writing.encoders import EXCEL_CELL_CHARACTERS, check_fits_excel, write_text
 from elecbert.files import whole_file
-from elecbert.posts.encoders import EXCEL_CELL_CHARACTERS, check_fits_excel, write_text
-from elecbert.posts.workbook import CODEBOOK_SHEET
 
 _CODEBOOK = (
     ("The question", "How does the author feel about the target? With no target, judge the post as a whole."),

@@ -4,16 +4,16 @@ import numpy as np
 import pyarrow as pa
 
 from elecbert.classes import NEGATIVE, POSITIVE, SENTIMENT, STANCE
-from elecbert.election import Election
+from elecbert.data.columns.names import MAY_BE_COUNTS, usual_names
+from elecbert.data.options import Request
+from elecbert.data.parsing.strings import name_key
+from elecbert.data.row_counts import RowCounts
+from elecbert.election.definition import Election
+from elecbert.election.posts import Posts
+from elecbert.election.results.tables import CANDIDATE_NAMES, REGION_NAMES, Row, figure, figure_rows, nation_and_regions
 from elecbert.errors import ElecbertError, listing
 from elecbert.estimation.cells import NO_DAY
-from elecbert.estimation.figures import CANDIDATE_NAMES, REGION_NAMES, Row, figure, figure_rows, nation_and_regions
 from elecbert.estimation.judgements import NO_REGION, Judgements
-from elecbert.posts.columns import MAY_BE_COUNTS, usual_names
-from elecbert.posts.options import Request
-from elecbert.posts.table import Posts
-from elecbert.posts.tally import Tally
-from elecbert.spellings import name_key
 
 _COLUMNS = {
     "candidate": CANDIDATE_NAMES,
@@ -33,12 +33,12 @@ def holds_counts(posts: Posts) -> bool:
 
 
 def read_counts(posts: Posts, election: Election) -> Judgements:
-    tally = Tally()
+    row_counts = RowCounts()
     spellings: set[str] = set()
     by_region: dict[str, np.ndarray] = {}
     for source in posts.sources:
         rows = figure_rows(source, _COLUMNS, election, posts.options)
-        tally.rows_read += len(rows)
+        row_counts.rows_read += len(rows)
         spellings.update(row["candidate"] for row in rows)
         national, regions = nation_and_regions(rows, election)
         tables = {name: _counts(group, election, source.name) for name, group in regions.items()}
@@ -53,7 +53,7 @@ def read_counts(posts: Posts, election: Election) -> Judgements:
         raise ElecbertError(f"The counts have no row for {listing(missing)}. They name {listing(sorted(spellings))}.")
     for spelling in sorted(spellings):
         if not election.candidate_called(spelling):
-            tally.left_out[f"counts for {spelling!r}, who is no candidate"] = 1
+            row_counts.left_out[f"counts for {spelling!r}, who is no candidate"] = 1
 
     names = [name for name in by_region if name]
     counts = np.array(list(by_region.values()))
@@ -62,7 +62,7 @@ def read_counts(posts: Posts, election: Election) -> Judgements:
     return Judgements(
         names=election.names,
         based_on="counts",
-        tally=tally,
+        row_counts=row_counts,
         regions=names,
         candidate=candidate,
         side=side,

@@ -11,15 +11,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elecbert.console import note
-from elecbert.election import Election
+from elecbert.data.columns.ids import are_damaged
+from elecbert.data.columns.names import usual_names
+from elecbert.data.labels import LabelReader, are_by_people, polarities
+from elecbert.data.options import ReadOptions, Request, refuse_row
+from elecbert.data.parsing.strings import name_key
+from elecbert.data.sources import Source, sources_of
+from elecbert.data.tables import as_text, is_blank
+from elecbert.election.definition import Election
 from elecbert.errors import ElecbertError, listing
 from elecbert.estimation import cells
-from elecbert.posts.columns import as_text, is_blank, usual_names
-from elecbert.posts.labels import LabelReader, are_by_people, polarities
-from elecbert.posts.options import ReadOptions, Request, refuse_row
-from elecbert.posts.sources import Source, sources_of
-from elecbert.posts.table import are_damaged
-from elecbert.spellings import name_key
 
 CHANCE_COLUMN, FRAME_COLUMN, SEED_COLUMN = "inclusion_probability", "drawn_from", "seed"
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from elecbert.posts.tally import Tally
+from elecbert.data.row_counts import RowCounts
 
 UNJUDGED = NO_REGION = -1
 
@@ -15,7 +15,7 @@ class Judgements:
 
     names: list[str]
     based_on: str | None  # "prediction", "label", "counts", or None for posts that nothing has judged
-    tally: Tally
+    row_counts: RowCounts
     label_sources: dict[str, int] = field(default_factory=dict)
     regions: list[str] = field(default_factory=list)
     unknown_regions: list[str] = field(default_factory=list)

@@ -9,12 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elecbert.classes import NEGATIVE, POSITIVE
+from elecbert.data.tables import text_hashes
 from elecbert.errors import ElecbertError, listing
 from elecbert.estimation.correction import Labelled
 from elecbert.estimation.gold import Gold, Rating
 from elecbert.estimation.judgements import post_keys
 from elecbert.estimation.rule import Votes
-from elecbert.posts.memo import text_hashes
 
 # A sample stands only for the rows that it was drawn from. This many times as many may count.
 _FRAME_SLACK = 1.02

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 
 from elecbert.console import columns
+from elecbert.data.labels import whose_labels
 from elecbert.errors import listing
 from elecbert.estimation.groups import ENOUGH
 from elecbert.estimation.rule import METHODS
 from elecbert.estimation.summary import Estimate, Forecast, GoldCorrection, Scored, VoteShare
-from elecbert.posts.labels import whose_labels
 
 ERROR_HEADINGS = {"mae": "MAE", "rmse": "RMSE", "mae_as_cast": "MAE as cast", "rmse_as_cast": "RMSE as cast"}
 # Krippendorff's own floor for drawing even tentative conclusions.

@@ -10,16 +10,16 @@ from typing import Any
 import numpy as np
 
 from elecbert.config import CONFIGS
-from elecbert.election import Election
+from elecbert.data.options import ReadOptions
+from elecbert.data.parsing.strings import name_key
+from elecbert.data.sources import format_of, sources_of
+from elecbert.election.definition import Election
+from elecbert.election.regions import Gazetteer
+from elecbert.election.results import tables as figures
+from elecbert.election.results.result import refuse_misspellings
+from elecbert.election.results.tables import RESULT_COLUMNS, Row
 from elecbert.errors import ElecbertError, listing
-from elecbert.estimation import figures
-from elecbert.estimation.figures import RESULT_COLUMNS, Row
 from elecbert.estimation.intervals import normalised
-from elecbert.estimation.regions import Gazetteer
-from elecbert.estimation.results import refuse_misspellings
-from elecbert.posts.options import ReadOptions
-from elecbert.posts.sources import format_of, sources_of
-from elecbert.spellings import name_key
 
 _COLUMNS = RESULT_COLUMNS | {"party": ("party", "partysimplified", "partyname", "partydetailed")}
 _MOST_ABSENT = 0.1

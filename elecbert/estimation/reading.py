@@ -10,7 +10,14 @@ import pyarrow.compute as pc
 
 from elecbert.classes import NEGATIVE, POSITIVE
 from elecbert.console import note
-from elecbert.election import Election
+from elecbert.data.columns.ids import have_sound_ids
+from elecbert.data.labels import LabelReader, label_sources, polarities
+from elecbert.data.tables import as_text, count_values, is_blank, text_hashes
+from elecbert.election.definition import Election
+from elecbert.election.posts import Posts
+from elecbert.election.regions import Gazetteer
+from elecbert.election.targets import targets_of
+from elecbert.election.wide import wide_labels
 from elecbert.errors import ElecbertError, listing
 from elecbert.estimation import cells
 from elecbert.estimation.counts import holds_counts, read_counts
@@ -23,13 +30,6 @@ from elecbert.estimation.judgements import (
     post_keys,
     with_candidate,
 )
-from elecbert.estimation.regions import Gazetteer
-from elecbert.posts.columns import as_text, count_values, is_blank
-from elecbert.posts.labels import LabelReader, label_sources, polarities
-from elecbert.posts.memo import text_hashes
-from elecbert.posts.table import Posts, have_sound_ids
-from elecbert.posts.targets import targets_of
-from elecbert.posts.wide import wide_labels
 
 _LOCATION_NAMES = ("location", "userlocation", "authorlocation", "place")
 
@@ -112,7 +112,7 @@ class _Reader:
         arrays["author"] = np.where(arrays["has_author"], arrays["author"], post)
         if repeated.any():
             counts = np.bincount(arrays["candidate"][repeated], minlength=len(names))
-            self.posts.tally.add_left_out("repeats of a post with the same id", names, counts.tolist())
+            self.posts.row_counts.add_left_out("repeats of a post with the same id", names, counts.tolist())
             arrays = {name: arrays.pop(name)[~repeated] for name in list(arrays)}
         arrays["author"] = numbered(arrays["author"])
         size = len(arrays["author"])
@@ -126,7 +126,7 @@ class _Reader:
         return Judgements(
             names=names,
             based_on=self.based_on.pop(),
-            tally=self.posts.tally,
+            row_counts=self.posts.row_counts,
             label_sources=dict(self.label_sources),
             regions=regions,
             unknown_regions=unknown,
@@ -167,7 +167,7 @@ class _Reader:
             return np.arange(len(table)), self.targets(table, "target")
         named = targets_of(table, self.election)
         about_nobody = table.filter(~named.any(axis=1))
-        self.posts.tally.leave_out("about no candidate", about_nobody.select(["post_id"]), None)
+        self.posts.row_counts.leave_out("about no candidate", len(about_nobody))
         if "target" in table.column_names:
             targets = about_nobody["target"]
             self.strangers.update(pc.unique(targets.filter(pc.invert(is_blank(targets)))).to_pylist()[:20])

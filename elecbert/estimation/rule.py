@@ -9,13 +9,13 @@ from typing import Self
 import numpy as np
 
 from elecbert.classes import NEGATIVE, POSITIVE
-from elecbert.election import Election
+from elecbert.data.parsing.dates import single_time
+from elecbert.data.row_counts import RowCounts
+from elecbert.election.definition import Election
 from elecbert.errors import ElecbertError, listing
 from elecbert.estimation.cells import NO_DAY, day_number
 from elecbert.estimation.intervals import Shares, clustered_shares
 from elecbert.estimation.judgements import UNJUDGED, Judgements, are_repeats, numbered, with_candidate
-from elecbert.posts.tally import Tally
-from elecbert.spellings import single_time
 
 METHODS = {"authors": "one author, one vote", "paper": "the paper's rule", "volume": "mention volume"}
 
@@ -49,12 +49,12 @@ class Rule:
             raise ElecbertError(f"--since {first} is after {last}, the last day that counts. Give --until too.")
         return cls(method, first, last, drop_retweets, drop_copies)
 
-    def rows(self, judgements: Judgements, tally: Tally | None = None) -> np.ndarray:
-        """The judgements that count. `tally` is told of the others."""
+    def rows(self, judgements: Judgements, row_counts: RowCounts | None = None) -> np.ndarray:
+        """The judgements that count. `row_counts` is told of the others."""
         kept = np.ones(len(judgements), bool)
         for reason, excluded in self._exclusions(judgements, kept):
-            if tally:
-                tally.add_left_out(reason, judgements.names, judgements.count(kept & excluded).tolist())
+            if row_counts:
+                row_counts.add_left_out(reason, judgements.names, judgements.count(kept & excluded).tolist())
             kept &= ~excluded
         return np.flatnonzero(kept)
 

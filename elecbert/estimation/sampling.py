@@ -8,22 +8,22 @@ from typing import Unpack
 import numpy as np
 import pyarrow as pa
 
-from elecbert.election import Election, ElectionLike
+from elecbert.data.options import ReadOptions
+from elecbert.data.row_counts import RowCounts
+from elecbert.data.sources import PostsLike
+from elecbert.data.writing.writer import Writer
+from elecbert.election.definition import Election, ElectionLike
+from elecbert.election.posts import Posts
 from elecbert.errors import ElecbertError, plain_errors
 from elecbert.estimation.codebook import write_for_coders
 from elecbert.estimation.gold import CHANCE_COLUMN, FRAME_COLUMN, SEED_COLUMN
 from elecbert.estimation.reading import read_judgements
 from elecbert.estimation.rule import DayLike, Rule, Votes
 from elecbert.files import PathLike
-from elecbert.posts.options import ReadOptions
-from elecbert.posts.sources import PostsLike
-from elecbert.posts.table import Posts
-from elecbert.posts.tally import Tally
-from elecbert.posts.writing import Writer
 
 
 @dataclass(kw_only=True)
-class Sampled(Tally):
+class Sampled(RowCounts):
     out: str
     rows: int
     drawn_from: int
@@ -67,11 +67,13 @@ def sample(
     rule = Rule.of(contest, method, since, until, drop_retweets, drop_copies)
     reader = Posts(posts, options, election=contest, about=about, out=out)
     judgements = read_judgements(reader, weight_column)
-    rows = rule.rows(judgements, reader.tally)
-    reader.tally.add_left_out("empty", judgements.names, judgements.count(rows[~judgements.has_text[rows]]).tolist())
+    rows = rule.rows(judgements, reader.row_counts)
+    reader.row_counts.add_left_out(
+        "empty", judgements.names, judgements.count(rows[~judgements.has_text[rows]]).tolist()
+    )
     rows = rows[judgements.has_text[rows]]
     if not len(rows):
-        raise ElecbertError(f"There is nothing to sample. {'. '.join(reader.tally.lines())}.")
+        raise ElecbertError(f"There is nothing to sample. {'. '.join(reader.row_counts.lines())}.")
 
     chances = inclusion_chances(Votes(judgements, rule.method, rows).weight, n)
     drawn = draw(chances, np.random.default_rng(seed))
@@ -94,7 +96,7 @@ def sample(
     else:
         with writer:
             writer.write(table)
-    return Sampled(**vars(reader.tally), out=str(path), rows=len(table), drawn_from=len(rows), seed=seed)
+    return Sampled(**vars(reader.row_counts), out=str(path), rows=len(table), drawn_from=len(rows), seed=seed)
 
 
 def inclusion_chances(weights: np.ndarray, n: int) -> np.ndarray:

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from elecbert.election.results.result import Result
 from elecbert.estimation.intervals import Shares, normalised
-from elecbert.estimation.results import Result
 from elecbert.estimation.summary import Estimate, RegionErrors, Scored
 
 

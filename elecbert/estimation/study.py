@@ -8,7 +8,10 @@ from typing import Any
 import numpy as np
 
 from elecbert.classes import SENTIMENT
-from elecbert.election import Election
+from elecbert.data.parsing.strings import name_key
+from elecbert.election.definition import Election
+from elecbert.election.regions import Gazetteer
+from elecbert.election.results.result import Result
 from elecbert.errors import ElecbertError, listing
 from elecbert.estimation import summary
 from elecbert.estimation.cells import NO_DAY
@@ -20,12 +23,9 @@ from elecbert.estimation.intervals import Shares
 from elecbert.estimation.judgements import NO_REGION, Judgements, post_keys
 from elecbert.estimation.matching import krippendorff_alpha, match_gold
 from elecbert.estimation.prior import Prior
-from elecbert.estimation.regions import Gazetteer
-from elecbert.estimation.results import Result
 from elecbert.estimation.rule import Rule, Votes
 from elecbert.estimation.scoring import Scorer
 from elecbert.estimation.sensitivity import sensitivity
-from elecbert.spellings import name_key
 
 NOTHING_JUDGED = (
     "There is no `prediction` or `label` column, nor counts under `positive` and `negative`. "
@@ -66,9 +66,9 @@ class Study:
         if question.gold and judgements.based_on == "counts":
             raise ElecbertError("--gold needs the posts that were labelled, and this is a table of counts.")
         self.judgements, self.question, self.rule = judgements, question, question.rule
-        self.tally = deepcopy(judgements.tally)
+        self.row_counts = deepcopy(judgements.row_counts)
         self.unmatched: dict[str, list[str]] = {}
-        self.votes = Votes(judgements, self.rule.method, self.rule.rows(judgements, self.tally))
+        self.votes = Votes(judgements, self.rule.method, self.rule.rows(judgements, self.row_counts))
         self.judged = self.support = self._judged_support()
 
         self.matched = question.gold and match_gold(question.gold, self.votes)
@@ -89,7 +89,7 @@ class Study:
         gold, the_vote = self._gold(), self._forecast(self.prior) if self.prior else None
         self._flag_gaps()
         return summary.VoteShare(
-            **vars(self.tally),
+            **vars(self.row_counts),
             **vars(self.scorer.estimate(self.support, self._shown(self.regions, self.support))),
             **self._sizes(),
             method=self.rule.method,
@@ -110,9 +110,9 @@ class Study:
         if len(self.votes.rows) and (shares := self.votes.shares()[0]).size:
             return shares
         advice = "Check the election file's aliases, or say whom the posts are about with --about."
-        if any(reason.startswith("posted") for reason in self.tally.left_out):
+        if any(reason.startswith("posted") for reason in self.row_counts.left_out):
             advice = "Check the election file's date, or widen the window with --since and --until."
-        left_out = "".join(f"{line}. " for line in self.tally.lines())
+        left_out = "".join(f"{line}. " for line in self.row_counts.lines())
         raise NoShareError(
             f"No post takes a side on {listing(self.judgements.names)}, so there is no share. {left_out}", advice
         )
@@ -223,7 +223,7 @@ class Study:
         judgements, rows = self.judgements, self.votes.rows
         for flaw, lacking in (("no date", judgements.day == NO_DAY), ("no region", judgements.region == NO_REGION)):
             if not lacking[rows].all():
-                self.tally.flag(flaw, int(judgements.count(rows[lacking[rows]]).sum()))
+                self.row_counts.flag(flaw, int(judgements.count(rows[lacking[rows]]).sum()))
 
     def _sizes(self) -> dict[str, Any]:
         judgements, rows = self.judgements, self.votes.rows

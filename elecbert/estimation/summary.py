@@ -6,7 +6,7 @@ Shares are percentages, and errors are points: the share less the result. With n
 from dataclasses import dataclass, field
 from typing import Any
 
-from elecbert.posts.tally import Tally
+from elecbert.data.row_counts import RowCounts
 
 ByCandidate = dict[str, float]
 
@@ -95,7 +95,7 @@ class Forecast(ForecastAtWeight):
 
 
 @dataclass(kw_only=True)
-class VoteShare(Estimate, Tally):
+class VoteShare(Estimate, RowCounts):
     """Its own shares are support among the people who posted. The vote is forecast only in `forecast`."""
 
     method: str

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from typing import Any
 
-from elecbert.election import Election, ElectionLike
+from elecbert.data.options import ReadOptions
+from elecbert.data.sources import PostsLike
+from elecbert.election.definition import Election, ElectionLike
+from elecbert.election.posts import Posts
+from elecbert.election.results.result import Result
 from elecbert.errors import ElecbertError, plain_errors
 from elecbert.estimation.choices import Choices
 from elecbert.estimation.reading import read_judgements
-from elecbert.estimation.results import Result
 from elecbert.estimation.rule import Rule
 from elecbert.estimation.study import Question, Study
 from elecbert.estimation.summary import VoteShare
-from elecbert.posts.options import ReadOptions
-from elecbert.posts.sources import PostsLike
-from elecbert.posts.table import Posts
 
 
 @plain_errors()

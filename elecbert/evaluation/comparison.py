@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 from elecbert.classes import NEGATIVE, POLARITY, POSITIVE
 from elecbert.console import columns
+from elecbert.data.row_counts import RowCounts
 from elecbert.evaluation.metrics import Scores, scored_against
-from elecbert.posts.tally import Tally
 
 _TARGETS_SHOWN = 12
 
 
 @dataclass(kw_only=True)
-class Evaluation(Tally):
+class Evaluation(RowCounts):
     """`accuracy`, `macro_f1` and `macro_recall` are the first model's; `models` has everything for each."""
 
     n: int

@@ -7,6 +7,11 @@ import numpy as np
 import pyarrow as pa
 
 from elecbert.console import columns
+from elecbert.data.indicators import columns_for, mark_sources, read_marks
+from elecbert.data.row_counts import RowCounts
+from elecbert.data.tables import count_values
+from elecbert.election.posts import Posts
+from elecbert.election.targets import row_per_post
 from elecbert.errors import ElecbertError, listing
 from elecbert.evaluation.metrics import Scores, scored_against
 from elecbert.evaluation.multi_label import (
@@ -19,17 +24,12 @@ from elecbert.evaluation.multi_label import (
 )
 from elecbert.models.options import refuse_if_capped
 from elecbert.models.predictor import Predictor
-from elecbert.posts.columns import count_values
-from elecbert.posts.marks import columns_for, mark_sources, read_marks
-from elecbert.posts.table import Posts
-from elecbert.posts.tally import Tally
-from elecbert.posts.targets import row_per_post
 
 _PER_LABEL = ("threshold", "accuracy", "precision", "recall", "f1", "auc")
 
 
 @dataclass(kw_only=True)
-class MultiLabelEvaluation(Tally):
+class MultiLabelEvaluation(RowCounts):
     """The figures are the first model's; `models` has everything for each. `accuracy` needs all of a row's labels."""
 
     n: int
@@ -91,7 +91,7 @@ def evaluate_marks(reader: Posts, predictors: Mapping[str, Predictor]) -> MultiL
         }
     keys = ("n", "accuracy", "macro_f1", "macro_recall", "jaccard", "macro_auc", "hamming_loss")
     return MultiLabelEvaluation(
-        **vars(reader.tally),
+        **vars(reader.row_counts),
         **{key: next(iter(models.values()))[key] for key in keys},
         label_sources=count_values(pa.concat_tables(batches)["source"]),
         models=models,

@@ -10,7 +10,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elecbert.classes import NEGATIVE, NEUTRAL, POLARITY, POSITIVE, VALENCE, scale_of
-from elecbert.election import Election, ElectionLike
+from elecbert.data.indicators import columns_for
+from elecbert.data.labels import label_sources, polarities
+from elecbert.data.options import BATCH_ROWS
+from elecbert.data.sources import PostsLike
+from elecbert.data.tables import count_values
+from elecbert.election.definition import Election, ElectionLike
+from elecbert.election.posts import Posts
+from elecbert.election.targets import row_per_label, target_names
+from elecbert.election.wide import labelled_row_per_target
 from elecbert.errors import ElecbertError, plain_errors
 from elecbert.evaluation.bootstrap import bootstrap
 from elecbert.evaluation.comparison import Evaluation
@@ -22,14 +30,6 @@ from elecbert.models.classifier import load_classifier, takes_task
 from elecbert.models.options import ModelOptions, refuse_if_capped
 from elecbert.models.predictor import Predictor
 from elecbert.models.tasks import task_of_labels
-from elecbert.posts.columns import count_values
-from elecbert.posts.labels import label_sources, polarities
-from elecbert.posts.marks import columns_for
-from elecbert.posts.options import BATCH_ROWS
-from elecbert.posts.sources import PostsLike
-from elecbert.posts.table import Posts
-from elecbert.posts.targets import row_per_label, target_names
-from elecbert.posts.wide import labelled_row_per_target
 
 _MOST_TARGETS = 50  # scored one by one, the commonest first
 
@@ -77,7 +77,7 @@ def evaluate(
     targets = target_names(rows, contest)
     *scores, baseline = _compare(labels, targets, [*answers, (commonest, np.eye(3)[commonest])], classes)
     return Evaluation(
-        **vars(reader.tally),
+        **vars(reader.row_counts),
         **{key: scores[0][key] for key in ("n", "accuracy", "macro_f1", "macro_recall")},
         label_sources=count_values(rows["label_source"]),
         models=dict(zip(predictors, scores, strict=True)),

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from elecbert.posts.labels import are_by_people, whose_labels
+from elecbert.data.labels import are_by_people, whose_labels
 
 Scores = dict[str, Any]
 

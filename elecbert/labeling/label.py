@@ -4,19 +4,19 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from elecbert.election import Election, ElectionLike
+from elecbert.data.labels import LLM
+from elecbert.data.sources import PostsLike
+from elecbert.data.writing.writer import Writer
+from elecbert.election.definition import Election, ElectionLike
+from elecbert.election.posts import Posts
 from elecbert.errors import ElecbertError, plain_errors
 from elecbert.files import PathLike
+from elecbert.inference.batches import Judge, Judged, judge_posts
 from elecbert.labeling.lexicon import VaderLabeler
 from elecbert.labeling.teacher import Teacher
 from elecbert.models.classifier import VADERS, load_classifier, takes_task
 from elecbert.models.options import ChatOptions, ModelOptions
 from elecbert.models.tasks import task_of_labels, usual_task
-from elecbert.posts.judging import Judge, Judged, judge_posts
-from elecbert.posts.labels import LLM
-from elecbert.posts.sources import PostsLike
-from elecbert.posts.table import Posts
-from elecbert.posts.writing import Writer
 from elecbert.recipe import Recipe
 from elecbert.vader.language import tag_is_foreign
 

@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elecbert.classes import SENTIMENT
-from elecbert.posts.columns import is_blank, with_column
-from elecbert.posts.labels import label_sources
-from elecbert.posts.memo import Memo
-from elecbert.posts.table import Posts
+from elecbert.data.labels import label_sources
+from elecbert.data.tables import is_blank, with_column
+from elecbert.election.posts import Posts
+from elecbert.inference.cache import Memo
 from elecbert.vader.language import tag_is_foreign
 from elecbert.vader.scoring import Vader, polarity
 

@@ -3,9 +3,9 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from elecbert.data.tables import is_blank, with_column
+from elecbert.election.posts import Posts
 from elecbert.models.llm import Normaliser
-from elecbert.posts.columns import is_blank, with_column
-from elecbert.posts.table import Posts
 
 
 class Normalising:

@@ -7,14 +7,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from elecbert.data.indicators import SOURCE_COLUMN, columns_for
+from elecbert.data.labels import PROBABILITY_PREFIX, label_sources
+from elecbert.data.tables import as_text, is_blank, text_hashes, with_column
+from elecbert.election.posts import Posts
+from elecbert.inference.batches import batches_for
 from elecbert.models.classifier import Classifier
 from elecbert.models.predictor import Predictor, probability_columns
-from elecbert.posts.columns import as_text, is_blank, with_column
-from elecbert.posts.judging import batches_for
-from elecbert.posts.labels import PROBABILITY_PREFIX, label_sources
-from elecbert.posts.marks import SOURCE_COLUMN, columns_for
-from elecbert.posts.memo import text_hashes
-from elecbert.posts.table import Posts
 
 
 class Teacher:

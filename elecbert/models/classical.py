@@ -12,13 +12,13 @@ from scipy import sparse
 from scipy.special import softmax
 
 from elecbert.cores import AllCores
+from elecbert.data.labels import MODEL
 from elecbert.errors import ElecbertError, first_line
 from elecbert.extras import from_extra
 from elecbert.files import write_json
 from elecbert.models.classifier import Classifier
 from elecbert.models.features import Ngrams, Weighting
 from elecbert.models.folder import CLASSICAL, CONFIG, WEIGHTS, hub_file, public_name
-from elecbert.posts.labels import MODEL
 from elecbert.text.preparation import Preparation
 
 _on_all_cores = AllCores(worth_it_from=20_000)

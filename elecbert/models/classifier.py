@@ -7,12 +7,12 @@ import numpy as np
 
 from elecbert.classes import SENTIMENT
 from elecbert.config import Decision
-from elecbert.election import Election
+from elecbert.data.labels import LLM, ZERO_SHOT
+from elecbert.election.definition import Election
 from elecbert.errors import ElecbertError
 from elecbert.files import PathLike
 from elecbert.models.folder import classical_config
 from elecbert.models.options import ModelOptions
-from elecbert.posts.labels import LLM, ZERO_SHOT
 from elecbert.vader.scoring import Vader, polarity
 
 VADERS = ("vader", "vader-exact")

@@ -12,7 +12,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
 from sklearn.preprocessing import normalize
 
-from elecbert.posts.memo import text_hashes
+from elecbert.data.tables import text_hashes
 
 _BUCKETS = 2**22
 _COUNTS = {"n_features": _BUCKETS, "alternate_sign": False, "norm": None, "lowercase": False, "dtype": np.float32}

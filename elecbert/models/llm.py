@@ -10,11 +10,11 @@ import numpy as np
 
 from elecbert.classes import CLASSES_OF_TASK, NEUTRAL, POLARITY, class_named
 from elecbert.config import CONFIGS, read_text
+from elecbert.data.labels import LLM
 from elecbert.errors import ElecbertError
 from elecbert.models.chat import Chat
 from elecbert.models.classifier import Classifier
 from elecbert.models.options import CAPPED, ModelOptions
-from elecbert.posts.labels import LLM
 
 # Words that a model may put around its answer without changing it.
 _FILLERS = frozenset(

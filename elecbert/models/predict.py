@@ -8,24 +8,23 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from elecbert.election import Election, ElectionLike
+from elecbert.data.indicators import SOURCE_COLUMN, columns_for
+from elecbert.data.labels import LLM, are_by_people, label_sources, teachers_probability
+from elecbert.data.sources import PostsLike
+from elecbert.data.tables import unused_name, with_column
+from elecbert.data.writing.writer import Writer
+from elecbert.election.definition import Election, ElectionLike
+from elecbert.election.posts import Posts
+from elecbert.election.wide import without_predictions
 from elecbert.errors import ElecbertError, plain_errors
 from elecbert.files import PathLike
+from elecbert.inference.batches import Judged, judge_posts
 from elecbert.models.classifier import load_classifier, takes_task
 from elecbert.models.options import ModelOptions
 from elecbert.models.predictor import Predictor, probability_columns
 from elecbert.models.processes import process_count
 from elecbert.models.sharing import SharedWriter
 from elecbert.models.tasks import usual_task
-from elecbert.posts.columns import with_column
-from elecbert.posts.grid import unused_name
-from elecbert.posts.judging import Judged, judge_posts
-from elecbert.posts.labels import LLM, are_by_people, label_sources, teachers_probability
-from elecbert.posts.marks import SOURCE_COLUMN, columns_for
-from elecbert.posts.sources import PostsLike
-from elecbert.posts.table import Posts
-from elecbert.posts.wide import without_predictions
-from elecbert.posts.writing import Writer
 
 
 @plain_errors()

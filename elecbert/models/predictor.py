@@ -9,14 +9,14 @@ import pyarrow as pa
 
 from elecbert.classes import NEGATIVE, NEUTRAL, POSITIVE, SENTIMENT, VALENCE, is_stance
 from elecbert.config import Decision
-from elecbert.election import Election
+from elecbert.data.tables import is_blank
+from elecbert.election.definition import Election
+from elecbert.election.posts import Posts
+from elecbert.election.targets import target_names
 from elecbert.errors import ElecbertError
+from elecbert.inference.cache import Memo
 from elecbert.models.classifier import Classifier
 from elecbert.models.sharing import in_shards
-from elecbert.posts.columns import is_blank
-from elecbert.posts.memo import Memo
-from elecbert.posts.table import Posts
-from elecbert.posts.targets import target_names
 
 # Dividing by the class shares is best for macro-recall. Macro-F1 also pays for false alarms, so it goes halfway.
 _POWER_OF_SHARES = {"accuracy": 0, "macro-f1": 0.5, "macro-recall": 1}

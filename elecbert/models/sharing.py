@@ -10,11 +10,11 @@ import numpy as np
 import pyarrow as pa
 from xxhash import xxh3_64_intdigest
 
+from elecbert.data.tables import text_hashes
+from elecbert.data.writing.writer import Writer
 from elecbert.errors import ElecbertError
 from elecbert.files import PathLike, work_folder_of
 from elecbert.models.processes import from_each, joined
-from elecbert.posts.memo import text_hashes
-from elecbert.posts.writing import Writer
 
 _PROBES = 16
 _ROUNDING = 0.03  # of a probability, in bf16 on different hardware

@@ -5,8 +5,8 @@ from typing import Literal
 import pyarrow.compute as pc
 
 from elecbert.classes import is_stance
-from elecbert.posts.columns import is_blank
-from elecbert.posts.table import Posts
+from elecbert.data.tables import is_blank
+from elecbert.election.posts import Posts
 
 
 def task_of_labels(posts: Posts) -> Literal["sentiment", "stance"] | None:

@@ -7,13 +7,13 @@ from scipy.special import expit, softmax
 
 from elecbert.classes import POLARITY, class_named, scale_of
 from elecbert.console import progress
+from elecbert.data.labels import MODEL, ZERO_SHOT, parse_class_map
 from elecbert.errors import ElecbertError, listing
 from elecbert.models.classifier import Classifier
 from elecbert.models.folder import public_name
 from elecbert.models.options import ModelOptions
 from elecbert.models.questions import ask, entailment_index
 from elecbert.models.runner import Runner
-from elecbert.posts.labels import MODEL, ZERO_SHOT, parse_class_map
 
 # Texts that are sorted by length together, and then saved: the most that a crash can cost.
 _PIECE = 2048

@@ -12,13 +12,13 @@ from scipy.special import expit, logsumexp, softmax
 
 from elecbert.classes import CLASSES_OF_TASK, EMOTIONS, NEUTRAL
 from elecbert.console import progress
+from elecbert.data.labels import ZERO_SHOT
 from elecbert.errors import ElecbertError, listing
 from elecbert.models.classifier import Classifier
 from elecbert.models.folder import public_name
 from elecbert.models.options import ModelOptions
 from elecbert.models.questions import entailment_index
 from elecbert.models.runner import Runner
-from elecbert.posts.labels import ZERO_SHOT
 from elecbert.vader.scoring import Vader
 
 _BASE, _LARGE = (f"MoritzLaurer/deberta-v3-{size}-zeroshot-v2.0" for size in ("base", "large"))

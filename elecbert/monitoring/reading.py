@@ -6,14 +6,15 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from elecbert.election import Election
+from elecbert.data.formats.records import records_in, tables_from_records, values_in_lines
+from elecbert.data.options import ReadOptions
+from elecbert.data.platforms import Record
+from elecbert.data.reader import request_for
+from elecbert.data.sources import Source
+from elecbert.election.definition import Election
+from elecbert.election.posts import Posts
 from elecbert.errors import ElecbertError
 from elecbert.estimation import cells
-from elecbert.posts.options import ReadOptions
-from elecbert.posts.platforms import Record
-from elecbert.posts.records import records_in, tables_from_records, values_in_lines
-from elecbert.posts.sources import Source
-from elecbert.posts.table import Posts, request_for
 
 # With this many broken lines before the first post, it is the wrong input or the wrong flags.
 _ENOUGH_TO_TELL = 50
@@ -58,7 +59,7 @@ class StreamReader:
     def _standardised(self, records: list[Record]) -> Iterator[tuple[Posts, pa.Table]]:
         posts = self._posts.again()
         posts.sources = [replace(self._source, _read=lambda _: tables_from_records(records))]
-        posts.tally.rows_read = self.read + self.broken  # a post with no id is known by its place
+        posts.row_counts.rows_read = self.read + self.broken  # a post with no id is known by its place
         try:
             tables = list(map(self._with_sound_weights, posts))
         except ElecbertError as error:

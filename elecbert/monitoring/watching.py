@@ -7,7 +7,7 @@ from datetime import datetime
 from math import inf
 from typing import Any
 
-from elecbert.election import ElectionLike
+from elecbert.election.definition import ElectionLike
 from elecbert.errors import ElecbertError, plain_errors
 from elecbert.estimation.rule import DayLike, Rule
 from elecbert.estimation.vote_share import load_contest

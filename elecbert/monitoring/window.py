@@ -5,7 +5,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elecbert.config import Decision
-from elecbert.election import Election
+from elecbert.data.tables import as_text
+from elecbert.election.definition import Election
+from elecbert.election.posts import Posts
+from elecbert.election.targets import are_further_rows, row_per_target, targets_of
 from elecbert.errors import ElecbertError
 from elecbert.estimation import cells
 from elecbert.estimation.reading import read_judgements
@@ -16,9 +19,6 @@ from elecbert.models.classifier import Classifier
 from elecbert.models.predict import Predictions
 from elecbert.models.predictor import Predictor
 from elecbert.monitoring.update import Support
-from elecbert.posts.columns import as_text
-from elecbert.posts.table import Posts
-from elecbert.posts.targets import are_further_rows, row_per_target, targets_of
 
 _COUNTED_BY = ("post_id", "id", "text", "author", "created_at", "target")
 _WEIGHT = "weight"
@@ -73,10 +73,10 @@ class Window:
         judgements = read_judgements(
             judged_posts(self._rows, self._election, None, {}), self._weight_column and _WEIGHT
         )
-        votes = Votes(judgements, method, self._rule.rows(judgements, judgements.tally))
+        votes = Votes(judgements, method, self._rule.rows(judgements, judgements.row_counts))
         scorer = Scorer(names, None, [])
         volume = scorer.by_name(judgements.count(votes.rows))
-        support = Support(volume=volume, left_out=judgements.tally.left_out, method=method)
+        support = Support(volume=volume, left_out=judgements.row_counts.left_out, method=method)
         if len(votes.rows) and (shares := votes.shares()[0]).size:
             estimate = scorer.estimate(shares)
             support.shares, support.intervals = estimate.shares, estimate.intervals

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from elecbert.data.sources import Source, refuse_to_replace
+from elecbert.data.writing.writer import Writer
 from elecbert.errors import ElecbertError, listing
 from elecbert.files import PathLike, exclusive, whole_file
-from elecbert.posts.sources import Source, refuse_to_replace
-from elecbert.posts.writing import Writer
 from elecbert.reporting.exhibits import Row
 
 PAGE = "report.html"

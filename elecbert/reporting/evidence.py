@@ -9,7 +9,9 @@ import numpy as np
 
 from elecbert import synthetic
 from elecbert.classes import POLARITY, scale_of
-from elecbert.election import Election
+from elecbert.data.row_counts import RowCounts
+from elecbert.election.definition import Election
+from elecbert.election.posts import Posts
 from elecbert.errors import ElecbertError
 from elecbert.estimation.cells import NO_DAY
 from elecbert.estimation.choices import Choices
@@ -17,8 +19,6 @@ from elecbert.estimation.judgements import NO_REGION, Judgements
 from elecbert.estimation.reading import read_judgements
 from elecbert.estimation.study import NOTHING_JUDGED, NoShareError, Question, Study
 from elecbert.estimation.summary import VoteShare
-from elecbert.posts.table import Posts
-from elecbert.posts.tally import Tally
 from elecbert.reporting.palette import candidate_colours
 from elecbert.reporting.survey import Survey
 
@@ -34,7 +34,7 @@ class Evidence:
     survey: Survey
     judgements: Judgements
     rows: np.ndarray  # the judgements that count
-    tally: Tally
+    row_counts: RowCounts
     period: str | None  # "day" or "week", where there are dates
     share: VoteShare | None = None
     why_no_share: str | None = None
@@ -92,9 +92,9 @@ def gather(posts: Posts, choices: Choices) -> Evidence:
     if not (can_be_shared or survey.emotions):
         raise ElecbertError(NOTHING_JUDGED)
 
-    tally = deepcopy(judgements.tally)
-    rows = rule.rows(judgements, tally)
-    evidence = Evidence(contest, survey, judgements, rows, tally, _period(judgements.day[rows], choices.groupings))
+    row_counts = deepcopy(judgements.row_counts)
+    rows = rule.rows(judgements, row_counts)
+    evidence = Evidence(contest, survey, judgements, rows, row_counts, _period(judgements.day[rows], choices.groupings))
     if not question:
         return replace(evidence, why_no_share="A share of support needs an election with at least two candidates.")
     if not can_be_shared:
@@ -103,7 +103,7 @@ def gather(posts: Posts, choices: Choices) -> Evidence:
         share = Study(judgements, _grouped(question, evidence)).summarise()
     except NoShareError as reason:
         return replace(evidence, why_no_share=reason.finding)
-    return replace(evidence, share=share, tally=share)
+    return replace(evidence, share=share, row_counts=share)
 
 
 def _period(days: np.ndarray, asked: Sequence[str]) -> str | None:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 
 from elecbert import synthetic
+from elecbert.data.labels import whose_labels
 from elecbert.estimation.printing import verdict
 from elecbert.estimation.rule import METHODS
 from elecbert.estimation.summary import Estimate, VoteShare
 from elecbert.evaluation.metrics import scored_against
 from elecbert.models.classifier import VADERS
-from elecbert.posts.labels import whose_labels
 from elecbert.reporting.evidence import Evidence
 from elecbert.reporting.exhibits import Finding
 from elecbert.reporting.judges import Judges
@@ -73,7 +73,7 @@ def _what_prevails(evidence: Evidence) -> str:
         return f"Of {judged:,} judged {survey.unit}, {_parts(survey.classes, judged, 'are')}."
     if marked := survey.marked[EVERYBODY]:
         return f"Of {marked:,} posts, {_parts(survey.emotions[EVERYBODY], marked, 'show')}."
-    return f"None of the {evidence.tally.rows_read:,} rows has a judgement that counts."
+    return f"None of the {evidence.row_counts.rows_read:,} rows has a judgement that counts."
 
 
 def _parts(counts: Mapping[str, int], total: int, verb: str) -> str:

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from elecbert.election import Election
+from elecbert.data.options import ReadOptions
+from elecbert.data.sources import PostsLike
+from elecbert.election.definition import Election
 from elecbert.errors import ElecbertError
 from elecbert.evaluation.comparison import Evaluation
 from elecbert.evaluation.emotions import MultiLabelEvaluation
 from elecbert.evaluation.gold import evaluate
 from elecbert.files import PathLike
 from elecbert.models.folder import public_name
-from elecbert.posts.options import ReadOptions
-from elecbert.posts.sources import PostsLike
 from elecbert.reporting.run_record import MODEL
 from elecbert.training.outcome import Trained
 

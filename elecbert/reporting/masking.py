@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterable
 
-from elecbert.election import Election
+from elecbert.election.definition import Election
 
 SOMEONE, LINK, NUMBER = "@…", "[link]", "[number]"
 # Letters with their combining marks, which `\w` leaves out.

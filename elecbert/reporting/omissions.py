@@ -2,23 +2,23 @@
 
 from collections.abc import Mapping
 
+from elecbert.data.row_counts import RowCounts
 from elecbert.estimation.printing import size_lines, unmatched_lines
-from elecbert.posts.tally import Tally
 from elecbert.reporting.evidence import Evidence
 from elecbert.reporting.exhibits import Exhibit, Row, Section
 
 
-def omission_section(evidence: Evidence, earlier: Mapping[str, Tally | None]) -> Section:
-    """`earlier` has the tallies of the stages before this one, where they are known."""
-    stages = {name: tally for name, tally in earlier.items() if tally} | {"counting": evidence.tally}
+def omission_section(evidence: Evidence, earlier: Mapping[str, RowCounts | None]) -> Section:
+    """`earlier` has the row counts of the stages before this one, where they are known."""
+    stages = {name: counts for name, counts in earlier.items() if counts} | {"counting": evidence.row_counts}
     rows: list[Row] = []
-    for stage, tally in stages.items():
-        for reason, count in tally.left_out.items():
-            named = tally.left_out_by_candidate.get(reason, {})
+    for stage, row_counts in stages.items():
+        for reason, count in row_counts.left_out.items():
+            named = row_counts.left_out_by_candidate.get(reason, {})
             whose = ", ".join(f"{name} {named[name]:,}" for name in evidence.colours if named.get(name))
             rows.append({"stage": stage, "left out because": reason, "rows": count, "about": whose})
-    notes = [f"Rows read: {evidence.tally.rows_read:,}" + ". None was left out" * (not rows)]
-    notes += [f"Kept, {flaw}: {count:,}" for flaw, count in evidence.tally.flawed.items()]
+    notes = [f"Rows read: {evidence.row_counts.rows_read:,}" + ". None was left out" * (not rows)]
+    notes += [f"Kept, {flaw}: {count:,}" for flaw, count in evidence.row_counts.flawed.items()]
     if share := evidence.share:
         notes += [*size_lines(share), *unmatched_lines(share)]
     caption = (

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from elecbert.election import Election, ElectionLike
+from elecbert.data.row_counts import RowCounts
+from elecbert.data.sources import REJECTS_SUFFIX, PostsLike
+from elecbert.election.definition import Election, ElectionLike
 from elecbert.errors import plain_errors
 from elecbert.estimation.choices import Choices
 from elecbert.estimation.summary import VoteShare
 from elecbert.estimation.vote_share import judged_posts
 from elecbert.files import PathLike
-from elecbert.posts.sources import REJECTS_SUFFIX, PostsLike
-from elecbert.posts.tally import Tally
 from elecbert.reporting.breakdown import region_section, time_section
 from elecbert.reporting.destination import PAGE, Destination
 from elecbert.reporting.evidence import Evidence, gather
@@ -92,7 +92,7 @@ def report(
     )
 
 
-def _sections(evidence: Evidence, judges: Judges, labelling: Tally | None, *, quotes: bool) -> list[Section]:
+def _sections(evidence: Evidence, judges: Judges, labelling: RowCounts | None, *, quotes: bool) -> list[Section]:
     posts = masked_posts(evidence.survey, evidence.election)
     sections = [
         support_section(evidence),

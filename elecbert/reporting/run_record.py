@@ -8,12 +8,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from elecbert.election import Election
+from elecbert.data.row_counts import RowCounts
+from elecbert.data.sources import PostsLike
+from elecbert.election.definition import Election
+from elecbert.election.results.result import Result
 from elecbert.errors import ElecbertError
-from elecbert.estimation.results import Result
 from elecbert.files import PathLike, write_json
-from elecbert.posts.sources import PostsLike
-from elecbert.posts.tally import Tally
 
 PREDICTIONS, MODEL, RECORD = "predictions.parquet", "model", "elecbert-run.json"
 
@@ -24,7 +24,7 @@ class RunRecord:
     election: Election | None = None
     result: Result | None = None
     settings: dict[str, Any] = field(default_factory=dict)  # for `report`, to count as the run did
-    labelling: Tally | None = None
+    labelling: RowCounts | None = None
 
     @classmethod
     def find(cls, posts: PostsLike) -> Self | None:
@@ -46,7 +46,7 @@ class RunRecord:
     def _of(cls, folder: Path, election: Any, result: Any, settings: Any, labelling: Any) -> Self:
         if result:
             result = Result(np.array(result["national"]), {k: np.array(v) for k, v in result["regions"].items()})
-        return cls(folder, Election.load(election), result, settings, Tally(**labelling))
+        return cls(folder, Election.load(election), result, settings, RowCounts(**labelling))
 
     def with_own_first(self, models: Sequence[PathLike]) -> list[PathLike]:
         """Whichever are named, it is the run's model that made its predictions."""
@@ -62,6 +62,6 @@ class RunRecord:
             "election": self.election and self.election.model_dump(mode="json"),
             "result": result,
             "settings": self.settings,
-            "labelling": self.labelling and {key: getattr(self.labelling, key) for key in asdict(Tally())},
+            "labelling": self.labelling and {key: getattr(self.labelling, key) for key in asdict(RowCounts())},
         }
         write_json(self.folder / RECORD, record)

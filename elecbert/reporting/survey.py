@@ -7,12 +7,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elecbert.classes import VALENCE
-from elecbert.election import Election
+from elecbert.data.columns.names import usual_names
+from elecbert.data.indicators import columns_for, read_marks
+from elecbert.data.parsing.strings import name_key
+from elecbert.data.tables import as_text, count_values, is_blank
+from elecbert.election.definition import Election
+from elecbert.election.targets import are_further_rows, targets_of
 from elecbert.errors import ElecbertError
-from elecbert.posts.columns import as_text, count_values, is_blank, usual_names
-from elecbert.posts.marks import columns_for, read_marks
-from elecbert.posts.targets import are_further_rows, targets_of
-from elecbert.spellings import name_key
 
 SAMPLE_ROWS = 20_000
 EVERYBODY = "all posts"

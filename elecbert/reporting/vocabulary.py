@@ -12,9 +12,9 @@ import pyarrow as pa
 import stopwordsiso
 from wordcloud import STOPWORDS
 
-from elecbert.election import Election
+from elecbert.election.definition import Election
+from elecbert.election.targets import targets_of
 from elecbert.estimation import cells
-from elecbert.posts.targets import targets_of
 from elecbert.reporting.masking import LINK, NUMBER, SOMEONE, WORD, Mask, words_of
 from elecbert.reporting.survey import EVERYBODY, Survey
 

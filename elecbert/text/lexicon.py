@@ -4,12 +4,12 @@ from pathlib import Path
 
 from elecbert.config import read_yaml
 from elecbert.console import note
+from elecbert.data.options import Request, refuse_row
+from elecbert.data.parsing.strings import name_key
+from elecbert.data.sources import sources_of
+from elecbert.data.tables import as_text
 from elecbert.errors import ElecbertError, listing
-from elecbert.posts.columns import as_text
-from elecbert.posts.options import Request, refuse_row
-from elecbert.posts.sources import sources_of
 from elecbert.recipe import Recipe
-from elecbert.spellings import name_key
 from elecbert.text.preparation import Preparation
 
 _SLANG_NAMES = {"slang", "alay", "informal", "abbreviation"}

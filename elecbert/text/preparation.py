@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from elecbert.config import Language, Settings, Step
-from elecbert.spellings import LINK
+from elecbert.data.parsing.strings import LINK
 
 # Letters with their combining marks, which `\w` leaves out, and with apostrophes between them.
 _WORD = r"[\w\u0300-\u036f\u0900-\u0dff]+(?:'\w+)*"

@@ -10,10 +10,10 @@ from typing import Any
 import yaml
 
 from elecbert.config import CLASSICAL_FAMILIES
+from elecbert.data.labels import whose_labels
 from elecbert.evaluation.metrics import scored_against
 from elecbert.models.folder import public_name
 from elecbert.models.questions import ask
-from elecbert.posts.labels import whose_labels
 from elecbert.recipe import Recipe
 from elecbert.training.outcome import Trained
 

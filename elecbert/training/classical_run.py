@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from elecbert.console import note
+from elecbert.data.tables import text_hashes
 from elecbert.errors import ElecbertError, listing
 from elecbert.evaluation.metrics import Scores
 from elecbert.models.classical import Classical, raw_scores
 from elecbert.models.features import Blocks, Ngrams
-from elecbert.posts.memo import text_hashes
 from elecbert.recipe import Recipe
 from elecbert.text.preparation import Preparation
 from elecbert.training import search

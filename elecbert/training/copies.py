@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from elecbert.posts.options import BATCH_ROWS
-from elecbert.spellings import LINK
+from elecbert.data.options import BATCH_ROWS
+from elecbert.data.parsing.strings import LINK
 
 _CUT_OFF = r"\S*(…|\.\.\.)\s*$"
 _NOT_WORDS = r"\b(rt|via)\s+@\w+|^\W*rt\b|@\w+|&#?\w+;"

@@ -8,14 +8,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elecbert.classes import SENTIMENT, STANCE, scale_of
+from elecbert.data.labels import are_by_people, label_sources, polarities, teachers_probability
+from elecbert.data.tables import text_hashes
+from elecbert.election.posts import Posts
+from elecbert.election.targets import target_names
+from elecbert.election.wide import labelled_row_per_target
 from elecbert.errors import ElecbertError, listing
 from elecbert.models.classifier import VADERS
 from elecbert.models.options import ChatOptions
-from elecbert.posts.labels import are_by_people, label_sources, polarities, teachers_probability
-from elecbert.posts.memo import text_hashes
-from elecbert.posts.table import Posts
-from elecbert.posts.targets import target_names
-from elecbert.posts.wide import labelled_row_per_target
 from elecbert.recipe import Recipe
 from elecbert.training.labelling import labelled_batches, row_weights
 from elecbert.training.rows import UNLABELLED, TrainingData, split_up, without_copies
@@ -39,7 +39,7 @@ def read_training_data(
     if len(classes) < 2:
         found = f"all are {listing(classes)}" if classes else "no post has one"
         raise ElecbertError(
-            " ".join([f"Training needs labels of at least two classes, and {found}.", *posts.tally.lines()])
+            " ".join([f"Training needs labels of at least two classes, and {found}.", *posts.row_counts.lines()])
         )
     labels = np.where(sides == UNLABELLED, UNLABELLED, np.searchsorted(present, sides))
     return split_up(table, classes, labels, _goals(table, present, labels, recipe.people_weight), recipe)
@@ -91,7 +91,7 @@ def _without_repeats(table: pa.Table, posts: Posts) -> pa.Table:
     is_taught = sum(table[f"p{side}"].to_numpy() for side in range(3)) > 0
     first = np.sort(np.unique(keys ^ np.where(is_taught, 0, table["post_hash"].to_numpy()), return_index=True)[1])
     if repeats := len(table) - len(first):
-        posts.tally.left_out["further rows of the same post and label"] = repeats
+        posts.row_counts.left_out["further rows of the same post and label"] = repeats
     return table.take(first)
 
 

@@ -7,14 +7,13 @@ import pyarrow.compute as pc
 
 from elecbert.classes import EMOTIONS
 from elecbert.config import CLASSICAL_FAMILIES
+from elecbert.data.labels import LLM, ZERO_SHOT
+from elecbert.data.tables import is_blank, text_hashes
+from elecbert.election.posts import Posts
+from elecbert.election.targets import target_names
+from elecbert.inference.batches import batches_for
 from elecbert.models.classifier import VADERS
 from elecbert.models.tasks import usual_task
-from elecbert.posts.columns import is_blank
-from elecbert.posts.judging import batches_for
-from elecbert.posts.labels import LLM, ZERO_SHOT
-from elecbert.posts.memo import text_hashes
-from elecbert.posts.table import Posts
-from elecbert.posts.targets import target_names
 from elecbert.recipe import Recipe
 
 _BYTES_A_TOKEN = 4

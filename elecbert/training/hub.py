@@ -15,15 +15,16 @@ import pyarrow.compute as pc
 from huggingface_hub import CommitOperationAdd, HfApi, get_token
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 
+from elecbert.data.columns.ids import have_sound_ids
+from elecbert.data.labels import label_sources
+from elecbert.data.options import ReadOptions
+from elecbert.data.sources import PostsLike
+from elecbert.data.tables import count_values
+from elecbert.data.writing.writer import Writer
+from elecbert.election.posts import Posts
 from elecbert.errors import ElecbertError, first_line, listing, plain_errors
 from elecbert.files import PathLike
 from elecbert.models.folder import CARD, CONFIG, WEIGHTS, read_provenance
-from elecbert.posts.columns import count_values
-from elecbert.posts.labels import label_sources
-from elecbert.posts.options import ReadOptions
-from elecbert.posts.sources import PostsLike
-from elecbert.posts.table import Posts, have_sound_ids
-from elecbert.posts.writing import Writer
 from elecbert.training.card import data_set_card
 
 

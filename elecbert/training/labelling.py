@@ -7,13 +7,13 @@ import numpy as np
 import pyarrow as pa
 
 from elecbert.console import note
+from elecbert.election.posts import Posts
 from elecbert.errors import ElecbertError
+from elecbert.inference.batches import judged_batches
 from elecbert.labeling.label import labeler_of_recipe
 from elecbert.models.classifier import VADERS
 from elecbert.models.options import ChatOptions
 from elecbert.models.processes import process_count
-from elecbert.posts.judging import judged_batches
-from elecbert.posts.table import Posts
 from elecbert.recipe import Recipe
 
 

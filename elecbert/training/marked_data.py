@@ -6,13 +6,13 @@ import numpy as np
 import pyarrow as pa
 
 from elecbert.classes import EMOTIONS, VALENCE
+from elecbert.data.indicators import columns_for, mark_sources, read_marks
+from elecbert.data.labels import are_by_people, teachers_probability
+from elecbert.election.posts import Posts
+from elecbert.election.targets import row_per_post
 from elecbert.errors import ElecbertError, listing
 from elecbert.models.classifier import VADERS
 from elecbert.models.options import ChatOptions
-from elecbert.posts.labels import are_by_people, teachers_probability
-from elecbert.posts.marks import columns_for, mark_sources, read_marks
-from elecbert.posts.table import Posts
-from elecbert.posts.targets import row_per_post
 from elecbert.recipe import Recipe
 from elecbert.training.labelling import labelled_batches, row_weights
 from elecbert.training.rows import TrainingData, split_up, without_copies
@@ -50,7 +50,7 @@ def read_marked_data(posts: Posts, recipe: Recipe, chat: ChatOptions, work_folde
     if recipe.drop_copies:
         table = without_copies(table, posts)
     if not len(table):
-        raise ElecbertError(" ".join(["No post has both a text and a label.", *posts.tally.lines()]))
+        raise ElecbertError(" ".join(["No post has both a text and a label.", *posts.row_counts.lines()]))
 
     classes = (*marked, *unmarked)
     marks, taught = (np.column_stack([table[f"{kind} {at}"] for at in range(len(classes))]) for kind in ("mark", "p"))

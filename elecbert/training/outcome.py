@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from elecbert.console import columns
+from elecbert.data.row_counts import RowCounts
 from elecbert.errors import ElecbertError
 from elecbert.evaluation.metrics import Scores, score_rows, scored_against
 from elecbert.evaluation.multi_label import mark_rows
 from elecbert.models.folder import read_provenance
-from elecbert.posts.tally import Tally
 from elecbert.recipe import Recipe
 
 METRICS = "metrics.json"
@@ -27,7 +27,7 @@ class Outcome(NamedTuple):
 
 
 @dataclass(kw_only=True)
-class Trained(Tally):
+class Trained(RowCounts):
     """What `train` returns, and metrics.json holds. `best` scores the model that was kept."""
 
     model: str

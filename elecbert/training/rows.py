@@ -8,10 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from xxhash import xxh3_128
 
-from elecbert.posts.columns import count_values
-from elecbert.posts.labels import are_by_people
-from elecbert.posts.memo import text_hashes
-from elecbert.posts.table import Posts
+from elecbert.data.labels import are_by_people
+from elecbert.data.tables import count_values, text_hashes
+from elecbert.election.posts import Posts
 from elecbert.recipe import Recipe
 from elecbert.training.copies import copy_groups
 from elecbert.training.split import held_out

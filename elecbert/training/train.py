@@ -11,7 +11,10 @@ from xxhash import xxh3_128_hexdigest
 from elecbert import synthetic
 from elecbert.config import CLASSICAL_FAMILIES
 from elecbert.console import is_main_process, note
-from elecbert.election import Election, ElectionLike
+from elecbert.data.options import split_options
+from elecbert.data.sources import PostsLike
+from elecbert.election.definition import Election, ElectionLike
+from elecbert.election.posts import Posts
 from elecbert.errors import ElecbertError, plain_errors
 from elecbert.evaluation.metrics import majority_baseline
 from elecbert.evaluation.multi_label import majority_marks
@@ -19,9 +22,6 @@ from elecbert.files import PathLike, exclusive
 from elecbert.models.folder import weights_stamp
 from elecbert.models.options import ChatOptions, refuse_if_capped
 from elecbert.models.processes import process_count
-from elecbert.posts.options import split_options
-from elecbert.posts.sources import PostsLike
-from elecbert.posts.table import Posts
 from elecbert.recipe import Recipe
 from elecbert.text.lexicon import preparation_of
 from elecbert.text.preparation import Preparation
@@ -76,7 +76,7 @@ def train(
     preparation = preparation_of(recipe)
     read = read_marked_data if recipe.task == "emotions" else read_training_data
     rows = read(posts, recipe, chat.caching_in(folder.path.resolve().parent), chat.cache or folder.checkpoints)
-    refuse_if_capped(posts.tally.left_out)
+    refuse_if_capped(posts.row_counts.left_out)
     if push_to_hub:
         check_access(push_to_hub, public=public)
 
@@ -111,7 +111,7 @@ def _train(
 
         outcome = train_neural(data, recipe, preparation, folder.checkpoints, fingerprint)
     trained = Trained(
-        **vars(posts.tally),
+        **vars(posts.row_counts),
         **outcome.report,
         model=str(folder.path),
         family=recipe.family,

@@ -13,7 +13,7 @@ from elecbert.vader.language import is_foreign
 from elecbert.vader.mending import MendingAnalyzer
 
 if TYPE_CHECKING:  # the workers start faster without Arrow
-    from elecbert.election import Election
+    from elecbert.election.definition import Election
 
 THRESHOLD = 0.05  # VADER's own
 

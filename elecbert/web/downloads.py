@@ -10,15 +10,15 @@ import pyarrow as pa
 import xlsxwriter
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
+from elecbert.data.formats.workbook import cells_of, places_of_posts
+from elecbert.data.options import ReadOptions, refuse_row
+from elecbert.data.reader import request_for
+from elecbert.data.sources import format_of
+from elecbert.data.tables import unused_name
+from elecbert.data.writing.encoders import EXCEL_COLUMNS, write_text
+from elecbert.data.writing.writer import Writer
 from elecbert.errors import ElecbertError
 from elecbert.files import whole_file
-from elecbert.posts.encoders import EXCEL_COLUMNS, write_text
-from elecbert.posts.grid import unused_name
-from elecbert.posts.options import ReadOptions, refuse_row
-from elecbert.posts.sources import format_of
-from elecbert.posts.table import request_for
-from elecbert.posts.workbook import cells_of, places_of_posts
-from elecbert.posts.writing import Writer
 from elecbert.web.upload import Upload, extension_of, sheet_of
 
 Cells = Sequence[Sequence[object]]

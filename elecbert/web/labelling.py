@@ -11,18 +11,19 @@ import numpy as np
 import pyarrow as pa
 
 import elecbert
-from elecbert.election import Election
+from elecbert.data.columns.names import usual_names
+from elecbert.data.options import ReadOptions
+from elecbert.data.parsing.strings import name_key
+from elecbert.data.rejects import Rejects
+from elecbert.data.sources import Source
+from elecbert.data.tables import as_text, with_column
+from elecbert.data.writing.writer import Writer
+from elecbert.election.definition import Election
+from elecbert.election.posts import Posts
+from elecbert.election.targets import row_per_target
+from elecbert.election.wide import column_per_target
 from elecbert.errors import ElecbertError
 from elecbert.files import write_json
-from elecbert.posts.columns import as_text, usual_names, with_column
-from elecbert.posts.options import ReadOptions
-from elecbert.posts.rejects import Rejects
-from elecbert.posts.sources import Source
-from elecbert.posts.table import Posts
-from elecbert.posts.targets import row_per_target
-from elecbert.posts.wide import column_per_target
-from elecbert.posts.writing import Writer
-from elecbert.spellings import name_key
 from elecbert.web.downloads import write_downloads
 from elecbert.web.jobs import PROGRESS
 from elecbert.web.models import Model
@@ -55,7 +56,8 @@ def label_upload(upload: Upload, options: ReadOptions, model: Model, election: E
     _tell_progress(upload, "Writing your file")
     downloads = write_downloads(upload, options, tables, labels, results)
     _tell_progress(upload, "Drawing the report")
-    notes += _broken_rows(rejects) + [f"Not labelled, {why}: {count:,}" for why, count in posts.tally.left_out.items()]
+    notes += _broken_rows(rejects)
+    notes += [f"Not labelled, {why}: {count:,}" for why, count in posts.row_counts.left_out.items()]
     try:
         downloads |= _write_report(judged, upload.name, model, election)
     except ElecbertError as error:  # the labels are still worth having

@@ -8,16 +8,16 @@ from threading import Lock
 from typing import Any
 
 from elecbert.classes import is_stance
-from elecbert.election import Election
+from elecbert.data.labels import MODEL
+from elecbert.data.tables import unused_name
+from elecbert.election.definition import Election
+from elecbert.election.posts import Posts
 from elecbert.errors import ElecbertError, listing
 from elecbert.files import PathLike
 from elecbert.models.classifier import VADERS, Classifier, load_classifier
 from elecbert.models.options import ModelOptions
 from elecbert.models.predict import Predictions
 from elecbert.models.predictor import Predictor
-from elecbert.posts.grid import unused_name
-from elecbert.posts.labels import MODEL
-from elecbert.posts.table import Posts
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from python_calamine import CalamineError, CalamineWorkbook
 
+from elecbert.data.columns.names import find_columns
+from elecbert.data.options import ReadOptions
+from elecbert.data.reader import request_for
+from elecbert.data.rejects import Rejects
+from elecbert.data.sources import FORMATS, REJECTS_SUFFIX, format_of, sources_of
+from elecbert.data.tables import as_text
 from elecbert.errors import ElecbertError
-from elecbert.posts.columns import as_text, find_columns
-from elecbert.posts.options import ReadOptions
-from elecbert.posts.rejects import Rejects
-from elecbert.posts.sources import FORMATS, REJECTS_SUFFIX, format_of, sources_of
-from elecbert.posts.table import request_for
 from elecbert.web.limits import Limits
 
 _LONGEST_NAME = 120

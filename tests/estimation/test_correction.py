@@ -6,12 +6,12 @@ import pytest
 
 import elecbert
 from elecbert.classes import SENTIMENT
-from elecbert.election import Election
+from elecbert.election.definition import Election
+from elecbert.election.posts import Posts
 from elecbert.estimation.correction import Correction, Labelled
 from elecbert.estimation.reading import read_judgements
 from elecbert.estimation.rule import Votes
 from elecbert.estimation.sampling import draw, inclusion_chances
-from elecbert.posts.table import Posts
 
 TRUE_SHARES = np.array([0.5, 0.35, 0.15])
 THREE = Election.load({"date": "2031-05-11", "candidates": {name: [] for name in "ABC"}})

@@ -2,8 +2,8 @@ import pytest
 from helpers import ELECTION
 
 import elecbert
-from elecbert.election import Election
-from elecbert.estimation.regions import Gazetteer
+from elecbert.election.definition import Election
+from elecbert.election.regions import Gazetteer
 
 
 def posts(smith, jones, **columns):

@@ -1,7 +1,7 @@
 import pytest
 from helpers import ELECTION
 
-from elecbert.election import Election
+from elecbert.election.definition import Election
 from elecbert.reporting.masking import Mask
 
 

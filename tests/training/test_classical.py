@@ -9,8 +9,8 @@ from sklearn.naive_bayes import MultinomialNB
 import elecbert
 from elecbert import ElecbertError
 from elecbert.cores import AllCores
+from elecbert.election.posts import Posts
 from elecbert.models.features import Ngrams, Weighting
-from elecbert.posts.table import Posts
 from elecbert.recipe import Recipe
 from elecbert.training import classical, search
 from elecbert.training.data import read_training_data

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from elecbert import ElecbertError
-from elecbert.posts.options import BATCH_ROWS
+from elecbert.data.options import BATCH_ROWS
 from elecbert.training.copies import copy_groups
 from elecbert.training.split import held_out
 

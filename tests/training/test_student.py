@@ -11,7 +11,7 @@ from safetensors.torch import load_file
 
 import elecbert
 from elecbert import ElecbertError
-from elecbert.posts.table import Posts
+from elecbert.election.posts import Posts
 from elecbert.recipe import Recipe
 from elecbert.training.data import read_training_data
 from elecbert.training.head import load_student

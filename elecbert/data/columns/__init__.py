@@ -1,0 +1,1 @@
+"""Which column holds the text, the author, the date and so on."""

@@ -1,0 +1,192 @@
+"""CSV, TSV and plain text.
+
+The standard library's strict parser reads each row. Where it fails, only the row's first line is in doubt,
+and the lines after it are read again, so that one stray quote cannot swallow the posts that follow.
+"""
+
+import csv
+import io
+import re
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from typing import TextIO
+
+import pyarrow as pa
+
+from elecbert.data.formats.grid import Header, Row, find_header, tables_from_rows
+from elecbert.data.formats.regular import regular_tables
+from elecbert.data.options import HEADER_SEARCH_ROWS, MAX_LINE_CHARACTERS, MAX_POST_CHARACTERS, Request
+from elecbert.errors import ElecbertError
+
+Opener = Callable[[str | None], TextIO]  # takes `newline`, as `open` does
+
+_SEPARATORS = ",;\t|"
+# Decoded text never holds a lone surrogate, so these two cannot clash with a post.
+_NO_SEPARATOR, _HIDDEN_RETURN = "\ud800", "\ud801"
+
+
+def lines_of(open_text: Opener) -> Iterator[str]:
+    with open_text(_newline(open_text)) as file:
+        yield from _lines(file)
+
+
+def _newline(open_text: Opener) -> str:
+    """For `open`. A carriage return ends a line only in a file whose lines mostly end so."""
+    with open_text("") as file:
+        opening = file.read(1 << 16)
+    outside_quotes = re.sub(r'"[^"]*"', "", opening)
+    feeds = outside_quotes.count("\n")
+    returns = len(re.findall(r"\r(?![\r\n])", outside_quotes))
+    first_end = re.search(r"\r+\n|[\r\n]", outside_quotes)
+    by_return = first_end is not None and first_end[0] == "\r" and returns > 2 * feeds
+    return "" if by_return else "\n"
+
+
+def _lines(file: TextIO) -> Iterator[str]:
+    while line := file.readline(MAX_LINE_CHARACTERS):
+        if len(line) == MAX_LINE_CHARACTERS:
+            raise ElecbertError(f"a line is longer than the limit of {MAX_LINE_CHARACTERS:,} characters.")
+        yield line
+
+
+def read_delimited(open_text: Opener, request: Request) -> Iterator[pa.Table]:
+    csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_POST_CHARACTERS))
+    with open_text(newline := _newline(open_text)) as file:
+        lines = _lines(file)
+        opening = list(islice(lines, 10 * HEADER_SEARCH_ROWS))
+        separator, header, first_line = _layout(opening, request)
+        # Typed by hand, with a space after each separator. Elsewhere such a space belongs to the post.
+        header_line = "".join(opening[first_line - 1 : first_line])
+        spaced = 0 < header_line.count(separator) == header_line.count(f"{separator} ")
+        unread: Iterable[str] = opening[first_line:]
+        if newline and not spaced:
+            rest, lines_read = yield from regular_tables(file, lines, "".join(unread), separator, header)
+            unread, first_line = io.StringIO(rest, newline), first_line + lines_read
+        rows = _rows(chain(unread, lines), first_line, separator, spaced, len(header.cells), request)
+        yield from tables_from_rows(header, rows)
+
+
+def read_text(open_text: Opener, request: Request) -> Iterator[pa.Table]:
+    """One post a line, unless it is a spreadsheet's "tab-delimited text"."""
+    separator, header, _ = _layout(list(islice(lines_of(open_text), HEADER_SEARCH_ROWS)), request)
+    if (separator == "\t" and header.known) or "header_rows" in request.options:
+        return read_delimited(open_text, request)
+    rows = ([line.rstrip("\r\n")] for line in lines_of(open_text) if line.strip())
+    return tables_from_rows(Header(["text"], 0, 1), rows)
+
+
+def _layout(lines: list[str], request: Request) -> tuple[str, Header, int]:
+    """The separator that best explains the opening lines, the header, and the line on which data starts."""
+    layouts = []
+    for separator in _SEPARATORS:
+        shortened = (_hide_returns(line[:MAX_POST_CHARACTERS]) for line in lines)
+        reader = csv.reader(shortened, delimiter=separator, skipinitialspace=True)
+        rows, ends = [], [0]
+        try:
+            for row in islice(reader, HEADER_SEARCH_ROWS):
+                rows.append(row)
+                ends.append(reader.line_num)
+        except csv.Error:
+            pass  # the rows so far are enough to judge by
+        header = find_header(rows, request)
+        width = len(header.cells)
+        agreeing = sum(len(row) == width for row in rows[header.end :]) if width > 1 else 0
+        layout = (separator if width > 1 else _NO_SEPARATOR, header, ends[min(header.end, len(rows))])
+        layouts.append(((header.known, agreeing, width), layout))
+    return max(layouts, key=lambda entry: entry[0])[1]
+
+
+def _hide_returns(line: str) -> str:
+    return line.rstrip("\r\n").replace("\r", _HIDDEN_RETURN) + "\n"
+
+
+def _rows(
+    lines: Iterator[str], line_number: int, separator: str, spaced: bool, width: int, request: Request
+) -> Iterator[Row]:
+    taken: list[str] = []  # the lines of the row being read
+    returned: deque[str] = deque()
+
+    def feed() -> Iterator[str]:
+        while returned:
+            taken.append(returned.popleft())
+            yield taken[-1]
+        for line in lines:
+            taken.append(line)
+            yield line
+
+    while True:
+        problem = None
+        try:
+            for row in csv.reader(feed(), delimiter=separator, strict=True, skipinitialspace=spaced):
+                if len(taken) > 1 and _are_rows_of_their_own(taken, separator, width):
+                    yield from (_split(line, separator) for line in taken)
+                elif len(row) == width:
+                    # Some programs write an empty post in a single column as "".
+                    if "".join(row).strip() or (width == 1 and '"' in taken[0]):
+                        yield row
+                elif not "".join(row).strip():
+                    pass
+                elif fitted := _fit(row, width):
+                    yield fitted
+                else:
+                    problem = f"it has {len(row)} fields and the header has {width}"
+                    break
+                line_number += len(taken)
+                taken.clear()
+        except csv.Error as error:
+            if "field limit" in str(error) and len(taken) == 1:
+                raise ElecbertError(
+                    f"line {line_number + 1} is longer than the limit of {MAX_POST_CHARACTERS:,} characters a post."
+                ) from None
+            problem = "its quotes do not pair up"
+        else:
+            if problem is None:
+                return
+            if len(taken) > 1 and not _fit(_split(taken[0], separator), width):
+                # The quotes paired up, so all of these lines are the one row.
+                request.reject(f"line {line_number + 1}", problem, "".join(taken))
+                line_number += len(taken)
+                taken.clear()
+                continue
+        line_number += 1
+        if mended := _mend(taken[0], separator, width):
+            yield mended
+        else:
+            request.reject(f"line {line_number}", problem, taken[0])
+        returned.extendleft(reversed(taken[1:]))
+        taken.clear()
+
+
+def _are_rows_of_their_own(lines: list[str], separator: str, width: int) -> bool:
+    """Tab-separated files often quote nothing. Two stray quotes then look like one post over many lines."""
+    return separator == "\t" and all(
+        len(cells := _split(line, "\t")) == width and cells[0].strip('"') for line in lines
+    )
+
+
+def _fit(row: Row, width: int) -> Row | None:
+    return row[:width] if len(row) >= width and not "".join(row[width:]).strip() else None
+
+
+def _split(line: str, separator: str) -> Row:
+    return line.rstrip("\r\n").split(separator)
+
+
+def _mend(line: str, separator: str, width: int) -> Row | None:
+    """A line whose only fault is a bare carriage return, or quotes that are part of the text."""
+    for row in _readings(line, separator):
+        if fitted := _fit(row, width):
+            return fitted
+    return None
+
+
+def _readings(line: str, separator: str) -> Iterable[Row]:
+    try:
+        row = next(csv.reader([_hide_returns(line)], delimiter=separator, strict=True))
+        yield [cell.replace(_HIDDEN_RETURN, "\r") for cell in row]
+    except csv.Error:
+        pass
+    # A file that quotes its fields and breaks off inside one is cut short, not unquoted.
+    if separator != "," or line.count('"') % 2 == 0:
+        yield [re.sub(r'^"([^"]*)"$', r"\1", cell) for cell in _split(line, separator)]

@@ -1,0 +1,51 @@
+"""Columns of 0 and 1, one for each label that a post may have any number of."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from elecbert.classes import VALENCE, spelling_key
+from elecbert.data.labels import GIVEN
+from elecbert.data.parsing.strings import name_key
+from elecbert.data.tables import as_text, is_blank
+from elecbert.errors import ElecbertError, listing
+
+SOURCE_COLUMN = "emotion_source"
+
+_MARKS = {
+    **dict.fromkeys(("1", "true", "yes", "y", "x", "✓", "ya", "oo"), 1.0),
+    **dict.fromkeys(("0", "false", "no", "n", "-", "tidak", "hindi"), 0.0),
+    "": np.nan,
+}
+
+
+def columns_for(table: pa.Table, labels: Iterable[str]) -> dict[str, str]:
+    """{label: the file's name for its column}, for those that it has."""
+    by_key = {name_key(name): name for name in reversed(table.column_names)}
+    return {label: by_key[name_key(label)] for label in labels if name_key(label) in by_key}
+
+
+def read_marks(table: pa.Table, columns: Sequence[str]) -> np.ndarray:
+    """NaN throughout a row that has no mark. In any other, an empty cell is 0: people tick only what applies.
+
+    Where there are emotions, a mark for a candidate alone does not show that anybody has looked for them.
+    """
+    marks = np.full((len(table), len(columns)), np.nan, dtype=np.float32)
+    for at, column in enumerate(columns):
+        cells = as_text(table[column]).fill_null("")
+        spellings = pc.unique(cells)
+        keys = [spelling_key(spelling) for spelling in spellings.to_pylist()]
+        if unknown := sorted(set(keys) - _MARKS.keys()):
+            raise ElecbertError(f"The column {column!r} should hold 0 and 1, and has {listing(unknown, 5)}.")
+        marks[:, at] = np.array([_MARKS[key] for key in keys])[np.asarray(pc.index_in(cells, spellings))]
+    telling = [name_key(column) in VALENCE for column in columns]
+    is_unmarked = np.isnan(marks[:, telling] if any(telling) else marks).all(axis=1, keepdims=True)
+    return np.where(is_unmarked, np.nan, np.nan_to_num(marks))
+
+
+def mark_sources(table: pa.Table) -> pa.Array | pa.ChunkedArray:
+    if SOURCE_COLUMN not in table.column_names:
+        return pa.repeat(GIVEN, len(table))
+    return pc.if_else(is_blank(said := as_text(table[SOURCE_COLUMN])), GIVEN, said)

@@ -1,0 +1,71 @@
+"""What a user can say about an input file, and the limits on one."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import Any, TypedDict, cast
+
+from elecbert.data.parsing.dates import DateOrder
+from elecbert.errors import ElecbertError
+from elecbert.files import PathLike
+
+BATCH_ROWS = 32_768
+HEADER_SEARCH_ROWS = 60
+
+MAX_POST_CHARACTERS = 1_000_000
+MAX_LINE_CHARACTERS = 256_000_000
+MAX_JSON_DEPTH = 100
+MAX_WORKBOOK_BYTES = 2_000_000_000
+MAX_SHEET_CELLS = 100_000_000
+MAX_BROKEN_SHARE = 0.05
+
+
+class ReadOptions(TypedDict, total=False):
+    """Keyword arguments of every function that reads posts; the command-line flags have the same names."""
+
+    format: str
+    encoding: str
+    sheet: str
+    split: str
+    header_rows: int
+    text_column: str
+    label_column: str
+    target_column: str
+    id_column: str
+    author_column: str
+    created_at_column: str
+    lang_column: str
+    region_column: str
+    label_map: str | Mapping[str, str | None]
+    date_order: DateOrder
+    rejects: PathLike
+
+
+def split_options(settings: Mapping[str, Any]) -> tuple[ReadOptions, dict[str, Any]]:
+    """The reading options among `settings`, and the rest."""
+    options = {key: value for key, value in settings.items() if key in ReadOptions.__annotations__}
+    return cast(ReadOptions, options), {key: value for key, value in settings.items() if key not in options}
+
+
+def check_options(options: ReadOptions) -> None:
+    if not 0 <= options.get("header_rows", 0) < HEADER_SEARCH_ROWS:
+        raise ElecbertError(f"--header-rows must be from 0 to {HEADER_SEARCH_ROWS - 1}.")
+    for unknown in options.keys() - ReadOptions.__annotations__.keys():
+        raise ElecbertError(f"Unknown option {unknown!r}.")
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a format's reader is asked for."""
+
+    options: ReadOptions
+    # The `name_key`s by which to know the header, and those of which a table must have one.
+    known: Collection[str]
+    essential: Collection[str]
+    # Called with the place, the reason and the content of a row that cannot be read.
+    reject: Callable[[str, str, str], None]
+    encoding_flag: str = "--encoding"
+
+
+def refuse_row(place: str, reason: str, _: str) -> None:
+    """A `reject` for small tables, in which every row matters."""
+    raise ElecbertError(f"{place} cannot be read: {reason}.")

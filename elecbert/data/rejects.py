@@ -1,0 +1,38 @@
+"""Rows that cannot be read: kept in a file with their place and the reason, unless there are too many."""
+
+import json
+from pathlib import Path
+
+from elecbert.console import is_main_process
+from elecbert.data.options import MAX_BROKEN_SHARE
+from elecbert.errors import ElecbertError
+from elecbert.files import whole_file
+
+# With this many broken rows and more than half of the file so far, there is no need to read the rest.
+_ENOUGH_TO_TELL = 50_000
+
+
+class Rejects:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.rows: list[dict[str, str]] = []
+
+    def add(self, source: str, rows_read: int, place: str, reason: str, content: str) -> None:
+        self.rows.append({"file": source, "place": place, "reason": reason, "content": content.rstrip("\r\n")})
+        if len(self.rows) % _ENOUGH_TO_TELL == 0 and len(self.rows) > rows_read:
+            self.check(source, rows_read)
+
+    def check(self, source: str, rows_read: int) -> None:
+        broken = [row for row in self.rows if row["file"] == source]
+        if len(broken) > MAX_BROKEN_SHARE * (total := len(broken) + rows_read):
+            raise ElecbertError(
+                f"{len(broken):,} of {total:,} rows are broken, over the limit of {MAX_BROKEN_SHARE:.0%}, so the file "
+                f"is probably being misread. The first is {broken[0]['place']}: {broken[0]['reason']}. "
+                "Check its quoting, --format and --header-rows."
+            )
+
+    def save(self) -> None:
+        if self.rows and is_main_process():
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with whole_file(self.path) as draft:
+                draft.write_text("".join(json.dumps(row) + "\n" for row in self.rows), encoding="utf-8")

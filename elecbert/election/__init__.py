@@ -1,0 +1,1 @@
+"""The election file, whom posts name, regions, and tables of results."""

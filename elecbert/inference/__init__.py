@@ -1,0 +1,1 @@
+"""Applying a classifier to a table of posts."""

@@ -1,0 +1,93 @@
+"""The loop that labelling and prediction share: read a batch, judge it for each target, write."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import pyarrow as pa
+
+from elecbert.classes import POLARITY
+from elecbert.console import progress
+from elecbert.data.row_counts import RowCounts
+from elecbert.data.sources import refuse_to_replace
+from elecbert.data.tables import as_text, count_values
+from elecbert.data.writing.writer import Writer
+from elecbert.election.posts import Posts
+from elecbert.election.targets import row_per_target
+from elecbert.election.wide import column_per_target
+from elecbert.errors import ElecbertError
+
+
+class Judge(Protocol):
+    name: str
+    reads_target: bool
+    # The columns that it adds, and those among them whose values are worth counting.
+    columns: tuple[str, ...]
+    counted: tuple[str, ...]
+
+    def __call__(self, table: pa.Table) -> pa.Table: ...
+
+
+@dataclass(kw_only=True)
+class Judged(RowCounts):
+    """What `label` and `predict` return. `table` holds the rows when they were not written to a file."""
+
+    judge: str
+    rows: int
+    classes: dict[str, int]
+    out: str | None
+    table: pa.Table | None = field(repr=False)
+
+    def __str__(self) -> str:
+        total = sum(self.classes.values())
+        is_one_each = self.classes.keys() <= POLARITY.keys()
+        shares = ", ".join(
+            f"{name} {count:,}" + (f" ({count / total:.1%})" if is_one_each else "")
+            for name, count in self.classes.items()
+        )
+        written = [f"Wrote {self.rows:,} rows to {self.out}"] if self.out else []
+        return "\n".join(
+            [f"{self.rows_read:,} rows, by {self.judge}" + f": {shares}" * bool(shares), *self.lines(), *written]
+        )
+
+
+def batches_for(posts: Posts, *, reads_target: bool) -> Iterator[pa.Table]:
+    """A judge that reads the target gets a post once for each. Any other gets it once."""
+    for batch in posts:
+        yield row_per_target(batch, posts.election) if reads_target and posts.election else batch
+
+
+def judged_batches(posts: Posts, judge: Judge) -> Iterator[pa.Table]:
+    return map(judge, batches_for(posts, reads_target=judge.reads_target))
+
+
+def judge_posts(posts: Posts, writer: Writer, judge: Judge, *, wide: bool) -> Judged:
+    if wide and not posts.election:
+        raise ElecbertError("--wide makes columns for each candidate, so it needs --election.")
+    if writer.path:
+        refuse_to_replace(posts.sources, writer.path)
+    classes: Counter[str] = Counter()
+    with writer, progress("Reading", "post") as bar:
+        for table in judged_batches(posts, judge):
+            classes.update(_counts(table, judge.counted))
+            if election := posts.election:
+                table = column_per_target(table, election, judge.columns) if wide else row_per_target(table, election)
+            writer.write(table)
+            bar.total = round(posts.row_counts.rows_read / posts.share_read) if posts.share_read else None
+            bar.update(posts.row_counts.rows_read - bar.n)
+    return Judged(
+        **vars(posts.row_counts),
+        judge=judge.name,
+        rows=writer.rows,
+        classes=dict(sorted(classes.items())),
+        out=str(writer.path) if writer.path else None,
+        table=writer.table,
+    )
+
+
+def _counts(table: pa.Table, columns: tuple[str, ...]) -> dict[str, int]:
+    """Of the classes in one column, or of the ones in each of several."""
+    if len(columns) == 1:
+        return count_values(table[columns[0]])
+    return {column: count_values(as_text(table[column])).get("1", 0) for column in columns}
