@@ -64,6 +64,8 @@ class Request:
     # Called with the place, the reason and the content of a row that cannot be read.
     reject: Callable[[str, str, str], None]
     encoding_flag: str = "--encoding"
+    # Called with the reason for each record that is sound but no post, such as a like or a service message.
+    skip: Callable[[str], None] = lambda _reason: None
 
 
 def refuse_row(place: str, reason: str, _: str) -> None:
