@@ -9,7 +9,7 @@ from elecbert.data.sources import Source, refuse_to_replace
 from elecbert.data.writing.writer import Writer
 from elecbert.errors import ElecbertError, listing
 from elecbert.files import PathLike, exclusive, whole_file
-from elecbert.reporting.exhibits import Row
+from elecbert.reporting.content import Row
 
 PAGE = "report.html"
 SIGNATURE = '<meta name="generator" content="elecbert">'

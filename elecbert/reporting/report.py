@@ -13,21 +13,21 @@ from elecbert.estimation.choices import Choices
 from elecbert.estimation.summary import VoteShare
 from elecbert.estimation.vote_share import judged_posts
 from elecbert.files import PathLike
-from elecbert.reporting.breakdown import region_section, time_section
+from elecbert.reporting.content import Row, Section
 from elecbert.reporting.destination import PAGE, Destination
-from elecbert.reporting.evidence import Evidence, gather
-from elecbert.reporting.exhibits import Row, Section
-from elecbert.reporting.finding import finding
-from elecbert.reporting.judges import Judges
-from elecbert.reporting.learning import comparison_section, training_section
-from elecbert.reporting.omissions import omission_section
+from elecbert.reporting.evidence.classifiers import Classifiers
+from elecbert.reporting.evidence.gathering import Evidence, gather
+from elecbert.reporting.evidence.vocabulary import masked_posts
 from elecbert.reporting.page import page
-from elecbert.reporting.rendering import render
+from elecbert.reporting.plotting.rendering import render
 from elecbert.reporting.run_record import PREDICTIONS, RunRecord
-from elecbert.reporting.support import forecast_section, support_section
-from elecbert.reporting.talk import talk_section
-from elecbert.reporting.vocabulary import masked_posts
-from elecbert.reporting.words import quote_section, word_section
+from elecbert.reporting.sections.breakdown import region_section, time_section
+from elecbert.reporting.sections.discussion import discussion_section
+from elecbert.reporting.sections.finding import finding
+from elecbert.reporting.sections.omissions import omission_section
+from elecbert.reporting.sections.support import forecast_section, support_section
+from elecbert.reporting.sections.training import comparison_section, training_section
+from elecbert.reporting.sections.words import quote_section, word_section
 
 
 @dataclass
@@ -80,11 +80,11 @@ def report(
     reader = judged_posts(posts, contest, about, options)
     destination.check_free(reader.sources)
 
-    judges = Judges.of(models, test, contest, options)
+    classifiers = Classifiers.of(models, test, contest, options)
     evidence = gather(reader, choices)
-    sections = _sections(evidence, judges, run.labelling if run else None, quotes=quotes)
+    sections = _sections(evidence, classifiers, run.labelling if run else None, quotes=quotes)
     files = _files(sections, ["svg", "pdf"] if pdf else ["svg"])
-    found = finding(evidence, judges)
+    found = finding(evidence, classifiers)
     title = title or (contest and contest.name) or "Report on the posts"
     destination.write(page(title, found, sections, files, evidence.colours), files)
     return Report(
@@ -92,27 +92,31 @@ def report(
     )
 
 
-def _sections(evidence: Evidence, judges: Judges, labelling: RowCounts | None, *, quotes: bool) -> list[Section]:
-    posts = masked_posts(evidence.survey, evidence.election)
+def _sections(
+    evidence: Evidence, classifiers: Classifiers, labelling: RowCounts | None, *, quotes: bool
+) -> list[Section]:
+    posts = masked_posts(evidence.corpus, evidence.election)
     sections = [
         support_section(evidence),
         forecast_section(evidence),
         time_section(evidence),
         region_section(evidence),
-        talk_section(evidence),
+        discussion_section(evidence),
         word_section(evidence, posts),
         quote_section(evidence, posts if quotes else []),
-        training_section(judges),
-        comparison_section(judges),
-        omission_section(evidence, {"labelling": labelling, "training": judges.trained, "testing": judges.tested}),
+        training_section(classifiers),
+        comparison_section(classifiers),
+        omission_section(
+            evidence, {"labelling": labelling, "training": classifiers.trained, "testing": classifiers.tested}
+        ),
     ]
     return list(filter(None, sections))
 
 
 def _files(sections: Sequence[Section], formats: Sequence[str]) -> dict[str, bytes | Sequence[Row]]:
     files: dict[str, bytes | Sequence[Row]] = {}
-    for exhibit in (exhibit for section in sections for exhibit in section.exhibits):
-        if exhibit.chart:
-            files |= {f"{exhibit.name}.{kind}": content for kind, content in render(exhibit.chart, formats).items()}
-        files[f"{exhibit.name}.csv"] = exhibit.rows
+    for chart in (chart for section in sections for chart in section.charts):
+        if chart.draw:
+            files |= {f"{chart.name}.{kind}": content for kind, content in render(chart.draw, formats).items()}
+        files[f"{chart.name}.csv"] = chart.rows
     return files

@@ -2,7 +2,7 @@ import pytest
 from helpers import ELECTION
 
 from elecbert.election.definition import Election
-from elecbert.reporting.masking import Mask
+from elecbert.reporting.privacy.masking import Mask
 
 
 @pytest.mark.parametrize(

@@ -19,8 +19,8 @@ from elecbert.estimation.judgements import NO_REGION, Judgements
 from elecbert.estimation.reading import read_judgements
 from elecbert.estimation.study import NOTHING_JUDGED, NoShareError, Question, Study
 from elecbert.estimation.summary import VoteShare
-from elecbert.reporting.palette import candidate_colours
-from elecbert.reporting.survey import Survey
+from elecbert.reporting.evidence.corpus import Corpus
+from elecbert.reporting.plotting.palette import candidate_colours
 
 # With more days than these, time goes by weeks.
 _MOST_DAYS, _MOST_QUIET_DAYS = 92, 31
@@ -31,7 +31,7 @@ _MOST_TARGETS = 12
 @dataclass
 class Evidence:
     election: Election | None
-    survey: Survey
+    corpus: Corpus
     judgements: Judgements
     rows: np.ndarray  # the judgements that count
     row_counts: RowCounts
@@ -41,11 +41,11 @@ class Evidence:
 
     @cached_property
     def classes(self) -> Sequence[str]:
-        return scale_of(self.survey.classes)
+        return scale_of(self.corpus.classes)
 
     @cached_property
     def classes_found(self) -> list[str]:
-        return sorted(self.survey.classes, key=POLARITY.__getitem__)
+        return sorted(self.corpus.classes, key=POLARITY.__getitem__)
 
     @cached_property
     def colours(self) -> dict[str, str]:
@@ -55,7 +55,7 @@ class Evidence:
         names, counts = self.judgements.names, self.judgements.count(self.rows)
         commonest = [names[at] for at in sorted(np.argsort(-counts, kind="stable")[:_MOST_TARGETS])]
         # In a list of replies, `target` is whom one replied to. Display names are no guide: fans take a candidate's.
-        authors = {*self.survey.sample["author"].to_pylist()}
+        authors = {*self.corpus.sample["author"].to_pylist()}
         return candidate_colours(name for name in commonest if name.strip() and "@" not in name and name not in authors)
 
     @property
@@ -77,7 +77,7 @@ class Evidence:
 
     @cached_property
     def is_synthetic(self) -> bool:
-        texts = self.survey.sample["text"].to_pylist()
+        texts = self.corpus.sample["text"].to_pylist()
         return bool(texts) and synthetic.holds(texts)
 
 
@@ -86,15 +86,15 @@ def gather(posts: Posts, choices: Choices) -> Evidence:
     question = choices.question(contest, posts.options) if contest and len(contest.names) > 1 else None
     if not question and any(one is not None for one in (choices.results, choices.gold, choices.prior)):
         raise ElecbertError("--results, --gold and --prior need an --election with at least two candidates.")
-    rule, survey = choices.rule(contest), Survey(contest)
-    judgements = read_judgements(posts, choices.weight_column, regions=bool(question), on_batch=survey.add)
+    rule, corpus = choices.rule(contest), Corpus(contest)
+    judgements = read_judgements(posts, choices.weight_column, regions=bool(question), on_batch=corpus.add)
     can_be_shared = bool(judgements.based_on) or rule.method == "volume"
-    if not (can_be_shared or survey.emotions):
+    if not (can_be_shared or corpus.emotions):
         raise ElecbertError(NOTHING_JUDGED)
 
     row_counts = deepcopy(judgements.row_counts)
     rows = rule.rows(judgements, row_counts)
-    evidence = Evidence(contest, survey, judgements, rows, row_counts, _period(judgements.day[rows], choices.groupings))
+    evidence = Evidence(contest, corpus, judgements, rows, row_counts, _period(judgements.day[rows], choices.groupings))
     if not question:
         return replace(evidence, why_no_share="A share of support needs an election with at least two candidates.")
     if not can_be_shared:

@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Chart = Callable[["Figure"], None]
+Drawing = Callable[["Figure"], None]
 Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class Chart:
     """A figure and its numbers or, with no chart, a table. `name` is the stem of its files."""
 
     name: str
     title: str
     caption: str
     rows: Sequence[Row]
-    chart: Chart | None = None
+    draw: Drawing | None = None
     decimals: int = 1  # on the page; the CSV has more
 
 
@@ -33,12 +33,12 @@ class Quote:
 @dataclass(frozen=True)
 class Section:
     title: str
-    exhibits: Sequence[Exhibit] = ()
+    charts: Sequence[Chart] = ()
     notes: Sequence[str] = ()
     quotes: Sequence[Quote] = ()
 
     def __bool__(self) -> bool:
-        return bool(self.exhibits or self.notes or self.quotes)
+        return bool(self.charts or self.notes or self.quotes)
 
 
 @dataclass(frozen=True)

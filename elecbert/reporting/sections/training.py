@@ -4,22 +4,22 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from elecbert.evaluation.metrics import Scores, scored_against
-from elecbert.reporting import charts
-from elecbert.reporting.charts import Series
-from elecbert.reporting.exhibits import Exhibit, Row, Section
-from elecbert.reporting.judges import Judges, public_names
-from elecbert.reporting.palette import series_colours
-from elecbert.reporting.scores import comparison, in_detail, metrics_of
+from elecbert.reporting.content import Chart, Row, Section
+from elecbert.reporting.evidence.classifiers import Classifiers, public_names
+from elecbert.reporting.plotting import plots
+from elecbert.reporting.plotting.palette import series_colours
+from elecbert.reporting.plotting.plots import Series
+from elecbert.reporting.sections.scores import comparison, in_detail, metrics_of
 from elecbert.training.outcome import Trained
 
 _EPOCH_TICKS = 10
 
 
-def training_section(judges: Judges) -> Section:
-    return Section("Training", list(_training(judges.trained)) if judges.trained else [])
+def training_section(classifiers: Classifiers) -> Section:
+    return Section("Training", list(_training(classifiers.trained)) if classifiers.trained else [])
 
 
-def _training(trained: Trained) -> Iterator[Exhibit]:
+def _training(trained: Trained) -> Iterator[Chart]:
     posts = f"{trained.best['n']:,} {'synthetic ' * trained.synthetic}validation posts"
     caption = f"On {posts}, {scored_against(trained.validation_label_sources)}."
     yield _balance(trained)
@@ -38,7 +38,7 @@ def _training(trained: Trained) -> Iterator[Exhibit]:
         yield comparison("cross-validation", "Repeated cross-validation", caption, trained.study["cross_validation"])
 
 
-def _balance(trained: Trained) -> Exhibit:
+def _balance(trained: Trained) -> Chart:
     stages = {"before": trained.train_rows, "after": trained.rebalanced_rows}
     rows: list[Row] = [
         {"class": name} | {when: rows.get(name, 0) for when, rows in stages.items()} for name in trained.classes
@@ -47,28 +47,28 @@ def _balance(trained: Trained) -> Exhibit:
     caption = "The training rows of each class." + " Rebalancing added and removed none." * all(
         row["before"] == row["after"] for row in rows
     )
-    chart = partial(charts.bars, names=trained.classes, series=series, axis="training rows")
-    return Exhibit("rebalancing", "Class balance before and after rebalancing", caption, rows, chart)
+    draw = partial(plots.bars, names=trained.classes, series=series, axis="training rows")
+    return Chart("rebalancing", "Class balance before and after rebalancing", caption, rows, draw)
 
 
-def _curves(measure: str, title: str, caption: str, epochs: Sequence[Scores], headings: Mapping[str, str]) -> Exhibit:
+def _curves(measure: str, title: str, caption: str, epochs: Sequence[Scores], headings: Mapping[str, str]) -> Chart:
     rows = [{"epoch": one["epoch"]} | {heading: one[key] for key, heading in headings.items()} for one in epochs]
     series = [Series(n, colour, [row[n] for row in rows]) for n, colour in series_colours(headings.values()).items()]
     x = [row["epoch"] for row in rows]
     ticks = {epoch: f"{epoch:.3g}" for epoch in x[:: -(-len(x) // _EPOCH_TICKS)]}
-    chart = partial(charts.lines, x=x, series=series, ticks=ticks, axes_labels=("epoch", measure))
-    return Exhibit(f"training-{measure}", title, caption, rows, chart, decimals=3)
+    draw = partial(plots.lines, x=x, series=series, ticks=ticks, axes_labels=("epoch", measure))
+    return Chart(f"training-{measure}", title, caption, rows, draw, decimals=3)
 
 
-def comparison_section(judges: Judges) -> Section:
-    if not (tested := judges.tested):
+def comparison_section(classifiers: Classifiers) -> Section:
+    if not (tested := classifiers.tested):
         return Section("Models on the test file")
     models = dict(zip(public_names(list(tested.models)), tested.models.values(), strict=True))
     caption = f"{tested.n:,} test posts, {scored_against(tested.label_sources)}."
     baseline = {f"always {tested.majority['class']}": tested.majority}
     name, first = next(iter(models.items()))
-    exhibits = [
+    charts = [
         comparison("test-models", "Models compared", f"With 95% intervals, on {caption}", models | baseline),
         *in_detail("test", f"Of {name}, on {caption}", first),
     ]
-    return Section("Models on the test file", exhibits)
+    return Section("Models on the test file", charts)

@@ -9,9 +9,9 @@ from matplotlib.font_manager import findfont
 from PIL import ImageFont
 from wordcloud import WordCloud
 
-from elecbert.reporting.charts import name_rows
-from elecbert.reporting.palette import INK, MUTED
-from elecbert.reporting.vocabulary import Word
+from elecbert.reporting.evidence.vocabulary import Word
+from elecbert.reporting.plotting.palette import INK, MUTED
+from elecbert.reporting.plotting.plots import name_rows
 
 _PANEL_INCHES = 1.75
 # In points. A panel is a little larger, so the words never collide.

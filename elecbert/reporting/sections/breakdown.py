@@ -8,11 +8,11 @@ import numpy as np
 from elecbert.estimation.cells import NO_DAY, day_of
 from elecbert.estimation.groups import ENOUGH, first_days, period_name
 from elecbert.estimation.summary import Group, VoteShare
-from elecbert.reporting import charts
-from elecbert.reporting.charts import Series
-from elecbert.reporting.evidence import Evidence
-from elecbert.reporting.exhibits import Exhibit, Section
-from elecbert.reporting.support import MOST_SERIES, estimate_rows, series_of
+from elecbert.reporting.content import Chart, Section
+from elecbert.reporting.evidence.gathering import Evidence
+from elecbert.reporting.plotting import plots
+from elecbert.reporting.plotting.plots import Series
+from elecbert.reporting.sections.support import MOST_SERIES, estimate_rows, series_of
 
 _DAYS_AROUND = 3 * 365  # the median post; a stray 1970 would flatten the chart
 _MOST_REGION_DOTS = 60
@@ -30,15 +30,15 @@ def time_section(evidence: Evidence) -> Section:
     near = [day for day in periods if abs(day - middle) <= _DAYS_AROUND]
     days = range(near[0], near[-1] + 1, 7 if by == "week" else 1)
     ticks = {float(day): f"{day_of(day).day} {day_of(day):%b %Y}" for day in days[:: max(-(-len(days) // _TICKS), 1)]}
-    lines = partial(charts.lines, x=days, ticks=ticks)
+    lines = partial(plots.lines, x=days, ticks=ticks)
     strays = " The chart leaves out dates that are years from the rest." * (len(near) < len(periods))
-    names, exhibits = evidence.leaders(MOST_SERIES), []
+    names, charts = evidence.leaders(MOST_SERIES), []
 
     if share := evidence.share:
         groups = _groups(share, by)
         series = [series_of(name, [groups.get(period_name(day, by)) for day in days], evidence) for name in names]
-        exhibits.append(
-            Exhibit(
+        charts.append(
+            Chart(
                 "support-over-time",
                 f"{evidence.measure.capitalize()} by {by}",
                 f"With 95% intervals.{_about_groups(share, groups, by)}{strays}",
@@ -47,8 +47,8 @@ def time_section(evidence: Evidence) -> Section:
             )
         )
     series = [Series(name, evidence.colours[name], [posts[name][day] for day in days]) for name in names]
-    exhibits.append(
-        Exhibit(
+    charts.append(
+        Chart(
             "volume-over-time",
             f"Posts by {by}",
             f"Volume follows how the posts were collected as much as the campaign.{strays}",
@@ -56,7 +56,7 @@ def time_section(evidence: Evidence) -> Section:
             partial(lines, series=series, axes_labels=("", "posts"), from_zero=True),
         )
     )
-    return Section("Over time", exhibits)
+    return Section("Over time", charts)
 
 
 def _posts_by_period(evidence: Evidence, rows: np.ndarray, by: str) -> Counter[int]:
@@ -79,11 +79,11 @@ def region_section(evidence: Evidence) -> Section:
         caption += f" The chart has the {len(shown)} regions with most posts, of {len(groups):,}."
     if errors := share.by_region:
         caption += f" The posts name the winner in {errors.winners_called} of {errors.regions} regions."
-    chart = partial(
-        charts.dots, names=labels, series=series, axis=evidence.share_axis, line=50 if len(names) == 1 else None
+    draw = partial(
+        plots.dots, names=labels, series=series, axis=evidence.share_axis, line=50 if len(names) == 1 else None
     )
     rows = estimate_rows("region", groups, "posts", "thin")
-    return Section("Regions", [Exhibit("regions", f"{evidence.measure.capitalize()} by region", caption, rows, chart)])
+    return Section("Regions", [Chart("regions", f"{evidence.measure.capitalize()} by region", caption, rows, draw)])
 
 
 def _groups(share: VoteShare, by: str) -> dict[str, Group]:

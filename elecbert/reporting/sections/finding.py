@@ -9,17 +9,17 @@ from elecbert.estimation.rule import METHODS
 from elecbert.estimation.summary import Estimate, VoteShare
 from elecbert.evaluation.metrics import scored_against
 from elecbert.models.classifier import VADERS
-from elecbert.reporting.evidence import Evidence
-from elecbert.reporting.exhibits import Finding
-from elecbert.reporting.judges import Judges
-from elecbert.reporting.survey import EVERYBODY
+from elecbert.reporting.content import Finding
+from elecbert.reporting.evidence.classifiers import Classifiers
+from elecbert.reporting.evidence.corpus import EVERYBODY
+from elecbert.reporting.evidence.gathering import Evidence
 
 _NAMED = 4  # candidates in a sentence
 _ABOUT_VADER = "VADER is a word list. It scores the tone of a post, not whom it backs, and often differs from people."
 
 
-def finding(evidence: Evidence, judges: Judges) -> Finding:
-    cautions = [*[synthetic.CAUTION] * evidence.is_synthetic, *_cautions(evidence, judges)]
+def finding(evidence: Evidence, classifiers: Classifiers) -> Finding:
+    cautions = [*[synthetic.CAUTION] * evidence.is_synthetic, *_cautions(evidence, classifiers)]
     if share := evidence.share:
         headline, details = _who_leads(share), list(_support(share))
     else:
@@ -67,12 +67,12 @@ def _support(share: VoteShare) -> Iterator[str]:
 
 
 def _what_prevails(evidence: Evidence) -> str:
-    survey = evidence.survey
-    if survey.classes:
-        judged = survey.classes.total()
-        return f"Of {judged:,} judged {survey.unit}, {_parts(survey.classes, judged, 'are')}."
-    if marked := survey.marked[EVERYBODY]:
-        return f"Of {marked:,} posts, {_parts(survey.emotions[EVERYBODY], marked, 'show')}."
+    corpus = evidence.corpus
+    if corpus.classes:
+        judged = corpus.classes.total()
+        return f"Of {judged:,} judged {corpus.unit}, {_parts(corpus.classes, judged, 'are')}."
+    if marked := corpus.marked[EVERYBODY]:
+        return f"Of {marked:,} posts, {_parts(corpus.emotions[EVERYBODY], marked, 'show')}."
     return f"None of the {evidence.row_counts.rows_read:,} rows has a judgement that counts."
 
 
@@ -82,7 +82,7 @@ def _parts(counts: Mapping[str, int], total: int, verb: str) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def _cautions(evidence: Evidence, judges: Judges) -> Iterator[str]:
+def _cautions(evidence: Evidence, classifiers: Classifiers) -> Iterator[str]:
     share = evidence.share
     yield (
         "Posters are not voters. Who posts, and how the posts were collected, can move these figures a long way"
@@ -91,13 +91,13 @@ def _cautions(evidence: Evidence, judges: Judges) -> Iterator[str]:
     if share and share.method == "volume":
         yield "Every mention counts for the candidate it names, whether it praises or attacks them."
     else:
-        yield _whose(evidence, judges)
-    if tested := judges.tested:
+        yield _whose(evidence, classifiers)
+    if tested := classifiers.tested:
         yield (
             f"On {tested.n:,} test posts the model's macro-F1 is {tested.macro_f1:.2f}, "
             f"{scored_against(tested.label_sources)}."
         )
-    elif trained := judges.trained:
+    elif trained := classifiers.trained:
         yield (
             f"On {trained.best['n']:,} {'synthetic ' * trained.synthetic}validation posts the model's macro-F1 is "
             f"{trained.best['macro_f1']:.2f}, {scored_against(trained.validation_label_sources)}."
@@ -123,20 +123,20 @@ def _cautions(evidence: Evidence, judges: Judges) -> Iterator[str]:
         yield f"Counted in another way, the posts have another leader: {'; '.join(upsets)}."
 
 
-def _whose(evidence: Evidence, judges: Judges) -> str:
+def _whose(evidence: Evidence, classifiers: Classifiers) -> str:
     based_on, sources = evidence.judgements.based_on, evidence.judgements.label_sources
     if based_on == "counts":
         return "The figures come from a table of counts, which does not say who judged the posts."
     if based_on == "label" and sources:
         return f"The judgements are {whose_labels(sources)}." + f" {_ABOUT_VADER}" * any(map(sources.get, VADERS))
-    if judges.name in VADERS:
+    if classifiers.name in VADERS:
         return f"The judgements are VADER's. {_ABOUT_VADER}"
-    if trained := judges.trained:
+    if trained := classifiers.trained:
         taught = whose_labels(trained.train_label_sources)
-        kept = ", or those labels where a post has one" * (len(evidence.survey.prediction_sources) > 1)
+        kept = ", or those labels where a post has one" * (len(evidence.corpus.prediction_sources) > 1)
         sides = " A post takes the side of its likeliest emotion." * trained.multi_label
         return f"The judgements are the predictions of a model ({trained.family}) trained on {taught}{kept}.{sides}"
-    unchecked = " Nothing here checks them against people's labels." * (not judges.tested)
-    if judges.name:
-        return f"The judgements are the predictions of {judges.name}.{unchecked}"
+    unchecked = " Nothing here checks them against people's labels." * (not classifiers.tested)
+    if classifiers.name:
+        return f"The judgements are the predictions of {classifiers.name}.{unchecked}"
     return f"The file does not say whose judgements these are.{unchecked}"

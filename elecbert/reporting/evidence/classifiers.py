@@ -19,7 +19,7 @@ from elecbert.training.outcome import Trained
 
 
 @dataclass(frozen=True)
-class Judges:
+class Classifiers:
     name: str | None = None
     trained: Trained | None = None
     tested: Evaluation | MultiLabelEvaluation | None = None

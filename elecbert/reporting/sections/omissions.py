@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from elecbert.data.row_counts import RowCounts
 from elecbert.estimation.printing import size_lines, unmatched_lines
-from elecbert.reporting.evidence import Evidence
-from elecbert.reporting.exhibits import Exhibit, Row, Section
+from elecbert.reporting.content import Chart, Row, Section
+from elecbert.reporting.evidence.gathering import Evidence
 
 
 def omission_section(evidence: Evidence, earlier: Mapping[str, RowCounts | None]) -> Section:
@@ -24,5 +24,5 @@ def omission_section(evidence: Evidence, earlier: Mapping[str, RowCounts | None]
     caption = (
         "Leaving posts out is not neutral, so they are counted by candidate. A row may be left out of several stages."
     )
-    exhibits = [Exhibit("left-out", "Rows left out", caption, rows)] if rows else []
-    return Section("What was left out", exhibits, notes)
+    charts = [Chart("left-out", "Rows left out", caption, rows)] if rows else []
+    return Section("What was left out", charts, notes)

@@ -6,34 +6,34 @@ from functools import partial
 import numpy as np
 
 from elecbert.estimation.judgements import UNJUDGED
-from elecbert.reporting import charts
-from elecbert.reporting.charts import Series
-from elecbert.reporting.evidence import Evidence
-from elecbert.reporting.exhibits import Exhibit, Section
-from elecbert.reporting.palette import MUTED, series_colours
-from elecbert.reporting.survey import EVERYBODY
+from elecbert.reporting.content import Chart, Section
+from elecbert.reporting.evidence.corpus import EVERYBODY
+from elecbert.reporting.evidence.gathering import Evidence
+from elecbert.reporting.plotting import plots
+from elecbert.reporting.plotting.palette import MUTED, series_colours
+from elecbert.reporting.plotting.plots import Series
 
 _MOST_ROWS = 20
 _MOST_SERIES = 4
 
 
-def talk_section(evidence: Evidence) -> Section:
+def discussion_section(evidence: Evidence) -> Section:
     return Section("Volume and tone", [*_by_candidate(evidence), *_class_balance(evidence), *_emotions(evidence)])
 
 
-def _by_candidate(evidence: Evidence) -> Iterator[Exhibit]:
+def _by_candidate(evidence: Evidence) -> Iterator[Chart]:
     judgements, shown = evidence.judgements, evidence.leaders(_MOST_ROWS)
     rows = {name: evidence.rows_about(name) for name in evidence.colours}
     posts = {name: int(judgements.alike[theirs].sum()) for name, theirs in rows.items()}
     if not any(posts.values()):
         return
     series = [Series("posts", [evidence.colours[name] for name in shown], [posts[name] for name in shown])]
-    yield Exhibit(
+    yield Chart(
         "volume",
         "Posts about each candidate",
         "A post about several counts for each. Being talked about is not being supported.",
         [{"candidate": name, "posts": count} for name, count in posts.items()],
-        partial(charts.bars, names=shown, series=series, axis="posts"),
+        partial(plots.bars, names=shown, series=series, axis="posts"),
     )
 
     judged = {name: theirs[judgements.side[theirs] != UNJUDGED] for name, theirs in rows.items()}
@@ -45,7 +45,7 @@ def _by_candidate(evidence: Evidence) -> Iterator[Exhibit]:
         Series(label, colour, [percents[name][side] for name in shown])
         for side, (label, colour) in enumerate(series_colours(evidence.classes).items())
     ]
-    yield Exhibit(
+    yield Chart(
         "tone",
         "Tone toward each candidate",
         "Each post counts once, by its class.",
@@ -54,44 +54,44 @@ def _by_candidate(evidence: Evidence) -> Iterator[Exhibit]:
             for name in counts
             for side, label in enumerate(evidence.classes)
         ],
-        partial(charts.stacks, names=shown, series=series, axis="% of the posts about them"),
+        partial(plots.stacks, names=shown, series=series, axis="% of the posts about them"),
     )
 
 
-def _class_balance(evidence: Evidence) -> Iterator[Exhibit]:
-    counts = evidence.survey.classes
+def _class_balance(evidence: Evidence) -> Iterator[Chart]:
+    counts = evidence.corpus.classes
     if not (names := evidence.classes_found):
         return
     series = [Series("rows", list(series_colours(names).values()), [counts[name] for name in names])]
-    yield Exhibit(
+    yield Chart(
         "classes",
         "Class balance",
         "Every judged row of the input, whether or not it counts for a candidate.",
         [{"class": name, "rows": counts[name], "percent": 100 * counts[name] / counts.total()} for name in names],
-        partial(charts.bars, names=names, series=series, axis="rows"),
+        partial(plots.bars, names=names, series=series, axis="rows"),
     )
 
 
-def _emotions(evidence: Evidence) -> Iterator[Exhibit]:
-    survey = evidence.survey
-    if not survey.emotions:
+def _emotions(evidence: Evidence) -> Iterator[Chart]:
+    corpus = evidence.corpus
+    if not corpus.emotions:
         return
-    names = list(survey.emotions[EVERYBODY])
+    names = list(corpus.emotions[EVERYBODY])
     percents = {
-        who: [100 * shown[name] / survey.marked[who] for name in names] for who, shown in survey.emotions.items()
+        who: [100 * shown[name] / corpus.marked[who] for name in names] for who, shown in corpus.emotions.items()
     }
     series = [Series(n, evidence.colours[n], percents[n]) for n in evidence.leaders(_MOST_SERIES) if n in percents]
-    yield Exhibit(
+    yield Chart(
         "emotions",
         "Emotions in the posts about each candidate" if series else "Emotions",
         "A post may show several emotions, or none. They may be aimed at someone other than the candidate it names.",
         [
-            {"about": who, "emotion": name, "posts": survey.emotions[who][name], "percent": percent}
+            {"about": who, "emotion": name, "posts": corpus.emotions[who][name], "percent": percent}
             for who, theirs in percents.items()
             for name, percent in zip(names, theirs, strict=True)
         ],
         partial(
-            charts.bars,
+            plots.bars,
             names=names,
             series=series or [Series(EVERYBODY, MUTED, percents[EVERYBODY])],
             axis="% of posts",

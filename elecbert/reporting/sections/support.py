@@ -7,11 +7,11 @@ from math import nan
 from elecbert.estimation.printing import ERROR_HEADINGS, assumptions, gold_notes, winner_cell, with_baselines
 from elecbert.estimation.rule import METHODS
 from elecbert.estimation.summary import Estimate, VoteShare
-from elecbert.reporting import charts
-from elecbert.reporting.charts import Series
-from elecbert.reporting.evidence import Evidence
-from elecbert.reporting.exhibits import Chart, Exhibit, Row, Section
-from elecbert.reporting.palette import MUTED
+from elecbert.reporting.content import Chart, Drawing, Row, Section
+from elecbert.reporting.evidence.gathering import Evidence
+from elecbert.reporting.plotting import plots
+from elecbert.reporting.plotting.palette import MUTED
+from elecbert.reporting.plotting.plots import Series
 
 MOST_SERIES = 5
 _MOST_BARS = 20
@@ -26,7 +26,7 @@ def support_section(evidence: Evidence) -> Section:
     return Section("Support", list(_support(evidence, share)), notes)
 
 
-def _support(evidence: Evidence, share: VoteShare) -> Iterator[Exhibit]:
+def _support(evidence: Evidence, share: VoteShare) -> Iterator[Chart]:
     caption = f"Counted by {METHODS[share.method]}. The intervals cover {share.interval_covers}."
     title = "Share of the mentions" if share.method == "volume" else "Support among the people who posted"
     yield _shares("shares", title, caption, share, evidence, evidence.share_axis)
@@ -36,10 +36,10 @@ def _support(evidence: Evidence, share: VoteShare) -> Iterator[Exhibit]:
         caption = f"People labelled {gold.labels:,} of the posts, which shows how the classifier errs."
         ways = {"corrected": share, "judgements alone": gold.uncorrected, "gold labels alone": gold.labels_alone}
         rows = estimate_rows("estimate", ways)
-        yield Exhibit("gold", "The correction by gold labels", caption, rows, side_by_side(ways, evidence))
+        yield Chart("gold", "The correction by gold labels", caption, rows, side_by_side(ways, evidence))
     caption = "The same posts, counted in other ways" + ", without the gold labels" * bool(share.gold) + "."
     rows = estimate_rows("choice", share.sensitivity, "posts")
-    yield Exhibit("choices", "Support under other choices", caption, rows, side_by_side(share.sensitivity, evidence))
+    yield Chart("choices", "Support under other choices", caption, rows, side_by_side(share.sensitivity, evidence))
     yield _baselines(evidence, share)
 
 
@@ -48,9 +48,9 @@ def forecast_section(evidence: Evidence) -> Section:
         return Section("Forecast")
     caption = f"The prior, moved by the posts with weight {forecast.post_weight:.2g}."
     weights = {f"weight {one.post_weight:.2g}": one for one in forecast.across_weights}
-    exhibits = [
+    charts = [
         _shares("forecast", "Forecast of the vote", caption, forecast, evidence, "share of the vote, %"),
-        Exhibit(
+        Chart(
             "forecast-weights",
             "Forecast at other weights",
             "At 0 it is the prior, and at 1 it takes posters for voters.",
@@ -61,16 +61,16 @@ def forecast_section(evidence: Evidence) -> Section:
     if forecast.seats:
         rows = [{"candidate": name, **vars(seats)} for name, seats in forecast.seats.items()]
         caption = "Where each candidate leads, where that lead is called, and all that they could win."
-        exhibits.append(Exhibit("forecast-seats", "Seats", caption, rows))
+        charts.append(Chart("forecast-seats", "Seats", caption, rows))
     if forecast.regions:
         caption = "Each region moves by its own posts or, as far as those are few, by the nation's."
-        exhibits.append(
-            Exhibit("forecast-regions", "Forecast by region", caption, estimate_rows("region", forecast.regions))
+        charts.append(
+            Chart("forecast-regions", "Forecast by region", caption, estimate_rows("region", forecast.regions))
         )
-    return Section("Forecast", exhibits, [assumptions(forecast)])
+    return Section("Forecast", charts, [assumptions(forecast)])
 
 
-def _shares(name: str, title: str, caption: str, estimate: Estimate, evidence: Evidence, axis: str) -> Exhibit:
+def _shares(name: str, title: str, caption: str, estimate: Estimate, evidence: Evidence, axis: str) -> Chart:
     names, result = evidence.leaders(_MOST_BARS), estimate.result
     series = Series(
         title,
@@ -79,12 +79,12 @@ def _shares(name: str, title: str, caption: str, estimate: Estimate, evidence: E
         [estimate.intervals[one] for one in names],
         [result[one] for one in names] if result else None,
     )
-    chart = partial(charts.shares, names=names, series=series, axis=axis)
+    draw = partial(plots.shares, names=names, series=series, axis=axis)
     caption += " The result is scaled to 100 over these candidates." * bool(result)
-    return Exhibit(name, title, caption, _rows(estimate, with_result=bool(result)), chart)
+    return Chart(name, title, caption, _rows(estimate, with_result=bool(result)), draw)
 
 
-def _errors(share: VoteShare) -> Exhibit:
+def _errors(share: VoteShare) -> Chart:
     methods = with_baselines(share)
     rows = []
     for name, one in methods.items():
@@ -95,14 +95,14 @@ def _errors(share: VoteShare) -> Exhibit:
             row |= {heading: getattr(one.by_region, key, None) for heading, key in keys.items()}
         rows.append(row)
     series = [Series("MAE", MUTED, [row["MAE"] for row in rows])]
-    chart = partial(charts.bars, names=list(methods), series=series, axis="mean absolute error, points", form=".2f")
+    draw = partial(plots.bars, names=list(methods), series=series, axis="mean absolute error, points", form=".2f")
     caption = (
         "Shorter is better. The posts add something only if they beat the baselines, and one election can be luck."
     )
-    return Exhibit("errors", "Errors against the result", caption, rows, chart, decimals=2)
+    return Chart("errors", "Errors against the result", caption, rows, draw, decimals=2)
 
 
-def _baselines(evidence: Evidence, share: VoteShare) -> Exhibit:
+def _baselines(evidence: Evidence, share: VoteShare) -> Chart:
     methods = {name: one.shares for name, one in with_baselines(share).items()}
     methods |= {"the result": share.result} if share.result else {}
     rows = [{"method": how, "candidate": n, "share": v} for how, shares in methods.items() for n, v in shares.items()]
@@ -110,8 +110,8 @@ def _baselines(evidence: Evidence, share: VoteShare) -> Exhibit:
         Series(name, evidence.colours[name], [shares[name] for shares in methods.values()])
         for name in evidence.leaders(MOST_SERIES)
     ]
-    chart = partial(charts.bars, names=list(methods), series=series, axis="share, %", form=".1f")
-    return Exhibit("baselines", "Beside the baselines", "A baseline needs no judgement of any post.", rows, chart)
+    draw = partial(plots.bars, names=list(methods), series=series, axis="share, %", form=".1f")
+    return Chart("baselines", "Beside the baselines", "A baseline needs no judgement of any post.", rows, draw)
 
 
 def estimate_rows(heading: str, estimates: Mapping[str, Estimate], *fields: str) -> list[Row]:
@@ -142,6 +142,6 @@ def series_of(name: str, estimates: Sequence[Estimate | None], evidence: Evidenc
     )
 
 
-def side_by_side(estimates: Mapping[str, Estimate], evidence: Evidence, axis: str = "share of support, %") -> Chart:
+def side_by_side(estimates: Mapping[str, Estimate], evidence: Evidence, axis: str = "share of support, %") -> Drawing:
     series = [series_of(name, list(estimates.values()), evidence) for name in evidence.leaders(MOST_SERIES)]
-    return partial(charts.dots, names=list(estimates), series=series, axis=axis)
+    return partial(plots.dots, names=list(estimates), series=series, axis=axis)

@@ -15,8 +15,8 @@ from wordcloud import STOPWORDS
 from elecbert.election.definition import Election
 from elecbert.election.targets import targets_of
 from elecbert.estimation import cells
-from elecbert.reporting.masking import LINK, NUMBER, SOMEONE, WORD, Mask, words_of
-from elecbert.reporting.survey import EVERYBODY, Survey
+from elecbert.reporting.evidence.corpus import EVERYBODY, Corpus
+from elecbert.reporting.privacy.masking import LINK, NUMBER, SOMEONE, WORD, Mask, words_of
 
 # What is outside the group, such as the <br> in a YouTube comment, is passed over.
 _TOKEN = re.compile(rf"</?[a-z]+(?: href=[^>]*| ?/)?>|{re.escape(LINK)}|{re.escape(NUMBER)}|(#?{WORD}(?:'\w+)*)")
@@ -46,12 +46,12 @@ class Word:
     percent_elsewhere: float
 
 
-def masked_posts(survey: Survey, election: Election | None) -> list[Post]:
+def masked_posts(corpus: Corpus, election: Election | None) -> list[Post]:
     """Each text once and few of any author's, so that neither a viral post nor a bot speaks for a class."""
-    sample = survey.sample
+    sample = corpus.sample
     texts, authors = sample["text"].to_pylist(), sample["author"].to_pylist()
     common = _stop_words(texts[:_POSTS_FOR_LANGUAGES])
-    mask = Mask(election, survey.author_names, common)
+    mask = Mask(election, corpus.author_names, common)
     ignored = common | mask.public | {f"#{word}" for word in mask.public}
     classes = sample["judged"].fill_null(EVERYBODY).to_pylist()
     has_author = cells.authors(sample)[1].tolist()

@@ -9,8 +9,8 @@ from typing import Any
 import matplotlib.style
 from matplotlib.figure import Figure
 
-from elecbert.reporting.exhibits import Chart
-from elecbert.reporting.palette import FAINT, INK, MUTED
+from elecbert.reporting.content import Drawing
+from elecbert.reporting.plotting.palette import FAINT, INK, MUTED
 
 # Inches. Narrow enough to read on a phone, and to set in a paper.
 _WIDTH = 4.6
@@ -37,11 +37,11 @@ _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _ONE_AT_A_TIME = threading.Lock()
 
 
-def render(chart: Chart, formats: Sequence[str]) -> dict[str, bytes]:
+def render(draw: Drawing, formats: Sequence[str]) -> dict[str, bytes]:
     with _ONE_AT_A_TIME, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure = Figure((_WIDTH, 2.8), layout="constrained")
-        chart(figure)
+        draw(figure)
         return {kind: _saved(figure, kind) for kind in formats}
 
 

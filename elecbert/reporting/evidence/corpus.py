@@ -23,7 +23,7 @@ _SAMPLED = ("text", "author", "names", "target", "judged")
 _NAME_COLUMNS = usual_names({}, "author") | {"originalauthor", "name", "fullname", "displayname", "nickname"}
 
 
-class Survey:
+class Corpus:
     def __init__(self, election: Election | None) -> None:
         self._election = election
         self._random = np.random.default_rng(0)

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from functools import partial
 
-from elecbert.reporting import word_charts
-from elecbert.reporting.evidence import Evidence
-from elecbert.reporting.exhibits import Exhibit, Quote, Section
-from elecbert.reporting.masking import SOMEONE
-from elecbert.reporting.palette import series_colours
-from elecbert.reporting.survey import EVERYBODY, SAMPLE_ROWS
-from elecbert.reporting.vocabulary import Post, marking_words, typical
+from elecbert.reporting.content import Chart, Quote, Section
+from elecbert.reporting.evidence.corpus import EVERYBODY, SAMPLE_ROWS
+from elecbert.reporting.evidence.gathering import Evidence
+from elecbert.reporting.evidence.vocabulary import Post, marking_words, typical
+from elecbert.reporting.plotting import word_plots
+from elecbert.reporting.plotting.palette import series_colours
+from elecbert.reporting.privacy.masking import SOMEONE
 
 _WORDS = 40
 _CANDIDATES_QUOTED = 4
@@ -30,20 +30,20 @@ def word_section(evidence: Evidence, posts: Sequence[Post]) -> Section:
         for name, theirs in words.items()
         for word in theirs
     ]
-    drawn = f"a random {SAMPLE_ROWS:,} of the rows" if len(evidence.survey.sample) == SAMPLE_ROWS else "all the rows"
+    drawn = f"a random {SAMPLE_ROWS:,} of the rows" if len(evidence.corpus.sample) == SAMPLE_ROWS else "all the rows"
     note = (
         f"From {drawn}: each text once, and only a few of any author's. Stop words, candidates' names, handles and "
         "links are left out."
     )
     colours = series_colours(words)
-    exhibits = [
-        Exhibit(name, title, caption, rows, partial(chart, words=words, colours=colours))
+    charts = [
+        Chart(name, title, caption, rows, partial(chart, words=words, colours=colours))
         for name, title, caption, chart in (
-            ("top-words", "Top words", "Those that most set a class apart from the others.", word_charts.top_words),
-            ("word-clouds", "Word clouds", "The more a word sets its class apart, the larger.", word_charts.clouds),
+            ("top-words", "Top words", "Those that most set a class apart from the others.", word_plots.top_words),
+            ("word-clouds", "Word clouds", "The more a word sets its class apart, the larger.", word_plots.clouds),
         )
     ]
-    return Section("Words", exhibits, [note])
+    return Section("Words", charts, [note])
 
 
 def quote_section(evidence: Evidence, posts: Sequence[Post]) -> Section:

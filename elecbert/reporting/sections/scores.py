@@ -1,4 +1,4 @@
-"""Exhibits of how well models agree with labels, on validation posts or on a test file."""
+"""Charts of how well models agree with labels, on validation posts or on a test file."""
 
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -7,10 +7,10 @@ import numpy as np
 
 from elecbert.evaluation.metrics import Scores
 from elecbert.evaluation.roc import FALSE_ALARM_RATES
-from elecbert.reporting import charts
-from elecbert.reporting.charts import Series
-from elecbert.reporting.exhibits import Exhibit, Row
-from elecbert.reporting.palette import series_colours
+from elecbert.reporting.content import Chart, Row
+from elecbert.reporting.plotting import plots
+from elecbert.reporting.plotting.palette import series_colours
+from elecbert.reporting.plotting.plots import Series
 
 ONE_LABEL = {"macro_f1": "macro-F1", "accuracy": "accuracy", "macro_recall": "macro-recall"}
 MANY_LABELS = {"macro_f1": "macro-F1", "jaccard": "Jaccard", "micro_f1": "micro-F1"}
@@ -21,7 +21,7 @@ def metrics_of(scores: Scores) -> dict[str, str]:
     return MANY_LABELS if "jaccard" in scores else ONE_LABEL
 
 
-def comparison(name: str, title: str, caption: str, models: Mapping[str, Scores]) -> Exhibit:
+def comparison(name: str, title: str, caption: str, models: Mapping[str, Scores]) -> Chart:
     metrics = metrics_of(next(iter(models.values())))
     has_intervals = any("intervals" in one for one in models.values())
 
@@ -43,13 +43,11 @@ def comparison(name: str, title: str, caption: str, models: Mapping[str, Scores]
         )
         for key, (heading, colour) in zip(metrics, series_colours(metrics.values()).items(), strict=True)
     ]
-    kind = charts.dots if has_intervals else partial(charts.bars, form=".3f")
-    return Exhibit(
-        name, title, caption, rows, partial(kind, names=list(models), series=series, axis="score"), _DECIMALS
-    )
+    kind = plots.dots if has_intervals else partial(plots.bars, form=".3f")
+    return Chart(name, title, caption, rows, partial(kind, names=list(models), series=series, axis="score"), _DECIMALS)
 
 
-def in_detail(prefix: str, caption: str, scores: Scores) -> Iterator[Exhibit]:
+def in_detail(prefix: str, caption: str, scores: Scores) -> Iterator[Chart]:
     """One model's mistakes. `caption` says on which posts, and against whose labels."""
     if "confusion" in scores:
         yield _confusion(f"{prefix}-confusion", caption, scores["confusion"])
@@ -61,23 +59,23 @@ def in_detail(prefix: str, caption: str, scores: Scores) -> Iterator[Exhibit]:
             Series(name, colour, list(losses.values())) for name, colour in series_colours(["Hamming loss"]).items()
         ]
         labels = ("threshold for every label", "share of marks that are wrong")
-        chart = partial(charts.lines, x=list(map(float, losses)), series=series, axes_labels=labels, from_zero=True)
-        yield Exhibit(f"{prefix}-hamming-loss", "Hamming loss by threshold", caption, rows, chart, _DECIMALS)
+        draw = partial(plots.lines, x=list(map(float, losses)), series=series, axes_labels=labels, from_zero=True)
+        yield Chart(f"{prefix}-hamming-loss", "Hamming loss by threshold", caption, rows, draw, _DECIMALS)
     rows = [{"class": name, **figures} for name, figures in scores["per_class"].items()]
-    yield Exhibit(f"{prefix}-classes", "Scores by class", caption, rows, decimals=_DECIMALS)
+    yield Chart(f"{prefix}-classes", "Scores by class", caption, rows, decimals=_DECIMALS)
 
 
-def _confusion(name: str, caption: str, confusion: Mapping[str, Mapping[str, int]]) -> Exhibit:
+def _confusion(name: str, caption: str, confusion: Mapping[str, Mapping[str, int]]) -> Chart:
     answers = list(next(iter(confusion.values())))
     if not any(row[answers[-1]] for row in confusion.values()):
         answers.pop()  # "no answer"
     rows: list[Row] = [{"label": label} | {one: row[one] for one in answers} for label, row in confusion.items()]
     counts = np.array([[row[one] for one in answers] for row in rows])
-    chart = partial(charts.matrix, names=list(confusion), answers=answers, counts=counts)
-    return Exhibit(name, "Confusion matrix", caption, rows, chart)
+    draw = partial(plots.matrix, names=list(confusion), answers=answers, counts=counts)
+    return Chart(name, "Confusion matrix", caption, rows, draw)
 
 
-def _roc(name: str, caption: str, curves: Mapping[str, Scores]) -> Exhibit:
+def _roc(name: str, caption: str, curves: Mapping[str, Scores]) -> Chart:
     colours = series_colours(curves)
     series = [Series(f"{one} {curve['auc']:.2f}", colours[one], curve["recalls"]) for one, curve in curves.items()]
     rows = [
@@ -86,5 +84,5 @@ def _roc(name: str, caption: str, curves: Mapping[str, Scores]) -> Exhibit:
         for rate, recall in zip(FALSE_ALARM_RATES.tolist(), curve["recalls"], strict=True)
     ]
     labels = ("false positive rate", "true positive rate")
-    chart = partial(charts.lines, x=FALSE_ALARM_RATES, series=series, axes_labels=labels, diagonal=True)
-    return Exhibit(name, "ROC curves", f"Each class against the rest, with its AUC. {caption}", rows, chart, _DECIMALS)
+    draw = partial(plots.lines, x=FALSE_ALARM_RATES, series=series, axes_labels=labels, diagonal=True)
+    return Chart(name, "ROC curves", f"Each class against the rest, with its AUC. {caption}", rows, draw, _DECIMALS)

@@ -1,0 +1,1 @@
+"""What is known of the posts and the models, before it is put in words or drawn."""

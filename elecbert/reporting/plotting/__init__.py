@@ -1,0 +1,1 @@
+"""Drawing, which knows nothing of elections."""

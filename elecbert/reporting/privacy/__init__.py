@@ -1,0 +1,1 @@
+"""What keeps private people out of a report."""
