@@ -20,7 +20,7 @@ from elecbert.console import columns
 from elecbert.data.labels import polarities
 from elecbert.election.definition import Election
 from elecbert.evaluation.metrics import score
-from elecbert.training.copies import copy_groups
+from elecbert.text.copies import copy_groups
 from elecbert.training.split import held_out
 
 MULTILINGUAL: Any = {

@@ -70,15 +70,16 @@ class StandInHub(Loopback):
         if repo is None:
             return 404, {"error": "Repository not found"}, {"X-Error-Code": "RepoNotFound"}
         files, file = repo["files"], rest.partition("/")[2]
+        commit = hashlib.sha1(b"".join(files.values())).hexdigest()
         if action in ("", "revision"):
             return 200, {
                 "id": name,
-                "sha": _COMMIT,
+                "sha": commit,
                 "private": repo.get("private"),
                 "siblings": [{"rfilename": path} for path in files],
             }
         if action == "tree" and not file:
             return 200, [{"type": "file", "path": p, "size": len(c), "oid": _COMMIT} for p, c in files.items()]
         if action == "resolve" and file in files:
-            return 200, files[file], {"X-Repo-Commit": _COMMIT, "ETag": hashlib.sha1(files[file]).hexdigest()}
-        return 404, {"error": "Entry not found"}, {"X-Error-Code": "EntryNotFound", "X-Repo-Commit": _COMMIT}
+            return 200, files[file], {"X-Repo-Commit": commit, "ETag": hashlib.sha1(files[file]).hexdigest()}
+        return 404, {"error": "Entry not found"}, {"X-Error-Code": "EntryNotFound", "X-Repo-Commit": commit}

@@ -60,7 +60,7 @@ class Classical:
 
 class ClassicalClassifier(Classifier):
     def __init__(self, name: str, config: Mapping[str, Any]) -> None:
-        self.name = f"{MODEL}:{public_name(name)}"
+        self.name, self.weights = f"{MODEL}:{public_name(name)}", name
         try:
             self._model = Classical.load(hub_file(name, WEIGHTS), config)
         except (OSError, LookupError, TypeError, ValueError, SafetensorError) as error:

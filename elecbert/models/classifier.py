@@ -21,6 +21,8 @@ VADERS = ("vader", "vader-exact")
 class Classifier(Protocol):
     # What `label_source` calls it.
     name: str
+    # The folder or Hub name that holds its weights, if it has any.
+    weights: str | None = None
     classes: tuple[str, ...]
     # Changes whenever the answers might, so that a resumed run never mixes two models. None keeps no answers.
     identity: str | None

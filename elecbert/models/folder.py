@@ -68,6 +68,21 @@ def public_name(model: str) -> str:
     return Path(model).resolve().name if Path(model).exists() else model
 
 
+def weight_files(model: str) -> list[Path]:
+    """Those that transformers would load. A Hub model's are downloaded if they are not in its cache."""
+    try:
+        folder = hub_file(model, CONFIG).parent
+        found = sorted(folder.glob("model*.safetensors")) or sorted(folder.glob("pytorch_model*.bin"))
+        return found or [hub_file(model, WEIGHTS).resolve(strict=True)]
+    except Exception as error:  # the client's network errors come from whichever HTTP library it is built on
+        raise ElecbertError(f"Cannot find the weights of {model!r}. Check the name and the network.") from error
+
+
+def hub_revision(model: str) -> str | None:
+    """The commit that a Hub name stands for today, which names the model's folder in the Hub's cache."""
+    return None if Path(model).is_dir() else hub_file(model, CONFIG).parent.name
+
+
 def weights_stamp(model: str) -> list[tuple[str, int, int]]:
     """Changes when a local model's files do. Empty for a Hub name."""
     files = [*Path(model).glob("*.safetensors"), *Path(model).glob("*.bin"), *Path(model).glob("*config.json")]

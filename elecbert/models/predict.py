@@ -23,6 +23,7 @@ from elecbert.models.classifier import load_classifier, takes_task
 from elecbert.models.options import ModelOptions
 from elecbert.models.predictor import Predictor, probability_columns
 from elecbert.models.processes import process_count
+from elecbert.models.provenance import prediction_source
 from elecbert.models.sharing import SharedWriter
 from elecbert.models.tasks import usual_task
 
@@ -40,7 +41,10 @@ def predict(
     keep_taught: bool = False,
     **settings: Any,
 ) -> Judged:
-    """Add `prediction` and `p_<class>`, keeping the rows in order. `settings` are model and reading options."""
+    """Add `prediction`, `p_<class>` and `prediction_source`, keeping the rows in order.
+
+    `settings` are model and reading options.
+    """
     options, reading = ModelOptions.among(settings)
     reader = Posts(posts, reading, election=Election.load(election) if election else None, about=about, out=out)
     is_shared = process_count() > 1
@@ -62,15 +66,16 @@ class Predictions:
         self._posts, self._predictor = posts, predictor
         self._keeps_taught = keep_taught and not predictor.classifier.multi_label
         self.name, self.reads_target = predictor.classifier.name, predictor.classifier.reads_target
+        self._source = prediction_source(predictor.classifier)
         self.counted = predictor.classes if predictor.classifier.multi_label else ("prediction",)
         valence = ("prediction",) * predictor.has_valence
         self.columns = (*self.counted, *valence, *(f"p_{name}" for name in predictor.classes))
 
     def __call__(self, table: pa.Table) -> pa.Table:
         if self._keeps_taught:
-            table, probabilities = self._taught_or_predicted(table)
+            probabilities, sources = self._taught_or_predicted(table)
         else:
-            probabilities = self._predictor(table)
+            probabilities, sources = self._predictor(table), self._source
         self._predictor.count_unanswered(self._posts, table.filter(np.isnan(probabilities[:, 0])))
         if self._predictor.classifier.multi_label:
             added = self._predictor.mark(probabilities)
@@ -81,6 +86,7 @@ class Predictions:
         else:
             added = {"prediction": self._predictor.decide(probabilities)}
         added |= probability_columns("p_", self._predictor.classes, probabilities)
+        added["prediction_source"] = pc.if_else(np.isnan(probabilities[:, 0]), None, sources)
         if "prediction" in added:
             table = without_predictions(table)
         for name, values in added.items():
@@ -94,12 +100,10 @@ class Predictions:
         own += [SOURCE_COLUMN] * (bool(own) and SOURCE_COLUMN in table.column_names)
         return table.rename_columns({name: unused_name(f"original_{name}", table.column_names) for name in own})
 
-    def _taught_or_predicted(self, table: pa.Table) -> tuple[pa.Table, np.ndarray]:
+    def _taught_or_predicted(self, table: pa.Table) -> tuple[np.ndarray, pa.Array]:
         """A teacher's answers are better than its student's, and already paid for."""
         probabilities = np.column_stack([teachers_probability(table, name) for name in self._predictor.classes])
         is_taught = (probabilities.sum(axis=1) > 0) & ~are_by_people(label_sources(table))
         probabilities[is_taught] /= probabilities[is_taught].sum(axis=1, keepdims=True)
         probabilities[~is_taught] = self._predictor(table.filter(~is_taught))
-        sources = pc.if_else(is_taught, label_sources(table), self.name)
-        sources = pc.if_else(np.isnan(probabilities[:, 0]), None, sources)
-        return with_column(table, "prediction_source", sources), probabilities.astype(float)
+        return probabilities.astype(float), pc.if_else(is_taught, label_sources(table), self._source)

@@ -6,7 +6,7 @@ import numpy as np
 
 from elecbert.errors import ElecbertError
 from elecbert.models.encoder import Encoder
-from elecbert.models.folder import weights_stamp
+from elecbert.models.folder import hub_revision, weights_stamp
 from elecbert.models.hardware import autocast, best_device, resolve_precision, tune_process
 from elecbert.models.options import ModelOptions
 
@@ -18,7 +18,7 @@ class Runner:
         self._precision = resolve_precision(options.precision, self._device, favour_speed=favour_speed)
         self._encoder = Encoder.load(name, unpadded=options.unpadded).to(self._device)
         self.config = self._encoder.model.config
-        self.stamp = (name, getattr(self.config, "_commit_hash", None), weights_stamp(name), self._precision)
+        self.stamp = (name, hub_revision(name), weights_stamp(name), self._precision)
 
     def logits(
         self, texts: Sequence[str], questions: Sequence[str], on_batch: Callable[[int], object] | None = None

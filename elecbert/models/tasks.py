@@ -8,6 +8,9 @@ from elecbert.classes import is_stance
 from elecbert.data.tables import is_blank
 from elecbert.election.posts import Posts
 
+_BASE, _LARGE = (f"MoritzLaurer/deberta-v3-{size}-zeroshot-v2.0" for size in ("base", "large"))
+DEFAULT_MODELS = {"stance": _LARGE, "sentiment": _BASE, "emotions": _BASE}
+
 
 def task_of_labels(posts: Posts) -> Literal["sentiment", "stance"] | None:
     for table in posts.again():

@@ -21,7 +21,7 @@ _PIECE = 2048
 
 class TransformerClassifier(Classifier):
     def __init__(self, name: str, options: ModelOptions) -> None:
-        self.name = f"{MODEL}:{public_name(name)}"
+        self.name, self.weights = f"{MODEL}:{public_name(name)}", name
         self._runner = Runner(name, options)
         config = self._runner.config
         if entailment_index(config.id2label) is not None:

@@ -19,10 +19,8 @@ from elecbert.models.folder import public_name
 from elecbert.models.options import ModelOptions
 from elecbert.models.questions import entailment_index
 from elecbert.models.runner import Runner
+from elecbert.models.tasks import DEFAULT_MODELS
 from elecbert.vader.scoring import Vader
-
-_BASE, _LARGE = (f"MoritzLaurer/deberta-v3-{size}-zeroshot-v2.0" for size in ("base", "large"))
-DEFAULT_MODELS = {"stance": _LARGE, "sentiment": _BASE, "emotions": _BASE}
 
 # Posts that are saved together: the most that a crash can cost.
 _PIECE = 256
@@ -60,7 +58,7 @@ class ZeroShotClassifier(Classifier):
         task = options.task or "sentiment"
         self._reads_english_only = not model
         model = model or DEFAULT_MODELS[task]
-        self.name = f"{ZERO_SHOT}:{public_name(model)}"
+        self.name, self.weights = f"{ZERO_SHOT}:{public_name(model)}", model
         self.classes, self.class_shares = CLASSES_OF_TASK[task], CLASS_SHARES.get(task)
         self.multi_label, self.reads_target = task == "emotions", task != "emotions"
         self._toward = STANCE_TOWARD if task == "stance" else SENTIMENT_TOWARD

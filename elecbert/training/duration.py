@@ -13,7 +13,7 @@ from elecbert.election.posts import Posts
 from elecbert.election.targets import target_names
 from elecbert.inference.batches import batches_for
 from elecbert.models.classifier import VADERS
-from elecbert.models.tasks import usual_task
+from elecbert.models.tasks import DEFAULT_MODELS, usual_task
 from elecbert.recipe import Recipe
 
 _BYTES_A_TOKEN = 4
@@ -36,7 +36,6 @@ def time_ahead(posts: Posts, recipe: Recipe) -> str:
     asked = pile.unlabelled if kind in VADERS else min(pile.unlabelled, recipe.limit or pile.unlabelled)
     seconds = {}
     if asked and kind not in (*VADERS, LLM):
-        from elecbert.models.zero_shot import DEFAULT_MODELS
         from elecbert.training.pace import seconds_a_token
 
         passes = 1 if kind != ZERO_SHOT else len(EMOTIONS) if recipe.task == "emotions" else 2

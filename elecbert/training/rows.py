@@ -12,7 +12,7 @@ from elecbert.data.labels import are_by_people
 from elecbert.data.tables import count_values, text_hashes
 from elecbert.election.posts import Posts
 from elecbert.recipe import Recipe
-from elecbert.training.copies import copy_groups
+from elecbert.text.copies import copy_groups
 from elecbert.training.split import held_out
 
 UNLABELLED = -1

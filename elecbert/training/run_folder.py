@@ -12,8 +12,10 @@ import yaml
 from elecbert.errors import ElecbertError, listing
 from elecbert.files import move_into_place, write_json
 from elecbert.models.folder import CARD, CONFIG, FORMAT_VERSION, WEIGHTS, read_provenance
+from elecbert.models.provenance import record_trained_on
 from elecbert.training.card import model_card
 from elecbert.training.outcome import METRICS, Outcome, Trained
+from elecbert.training.rows import TrainingData
 
 _RECIPE, _VERSIONS = "recipe.yaml", "versions.json"
 _LIBRARIES = (
@@ -47,12 +49,13 @@ class RunFolder:
             return None
         return Trained.read(self.path)
 
-    def save(self, outcome: Outcome, trained: Trained, provenance: dict[str, Any]) -> None:
+    def save(self, data: TrainingData, outcome: Outcome, trained: Trained, provenance: dict[str, Any]) -> None:
         staged = self.checkpoints / "staged"
         staged.mkdir(exist_ok=True)
         for leftover in staged.iterdir():
             leftover.unlink()
         outcome.save(staged, {"format_version": FORMAT_VERSION} | provenance)
+        record_trained_on(staged, data.train.texts, data.validation.texts)
         (staged / CARD).write_text(model_card(outcome.recipe, trained), encoding="utf-8")
         shutil.copymode(staged / CARD, staged / WEIGHTS)  # safetensors leaves it readable by its owner alone
         (staged / _RECIPE).write_text(

@@ -134,5 +134,5 @@ def _train(
     else:
         provenance |= {"class_shares": data.train.class_shares().tolist(), "decision": recipe.decision}
     if is_main_process():
-        folder.save(outcome, trained, provenance)
+        folder.save(data, outcome, trained, provenance)
     return trained

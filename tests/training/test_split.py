@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from elecbert import ElecbertError
 from elecbert.data.options import BATCH_ROWS
-from elecbert.training.copies import copy_groups
+from elecbert.text.copies import copy_groups
 from elecbert.training.split import held_out
 
 ORIGINAL = "Smith's plan for schools & roads is the best that this town has seen https://t.co/abc in years"

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from elecbert.data.options import BATCH_ROWS
 from elecbert.data.parsing.strings import LINK
+from elecbert.data.tables import text_hashes
 
 _CUT_OFF = r"\S*(…|\.\.\.)\s*$"
 _NOT_WORDS = r"\b(rt|via)\s+@\w+|^\W*rt\b|@\w+|&#?\w+;"
@@ -17,9 +18,7 @@ _SHORTEST_STEM = 20
 
 def copy_groups(texts: pa.Array | pa.ChunkedArray) -> np.ndarray:
     """A number for each text, the same for its copies. It errs toward merging, which cannot leak."""
-    batches = (texts[start : start + BATCH_ROWS] for start in range(0, len(texts) or 1, BATCH_ROWS))
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow lets go of the interpreter
-        wholes, stems = zip(*pool.map(_whole_and_stems, batches), strict=True)
+    wholes, stems = zip(*_in_batches(texts), strict=True)
     keys = pa.concat_arrays([*wholes, *stems])
     del wholes
     ranks = pc.rank(keys, tiebreaker="dense").to_numpy().astype(np.int64) - 1
@@ -34,6 +33,17 @@ def copy_groups(texts: pa.Array | pa.ChunkedArray) -> np.ndarray:
                 starts_group[following] = False
                 following += 1
     return (np.cumsum(starts_group) - 1)[ranks[: len(texts)]]
+
+
+def copy_keys(texts: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    """A hash for each text, the same in any file for its copies that are not cut off."""
+    return np.concatenate([text_hashes(wholes) for wholes, _ in _in_batches(texts)])
+
+
+def _in_batches(texts: pa.Array | pa.ChunkedArray) -> list[tuple[pa.Array, pa.Array]]:
+    batches = (texts[start : start + BATCH_ROWS] for start in range(0, len(texts) or 1, BATCH_ROWS))
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow lets go of the interpreter
+        return list(pool.map(_whole_and_stems, batches))
 
 
 def _whole_and_stems(texts: pa.Array | pa.ChunkedArray) -> tuple[pa.Array, pa.Array]:
