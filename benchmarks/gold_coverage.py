@@ -12,10 +12,10 @@ import numpy as np
 from elecbert.console import columns
 from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
-from elecbert.estimation.correction import Correction, Labelled
+from elecbert.estimation.gold.ppi import PPI, Labelled
+from elecbert.estimation.gold.sampling import draw, inclusion_probabilities
 from elecbert.estimation.reading import read_judgements
 from elecbert.estimation.rule import Rule, Votes
-from elecbert.estimation.sampling import draw, inclusion_chances
 
 
 def trial(path: Path, election: Election, labels: int, draws: int) -> list[list[str]]:
@@ -26,14 +26,12 @@ def trial(path: Path, election: Election, labels: int, draws: int) -> list[list[
     rows = np.intersect1d(rule.rows(judged), rule.rows(people))
     votes = Votes(judged, rule.method, rows)
     truth = Votes(people, rule.method, rows).shares()[0].values[0]
-    chances, random = inclusion_chances(votes.weight, labels), np.random.default_rng(0)
+    chances, random = inclusion_probabilities(votes.weight, labels), np.random.default_rng(0)
 
     corrections = []
     for _ in range(draws):
         at = draw(chances, random)
-        corrections.append(
-            Correction(votes, Labelled(at, people.p_against[rows[at]], people.p_for[rows[at]], chances[at]))
-        )
+        corrections.append(PPI(votes, Labelled(at, people.p_against[rows[at]], people.p_for[rows[at]], chances[at])))
     estimates = {
         "paper's rule": Votes(judged, "paper", rows).shares(),
         "uncorrected": votes.shares(),

@@ -8,7 +8,7 @@ from elecbert.errors import ElecbertError
 if TYPE_CHECKING:
     from elecbert.collecting.collection import collect
     from elecbert.estimation.backtesting import backtest
-    from elecbert.estimation.sampling import sample
+    from elecbert.estimation.gold.sampling import sample
     from elecbert.estimation.vote_share import voteshare
     from elecbert.evaluation.gold import evaluate
     from elecbert.labeling.label import label
@@ -49,7 +49,7 @@ _MODULES = {
     "publish": "training.hub",
     "report": "reporting.report",
     "run": "pipeline",
-    "sample": "estimation.sampling",
+    "sample": "estimation.gold.sampling",
     "serve": "web.server",
     "train": "training.train",
     "voteshare": "estimation.vote_share",

@@ -11,12 +11,12 @@ from elecbert.config import Settings, read_yaml, validate
 from elecbert.console import columns, note
 from elecbert.election.results.result import read_result
 from elecbert.errors import ElecbertError, plain_errors
-from elecbert.estimation.gold import read_gold
+from elecbert.estimation.estimator import Estimator, Question
+from elecbert.estimation.gold.labels import read_gold
 from elecbert.estimation.printing import REGION_HEADINGS, region_cells, winner_cell
 from elecbert.estimation.prior import read_prior
 from elecbert.estimation.reading import read_judgements
 from elecbert.estimation.rule import METHODS, Rule
-from elecbert.estimation.study import Question, Study
 from elecbert.estimation.summary import Estimate, Scored
 from elecbert.estimation.vote_share import judged_posts, load_contest
 from elecbert.files import PathLike
@@ -116,13 +116,13 @@ def _trials(case: _Case, folder: Path) -> Iterator[tuple[str, int | None, Scored
         posts = predict(posts, located(case.model), election=contest).table
     judgements = read_judgements(judged_posts(posts, contest, None, {}), regions=question.needs_regions)
 
-    default = Study(judgements, question).summarise()
+    default = Estimator(judgements, question).summarise()
     if default.forecast:
         yield "forecast", default.posts, _estimate_in(default.forecast)
     if default.gold:
         yield "corrected by gold labels", default.posts, _estimate_in(default)
     for method, name in METHODS.items():
-        share = Study(judgements, replace(question, rule=Rule.of(contest, method), gold=None)).summarise()
+        share = Estimator(judgements, replace(question, rule=Rule.of(contest, method), gold=None)).summarise()
         yield name, share.posts, _estimate_in(share)
     for key in ("equal_shares", "prior_alone"):
         if key in default.baselines:

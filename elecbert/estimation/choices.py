@@ -11,13 +11,13 @@ from elecbert.data.options import ReadOptions
 from elecbert.election.definition import Election
 from elecbert.election.results.result import read_result
 from elecbert.errors import ElecbertError, listing
+from elecbert.estimation.estimator import Question
 from elecbert.estimation.forecasting import Assumptions
-from elecbert.estimation.gold import read_gold
+from elecbert.estimation.gold.labels import read_gold
 from elecbert.estimation.groups import GROUPINGS
 from elecbert.estimation.intervals import normalised
 from elecbert.estimation.prior import read_prior
 from elecbert.estimation.rule import DayLike, Rule
-from elecbert.estimation.study import Question
 
 
 @dataclass(frozen=True)

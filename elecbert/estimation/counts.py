@@ -12,7 +12,7 @@ from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
 from elecbert.election.results.tables import CANDIDATE_NAMES, REGION_NAMES, Row, figure, figure_rows, nation_and_regions
 from elecbert.errors import ElecbertError, listing
-from elecbert.estimation.cells import NO_DAY
+from elecbert.estimation.columns import NO_DAY
 from elecbert.estimation.judgements import NO_REGION, Judgements
 
 _COLUMNS = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from elecbert.errors import ElecbertError
-from elecbert.estimation.cells import NO_DAY, day_of
+from elecbert.estimation.columns import NO_DAY, day_of
 from elecbert.estimation.intervals import Shares, normalised
 from elecbert.estimation.judgements import NO_REGION
 from elecbert.estimation.rule import Votes

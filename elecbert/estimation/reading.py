@@ -19,7 +19,7 @@ from elecbert.election.regions import Gazetteer
 from elecbert.election.targets import targets_of
 from elecbert.election.wide import wide_labels
 from elecbert.errors import ElecbertError, listing
-from elecbert.estimation import cells
+from elecbert.estimation import columns
 from elecbert.estimation.counts import holds_counts, read_counts
 from elecbert.estimation.judgements import (
     NO_REGION,
@@ -136,8 +136,8 @@ class _Reader:
 
     def _arrays(self, table: pa.Table, start: int) -> dict[str, np.ndarray]:
         rows, candidate = self._targets(table)
-        author, has_author = cells.authors(table)
-        wording, is_retweet = cells.wordings(table)
+        author, has_author = columns.authors(table)
+        wording, is_retweet = columns.wordings(table)
         of_rows = {
             "post_id": text_hashes(table["post_id"]),
             "has_id": have_sound_ids(table),
@@ -146,10 +146,10 @@ class _Reader:
             "is_retweet": is_retweet,
             "author": author,
             "has_author": has_author,
-            "day": cells.days(table, self.election.timezone if self.election else "UTC"),
+            "day": columns.days(table, self.election.timezone if self.election else "UTC"),
         }
         if self.weight_column:
-            of_rows["weight"] = cells.weights(table, self.weight_column)
+            of_rows["weight"] = columns.weights(table, self.weight_column)
             if len(empty := rows[np.isnan(of_rows["weight"][rows])]):
                 raise ElecbertError(
                     f"Post {start + empty[0] + 1:,} has no weight under {self.weight_column!r}. "
@@ -157,7 +157,7 @@ class _Reader:
                 )
         if self.reads_regions:
             of_rows["region"] = self.regions(table, "region")
-            of_rows["location"] = self.locations(table, cells.column_called(table, *_LOCATION_NAMES))
+            of_rows["location"] = self.locations(table, columns.column_called(table, *_LOCATION_NAMES))
         arrays = {name: values[rows] for name, values in of_rows.items()}
         return arrays | self._judged(table, rows, candidate) | {"row": start + rows, "candidate": candidate}
 
@@ -185,7 +185,9 @@ class _Reader:
         def fill(where: np.ndarray | slice, classes: pa.ChunkedArray, suffix: str) -> None:
             side[where] = polarities(classes)[rows[where]]
             if column == "prediction":
-                chances[:, where] = [cells.chances(table, one, suffix)[rows[where]] for one in (NEGATIVE, POSITIVE)]
+                chances[:, where] = [
+                    columns.probabilities(table, one, suffix)[rows[where]] for one in (NEGATIVE, POSITIVE)
+                ]
 
         if column in table.column_names:
             fill(slice(None), table[column], "")

@@ -13,7 +13,7 @@ from elecbert.data.parsing.dates import single_time
 from elecbert.data.row_counts import RowCounts
 from elecbert.election.definition import Election
 from elecbert.errors import ElecbertError, listing
-from elecbert.estimation.cells import NO_DAY, day_number
+from elecbert.estimation.columns import NO_DAY, day_number
 from elecbert.estimation.intervals import Shares, clustered_shares
 from elecbert.estimation.judgements import UNJUDGED, Judgements, are_repeats, numbered, with_candidate
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from elecbert.estimation.cells import NO_DAY, day_of
+from elecbert.estimation.columns import NO_DAY, day_of
 from elecbert.estimation.intervals import Shares
 from elecbert.estimation.rule import METHODS, Rule, Votes
 from elecbert.estimation.scoring import Scorer

@@ -10,9 +10,9 @@ from elecbert.election.posts import Posts
 from elecbert.election.results.result import Result
 from elecbert.errors import ElecbertError, plain_errors
 from elecbert.estimation.choices import Choices
+from elecbert.estimation.estimator import Estimator, Question
 from elecbert.estimation.reading import read_judgements
 from elecbert.estimation.rule import Rule
-from elecbert.estimation.study import Question, Study
 from elecbert.estimation.summary import VoteShare
 
 
@@ -28,13 +28,15 @@ def voteshare(
     contest = load_contest(election)
     question = choices.question(contest, options)
     reader = judged_posts(posts, contest, about, options)
-    return Study(read_judgements(reader, choices.weight_column, regions=question.needs_regions), question).summarise()
+    return Estimator(
+        read_judgements(reader, choices.weight_column, regions=question.needs_regions), question
+    ).summarise()
 
 
 def estimate(reader: Posts, contest: Election, result: Result | None, rule: Rule) -> VoteShare:
     """For a caller that has already checked the election, its result and the rule."""
     question = Question(contest, rule, result)
-    return Study(read_judgements(reader, regions=question.needs_regions), question).summarise()
+    return Estimator(read_judgements(reader, regions=question.needs_regions), question).summarise()
 
 
 def judged_posts(

@@ -14,7 +14,7 @@ from elecbert.data.sources import Source
 from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
 from elecbert.errors import ElecbertError
-from elecbert.estimation import cells
+from elecbert.estimation import columns
 
 # With this many broken lines before the first post, it is the wrong input or the wrong flags.
 _ENOUGH_TO_TELL = 50
@@ -76,7 +76,7 @@ class StreamReader:
                 yield posts, table
 
     def _with_sound_weights(self, table: pa.Table) -> pa.Table:
-        if self._weight_column and np.isnan(cells.weights(table, self._weight_column)).any():
+        if self._weight_column and np.isnan(columns.weights(table, self._weight_column)).any():
             raise ElecbertError(f"it has no weight under {self._weight_column!r}")
         return table
 

@@ -10,7 +10,7 @@ from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
 from elecbert.election.targets import are_further_rows, row_per_target, targets_of
 from elecbert.errors import ElecbertError
-from elecbert.estimation import cells
+from elecbert.estimation import columns
 from elecbert.estimation.reading import read_judgements
 from elecbert.estimation.rule import Rule, Votes
 from elecbert.estimation.scoring import Scorer
@@ -55,8 +55,8 @@ class Window:
         self._added = int(places[-1])
         kept = {name: as_text(posts[name]) for name in _COUNTED_BY if name in posts.column_names}
         if self._weight_column:
-            kept[_WEIGHT] = pa.array(cells.weights(posts, self._weight_column))
-        latest = self._latest(pa.table(kept | {"is_retweet": cells.wordings(posts)[1], "place": places}))
+            kept[_WEIGHT] = pa.array(columns.weights(posts, self._weight_column))
+        latest = self._latest(pa.table(kept | {"is_retweet": columns.wordings(posts)[1], "place": places}))
         rows = row_per_target(latest, self._election)
         if len(rows := rows.filter(targets_of(rows, self._election).any(axis=1))):
             judged = Predictions(reader, self._predictor())(rows)

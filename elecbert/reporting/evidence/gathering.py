@@ -13,11 +13,11 @@ from elecbert.data.row_counts import RowCounts
 from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
 from elecbert.errors import ElecbertError
-from elecbert.estimation.cells import NO_DAY
 from elecbert.estimation.choices import Choices
+from elecbert.estimation.columns import NO_DAY
+from elecbert.estimation.estimator import NOTHING_JUDGED, Estimator, NoShareError, Question
 from elecbert.estimation.judgements import NO_REGION, Judgements
 from elecbert.estimation.reading import read_judgements
-from elecbert.estimation.study import NOTHING_JUDGED, NoShareError, Question, Study
 from elecbert.estimation.summary import VoteShare
 from elecbert.reporting.evidence.corpus import Corpus
 from elecbert.reporting.plotting.palette import candidate_colours
@@ -100,7 +100,7 @@ def gather(posts: Posts, choices: Choices) -> Evidence:
     if not can_be_shared:
         return replace(evidence, why_no_share="The posts have emotions but no sentiment, so there is no share.")
     try:
-        share = Study(judgements, _grouped(question, evidence)).summarise()
+        share = Estimator(judgements, _grouped(question, evidence)).summarise()
     except NoShareError as reason:
         return replace(evidence, why_no_share=reason.finding)
     return replace(evidence, share=share, row_counts=share)

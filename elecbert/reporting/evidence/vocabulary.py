@@ -14,7 +14,7 @@ from wordcloud import STOPWORDS
 
 from elecbert.election.definition import Election
 from elecbert.election.targets import targets_of
-from elecbert.estimation import cells
+from elecbert.estimation import columns
 from elecbert.reporting.evidence.corpus import EVERYBODY, Corpus
 from elecbert.reporting.privacy.masking import LINK, NUMBER, SOMEONE, WORD, Mask, words_of
 
@@ -54,7 +54,7 @@ def masked_posts(corpus: Corpus, election: Election | None) -> list[Post]:
     mask = Mask(election, corpus.author_names, common)
     ignored = common | mask.public | {f"#{word}" for word in mask.public}
     classes = sample["judged"].fill_null(EVERYBODY).to_pylist()
-    has_author = cells.authors(sample)[1].tolist()
+    has_author = columns.authors(sample)[1].tolist()
     is_about_one = election.named_in(sample["text"]).sum(axis=1) < 2 if election else np.ones(len(sample), bool)
 
     posts: dict[tuple[str, str], Post] = {}

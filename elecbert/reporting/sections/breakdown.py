@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from elecbert.estimation.cells import NO_DAY, day_of
+from elecbert.estimation.columns import NO_DAY, day_of
 from elecbert.estimation.groups import ENOUGH, first_days, period_name
 from elecbert.estimation.summary import Group, VoteShare
 from elecbert.reporting.content import Chart, Section

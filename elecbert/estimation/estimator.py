@@ -14,14 +14,14 @@ from elecbert.election.regions import Gazetteer
 from elecbert.election.results.result import Result
 from elecbert.errors import ElecbertError, listing
 from elecbert.estimation import summary
-from elecbert.estimation.cells import NO_DAY
-from elecbert.estimation.correction import Correction
+from elecbert.estimation.columns import NO_DAY
 from elecbert.estimation.forecasting import Assumptions, forecast, seats_won
-from elecbert.estimation.gold import Gold
+from elecbert.estimation.gold.labels import Gold
+from elecbert.estimation.gold.matching import krippendorff_alpha, match_gold
+from elecbert.estimation.gold.ppi import PPI
 from elecbert.estimation.groups import Part, nothing_to_group, parts_of
 from elecbert.estimation.intervals import Shares
 from elecbert.estimation.judgements import NO_REGION, Judgements, post_keys
-from elecbert.estimation.matching import krippendorff_alpha, match_gold
 from elecbert.estimation.prior import Prior
 from elecbert.estimation.rule import Rule, Votes
 from elecbert.estimation.scoring import Scorer
@@ -61,7 +61,7 @@ class NoShareError(ElecbertError):
         self.finding = finding.strip()
 
 
-class Study:
+class Estimator:
     def __init__(self, judgements: Judgements, question: Question) -> None:
         if question.gold and judgements.based_on == "counts":
             raise ElecbertError("--gold needs the posts that were labelled, and this is a table of counts.")
@@ -72,7 +72,7 @@ class Study:
         self.judged = self.support = self._judged_support()
 
         self.matched = question.gold and match_gold(question.gold, self.votes)
-        self.correction = self.matched and Correction(self.votes, self.matched.labelled)
+        self.correction = self.matched and PPI(self.votes, self.matched.labelled)
         if self.correction:
             self.support = self.correction.shares
 

@@ -85,7 +85,7 @@ def _parsed(times: pa.ChunkedArray, zone: str) -> pa.Array | pa.ChunkedArray:
     return pa.array(map(day, times.to_pylist()), pa.date32())
 
 
-def chances(table: pa.Table, side: int, suffix: str = "") -> np.ndarray:
+def probabilities(table: pa.Table, side: int, suffix: str = "") -> np.ndarray:
     """The `p_<class>` column of one side, with NaN where it is empty or missing."""
     found = np.full(len(table), np.nan)
     for scale in (SENTIMENT, STANCE):

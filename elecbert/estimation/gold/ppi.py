@@ -49,7 +49,7 @@ class _Fit:
         return wilson(self.share, self.size)
 
 
-class Correction:
+class PPI:
     def __init__(self, votes: Votes, labelled: Labelled) -> None:
         self._labelled, at = labelled, labelled.at
         self._weight = normalised(votes.weight[at] / labelled.chance)

@@ -8,10 +8,10 @@ import elecbert
 from elecbert.classes import SENTIMENT
 from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
-from elecbert.estimation.correction import Correction, Labelled
+from elecbert.estimation.gold.ppi import PPI, Labelled
+from elecbert.estimation.gold.sampling import draw, inclusion_probabilities
 from elecbert.estimation.reading import read_judgements
 from elecbert.estimation.rule import Votes
-from elecbert.estimation.sampling import draw, inclusion_chances
 
 TRUE_SHARES = np.array([0.5, 0.35, 0.15])
 THREE = Election.load({"date": "2031-05-11", "candidates": {name: [] for name in "ABC"}})
@@ -42,7 +42,7 @@ def votes_in(table, election=THREE, column="prediction"):
 
 def corrected(votes, side, chances, random):
     at = draw(chances, random)
-    return Correction(votes, Labelled(at, side[at] == 0, side[at] == 2, chances[at]))
+    return PPI(votes, Labelled(at, side[at] == 0, side[at] == 2, chances[at]))
 
 
 def covers(shares):
@@ -58,7 +58,7 @@ def trials():
         votes = votes_in(table)
         found["sampling only"] += votes_in(table, column="label").shares()
         found["uncorrected"] += votes.shares()
-        found["by weight"].append(corrected(votes, side, inclusion_chances(votes.weight, 300), random))
+        found["by weight"].append(corrected(votes, side, inclusion_probabilities(votes.weight, 300), random))
         found["simple"].append(corrected(votes, side, np.full(len(side), 600 / len(side)), random))
     return found
 
@@ -96,14 +96,14 @@ def test_as_many_more_labels_as_it_asks_for_give_the_wanted_width():
     random = np.random.default_rng(2)
     table, side = population(random, 20_000)
     votes = votes_in(table)
-    first = corrected(votes, side, inclusion_chances(votes.weight, 400), random)
-    second = corrected(votes, side, inclusion_chances(votes.weight, 400 + first.labels_for(0.05)), random)
+    first = corrected(votes, side, inclusion_probabilities(votes.weight, 400), random)
+    second = corrected(votes, side, inclusion_probabilities(votes.weight, 400 + first.labels_for(0.05)), random)
     assert np.ptp(second.shares.intervals, axis=1).max() == pytest.approx(0.05, rel=0.1)
     assert (first.labels_for(0.5), first.labels_for(0.005)) == (0, None)
 
 
 def test_chances_follow_the_weights_and_are_kept_by_the_draw():
-    chances = inclusion_chances(np.array([100.0, 4, 2, 1, 1]), 3)
+    chances = inclusion_probabilities(np.array([100.0, 4, 2, 1, 1]), 3)
     assert chances == pytest.approx([1, 1, 0.5, 0.25, 0.25])
     random = np.random.default_rng(0)
     drawn = np.array([draw(chances, random) for _ in range(4000)])

@@ -15,8 +15,8 @@ from elecbert.data.writing.writer import Writer
 from elecbert.election.definition import Election, ElectionLike
 from elecbert.election.posts import Posts
 from elecbert.errors import ElecbertError, plain_errors
-from elecbert.estimation.codebook import write_for_coders
-from elecbert.estimation.gold import CHANCE_COLUMN, FRAME_COLUMN, SEED_COLUMN
+from elecbert.estimation.gold.codebook import write_for_coders
+from elecbert.estimation.gold.labels import CHANCE_COLUMN, FRAME_COLUMN, SEED_COLUMN
 from elecbert.estimation.reading import read_judgements
 from elecbert.estimation.rule import DayLike, Rule, Votes
 from elecbert.files import PathLike
@@ -75,7 +75,7 @@ def sample(
     if not len(rows):
         raise ElecbertError(f"There is nothing to sample. {'. '.join(reader.row_counts.lines())}.")
 
-    chances = inclusion_chances(Votes(judgements, rule.method, rows).weight, n)
+    chances = inclusion_probabilities(Votes(judgements, rule.method, rows).weight, n)
     drawn = draw(chances, np.random.default_rng(seed))
     found = _rows_at(reader.again(), judgements.row[rows[drawn]])
     table = pa.table(
@@ -99,7 +99,7 @@ def sample(
     return Sampled(**vars(reader.row_counts), out=str(path), rows=len(table), drawn_from=len(rows), seed=seed)
 
 
-def inclusion_chances(weights: np.ndarray, n: int) -> np.ndarray:
+def inclusion_probabilities(weights: np.ndarray, n: int) -> np.ndarray:
     """In proportion to `weights` and adding up to `n`, except that none can pass 1."""
     chances, is_open = np.ones(len(weights)), np.full(len(weights), n < len(weights))
     while is_open.any():

@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 from elecbert.classes import NEGATIVE, POSITIVE
 from elecbert.data.tables import text_hashes
 from elecbert.errors import ElecbertError, listing
-from elecbert.estimation.correction import Labelled
-from elecbert.estimation.gold import Gold, Rating
+from elecbert.estimation.gold.labels import Gold, Rating
+from elecbert.estimation.gold.ppi import Labelled
 from elecbert.estimation.judgements import post_keys
 from elecbert.estimation.rule import Votes
 

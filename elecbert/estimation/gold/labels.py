@@ -20,7 +20,7 @@ from elecbert.data.sources import Source, sources_of
 from elecbert.data.tables import as_text, is_blank
 from elecbert.election.definition import Election
 from elecbert.errors import ElecbertError, listing
-from elecbert.estimation import cells
+from elecbert.estimation import columns
 
 CHANCE_COLUMN, FRAME_COLUMN, SEED_COLUMN = "inclusion_probability", "drawn_from", "seed"
 
@@ -87,13 +87,13 @@ def _labelled_tables(
         coders = [name for name in table.column_names if _CODER_COLUMN.fullmatch(name_key(name))]
         coders = coders or [name for name in table.column_names if name_key(name) in usual_names({}, "label")][:1]
         with source.named_in_errors():
-            if not coders or not cells.column_called(table, *_ID_NAMES):
+            if not coders or not columns.column_called(table, *_ID_NAMES):
                 raise ElecbertError(
                     f"it needs the columns `id`, `target` and `label`. Its columns are {listing(table.column_names)}."
                 )
             labels = [readers.setdefault(c, LabelReader(c, label_map)).read(as_text(table[c])) for c in coders]
         sides = np.column_stack([polarities(one) for one in labels])
-        if name := cells.column_called(table, "labelsource"):
+        if name := columns.column_called(table, "labelsource"):
             is_guess = ~are_by_people(as_text(table[name]).fill_null("")) & (sides >= 0).any(axis=1)
             sides[is_guess] = -1
             if is_guess.any():
@@ -109,7 +109,7 @@ def _labelled_tables(
 
 def _rows(table: pa.Table) -> list[Any]:
     def column(*keys: str) -> pa.ChunkedArray:
-        name = cells.column_called(table, *keys)
+        name = columns.column_called(table, *keys)
         return as_text(table[name]).fill_null("") if name else pa.chunked_array([[""] * len(table)], pa.string())
 
     # A CSV made for a spreadsheet has an apostrophe before a long id.
@@ -121,13 +121,13 @@ def _rows(table: pa.Table) -> list[Any]:
             "Copy the ids from the sample again, as text."
         )
     chances = np.ones(len(table))
-    if name := cells.column_called(table, name_key(CHANCE_COLUMN)):
-        chances = cells.numbers(table[name], name, may_be_large=False)
+    if name := columns.column_called(table, name_key(CHANCE_COLUMN)):
+        chances = columns.numbers(table[name], name, may_be_large=False)
         if not ((chances > 0) & (chances <= 1)).all():
             raise ElecbertError(f"each labelled row needs an {name!r} above 0 and at most 1.")
     targets = pc.utf8_trim_whitespace(column("target", "candidate")).to_pylist()
     texts = pc.replace_substring_regex(column("text"), r"^'([-=+@\s])", r"\1")
-    wordings = np.where(is_blank(texts), 0, cells.wordings(pa.table({"text": texts}))[0]).tolist()
-    frames = cells.numbers(column(name_key(FRAME_COLUMN)), FRAME_COLUMN).tolist()
+    wordings = np.where(is_blank(texts), 0, columns.wordings(pa.table({"text": texts}))[0]).tolist()
+    frames = columns.numbers(column(name_key(FRAME_COLUMN)), FRAME_COLUMN).tolist()
     seeds = column(SEED_COLUMN).to_pylist()
     return list(zip(ids.to_pylist(), targets, wordings, chances.tolist(), frames, seeds, strict=True))
