@@ -20,5 +20,7 @@ def add_commands(command: flags.NewCommand) -> None:
     collect.add_argument("--out", required=True, metavar="FILE", help="a .jsonl file to start, or to add to")
     collect.add_argument("--since", metavar="DATE", help="x: the first day or moment, in UTC")
     collect.add_argument("--until", metavar="DATE", help="x: the last day or moment")
-    collect.add_argument("--limit", type=int, metavar="N", help="stop after the page that brings this many new posts")
+    collect.add_argument(
+        "--limit", type=int, metavar="N", help="stop after this many posts (x: 1,000 unless given; each is billed)"
+    )
     collect.add_argument("--endpoint", metavar="URL", help="a proxy or stand-in to ask instead; it is sent the key")

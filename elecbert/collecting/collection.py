@@ -10,10 +10,10 @@ from typing import Any
 from elecbert.collecting.service import Page, QuotaReached, Service, Unavailable
 from elecbert.collecting.x import X
 from elecbert.collecting.youtube import YouTube
-from elecbert.console import progress
+from elecbert.console import note, progress
 from elecbert.data.formats.records import tables_from_records
 from elecbert.data.writing.encoders import write_json_lines
-from elecbert.errors import ElecbertError, plain_errors
+from elecbert.errors import ElecbertError, listing, plain_errors
 from elecbert.files import PathLike, exclusive, work_folder_of, write_json
 
 
@@ -24,12 +24,16 @@ class Collected:
     total: int = 0
     skipped: dict[str, str] = field(default_factory=dict)
     stopped: str | None = None
+    unfinished: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
         lines = [f"{self.new:,} new posts; {self.out} has {self.total:,}"]
         lines += [f"Skipped {subject}: {reason}" for subject, reason in self.skipped.items()]
-        ending = f"Stopped: {self.stopped}. The same command goes on from here." if self.stopped else "That is all."
-        return "\n".join([*lines, ending])
+        ending = (
+            f"Stopped: {self.stopped}. Posts are still missing for {listing(self.unfinished)}, so counts from this "
+            "file are partial. The same command resumes from here."
+        )
+        return "\n".join([*lines, ending if self.stopped else "That is all."])
 
 
 @plain_errors()
@@ -43,7 +47,10 @@ def collect(
     limit: int | None = None,
     endpoint: str | None = None,
 ) -> Collected:
-    """Add to a JSON Lines file the posts for queries (`service` "x") or under videos ("youtube")."""
+    """Add to a JSON Lines file the posts for queries (`service` "x") or under videos ("youtube").
+
+    `limit` is the number of posts after which this call stops. X bills by the post, so there it defaults to 1,000.
+    """
     path = Path(out).expanduser()
     if path.suffix.lower() != ".jsonl":
         raise ElecbertError("Posts are added as they arrive, so --out must end in .jsonl.")
@@ -51,6 +58,8 @@ def collect(
         raise ElecbertError(f"Unknown service {service!r}: give x or youtube.")
     if service == "youtube" and (since or until):
         raise ElecbertError("YouTube cannot select comments by date: --since and --until are for x.")
+    if limit is not None and limit < 1:
+        raise ElecbertError("--limit must be at least 1.")
     client: Service = X(since, until, endpoint) if service == "x" else YouTube(endpoint)
     requests = {
         client.identity(subject): subject for subject in ([subjects] if isinstance(subjects, str) else subjects)
@@ -59,30 +68,38 @@ def collect(
     work_folder = work_folder_of(path)
     with exclusive(work_folder, path):
         try:
-            return _collect(client, requests, _Collection(path), limit)
+            return _collect(client, requests, _Collection(path), limit or client.default_limit)
         finally:
             shutil.rmtree(work_folder, ignore_errors=True)
 
 
 def _collect(client: Service, requests: dict[str, str], collection: "_Collection", limit: int | None) -> Collected:
     result = Collected(str(collection.path), total=len(collection.ids))
+    pending = {request: subject for request, subject in requests.items() if not collection.is_finished(request)}
+    if pending:
+        note(client.notice(limit))
+    read, reason_to_stop = 0, None  # posts that the file already has are paid for too
     with progress("Collecting", "post") as bar:
-        for request, subject in requests.items():
-            if collection.is_finished(request):
-                continue
+        for request, subject in pending.items():
             try:
-                for page in client.pages(subject, collection.next_tokens.get(request)):
+                for page in client.pages(subject, collection.next_tokens.get(request), limit and limit - read):
                     added = collection.add(request, page)
                     result.new, result.total = result.new + added, result.total + added
                     bar.update(added)
-                    if limit is not None and result.new >= limit:
-                        result.stopped = "--limit is reached"
-                        return result
+                    read += len(page.posts)
+                    if limit and read >= limit:
+                        raise QuotaReached(f"--limit {limit} is reached")
             except Unavailable as reason:
                 result.skipped[subject] = str(reason)
             except QuotaReached as reason:
-                result.stopped = str(reason)
+                reason_to_stop = str(reason)
                 break
+    result.unfinished = [
+        subject
+        for request, subject in pending.items()
+        if not (collection.is_finished(request) or subject in result.skipped)
+    ]
+    result.stopped = reason_to_stop if result.unfinished else None
     return result
 
 

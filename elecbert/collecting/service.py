@@ -15,11 +15,19 @@ class Page(NamedTuple):
 
 
 class Service(Protocol):
+    default_limit: int | None
+
     def identity(self, subject: str) -> str:
         """What was asked for, so that a page token is only ever used with the request that it came from."""
         ...
 
-    def pages(self, subject: str, token: str | None) -> Iterator[Page]: ...
+    def notice(self, limit: int | None) -> str:
+        """What the user should know before the first request, such as its cost."""
+        ...
+
+    def pages(self, subject: str, token: str | None, limit: int | None) -> Iterator[Page]:
+        """The caller stops at `limit` posts. A service that bills by the post asks for no more than those."""
+        ...
 
 
 class QuotaReached(Exception):
@@ -30,10 +38,16 @@ class Unavailable(Exception):
     """This subject has nothing to give; the others may."""
 
 
+class MaybeUnavailable(TryAgain):
+    """If it lasts, it is about this subject and not the service."""
+
+
 def patiently(request: Callable[[], Reply]) -> Reply:
     try:
         return retrying(request, ATTEMPTS)
+    except MaybeUnavailable as setback:
+        raise Unavailable(str(setback)) from None
     except TryAgain as setback:
         raise ElecbertError(
-            f"{setback}, {ATTEMPTS} times over. What was collected is kept; the same command goes on."
+            f"{setback}, {ATTEMPTS} times over. What was collected is kept; the same command resumes."
         ) from None

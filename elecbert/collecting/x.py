@@ -1,98 +1,135 @@
-"""Search on X, API v2, through Tweepy."""
+"""Search on X, API v2."""
 
 import json
-import logging
 import time
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import Any
 
+import requests
+
 from elecbert.collecting.service import Page, QuotaReached, patiently
 from elecbert.data.parsing.dates import single_time
 from elecbert.data.platforms import platform_posts
 from elecbert.errors import ElecbertError
-from elecbert.extras import from_extra
 from elecbert.services import TryAgain, key_from
 
-_TWEEPY_HOST = "https://api.twitter.com"
-_RECENT_DAYS = 7
+HOST = "https://api.x.com"
+_RECENT = timedelta(days=7)
+_FIRST_POST = datetime(2006, 3, 21, tzinfo=UTC)
+_SMALLEST_PAGE = 10
+# X bills each object in a reply, at its list prices of 2026. A post can bring its author, and the two posts that it
+# quotes and replies to.
+_DOLLARS_A_POST, _DOLLARS_A_USER = 0.005, 0.01
+_MOST_DOLLARS_A_POST = 3 * _DOLLARS_A_POST + _DOLLARS_A_USER
 _FIELDS = {
-    "tweet_fields": ["author_id", "created_at", "lang", "note_tweet", "referenced_tweets"],
-    "expansions": ["author_id", "referenced_tweets.id"],  # the second brings a retweet's whole text
-    "user_fields": ["location", "username"],
+    "post.fields": "created_at,lang,note_post",
+    "expansions": "author_id,referenced_posts",  # the second brings a retweet's whole text
+    "user.fields": "location,username",
+}
+# X has renamed these. A collection keeps the names that its older lines, and other tools' exports, have.
+_STORED_AS = {
+    "posts": "tweets",
+    "note_post": "note_tweet",
+    "referenced_posts": "referenced_tweets",
+    "edit_history_post_ids": "edit_history_tweet_ids",
 }
 
 
 class X:
+    default_limit: int | None = 1000
+
     def __init__(self, since: str | None, until: str | None, endpoint: str | None) -> None:
-        self._tweepy = from_extra("tweepy", "x")
         self._token = key_from("X_BEARER_TOKEN")
         self._since, self._until = _moment(since, "--since"), _moment(until, "--until", end_of_day=True)
+        if self._until and not self._since:
+            self._since = _FIRST_POST  # X would start 30 days before the end
         if self._since and self._until and self._since >= self._until:
             raise ElecbertError("--since must come before --until.")
-        logging.getLogger("tweepy.client").setLevel(logging.INFO)  # its debug lines hold the token
-        self._client = self._tweepy.Client(self._token, return_type=dict)
-        send = self._client.session.request
-
-        def request(method: str, url: str, **options: Any) -> Any:
-            """Tweepy has no setting for a host or a timeout."""
-            return send(
-                method, url.replace(_TWEEPY_HOST, (endpoint or _TWEEPY_HOST).rstrip("/")), timeout=60, **options
-            )
-
-        self._client.session.request = request
+        self._host = (endpoint or HOST).rstrip("/")
+        self._session = requests.Session()
+        self._session.headers["Authorization"] = f"Bearer {self._token}"
 
     def identity(self, subject: str) -> str:
         return json.dumps(["x", subject, self._since, self._until], default=str)
 
-    def pages(self, subject: str, token: str | None) -> Iterator[Page]:
+    def notice(self, limit: int | None) -> str:
+        most = (limit or 0) + _SMALLEST_PAGE - 1
+        period = f"back to {self._since:%Y-%m-%d}" if self._since else "from the last 7 days"
+        return (
+            f"Reading up to {limit:,} posts (--limit), newest first, {period}. With their authors and the posts they "
+            f"refer to, that costs at most ${most * _MOST_DOLLARS_A_POST:,.2f} at X's list prices. "
+            "A search by keyword gets no retweets from X."
+        )
+
+    def pages(self, subject: str, token: str | None, limit: int | None) -> Iterator[Page]:
+        left = limit or 0
         while True:
-            reply = patiently(partial(self._search, subject, token))
+            reply = patiently(partial(self._search, subject, token, left))
             token = reply.get("meta", {}).get("next_token")
-            yield Page(platform_posts(reply) or [], token)
+            posts = platform_posts(reply) or []
+            yield Page(posts, token)
+            left -= len(posts)
             if not token:
                 return
 
-    def _search(self, query: str, token: str | None) -> dict[str, Any]:
+    def _search(self, query: str, token: str | None, wanted: int) -> dict[str, Any]:
         now = datetime.now(UTC)
-        earliest = self._since or self._until or now
-        is_recent = earliest > now - timedelta(days=_RECENT_DAYS)
-        search = self._client.search_recent_tweets if is_recent else self._client.search_all_tweets
+        is_recent = not self._since or self._since > now - _RECENT
         # X refuses an end that is not at least ten seconds past.
         until = self._until if self._until and self._until < now - timedelta(seconds=30) else None
+        parameters: dict[str, Any] = {
+            "query": query,
+            "start_time": self._since and f"{self._since:%Y-%m-%dT%H:%M:%SZ}",
+            "end_time": until and f"{until:%Y-%m-%dT%H:%M:%SZ}",
+            "next_token": token,
+            "max_results": min(max(wanted, _SMALLEST_PAGE), 100 if is_recent else 500),
+        }
+        url = f"{self._host}/2/tweets/search/{'recent' if is_recent else 'all'}"
         try:
-            return search(
-                query,
-                start_time=self._since,
-                end_time=until,
-                next_token=token,
-                max_results=100 if is_recent else 500,
-                **_FIELDS,
-            )
-        except self._tweepy.HTTPException as error:
-            raise self._meaning_of(error, is_recent) from None
-        except OSError:
+            response = self._session.get(url, params=parameters | _FIELDS, timeout=60, allow_redirects=False)
+        except requests.RequestException:
             raise TryAgain("X cannot be reached") from None
+        try:
+            reply = dict(response.json(object_hook=_with_stored_names))
+        except (ValueError, TypeError):
+            reply = {}
+        if response.status_code == 200 and _is_page(reply):
+            return reply
+        raise self._meaning_of(response, reply.get("errors") or [reply], is_recent)
 
-    def _meaning_of(self, error: Any, is_recent: bool) -> Exception:
-        status, headers = error.response.status_code, error.response.headers
-        if status == 402 or "UsageCapExceeded" in error.response.text:
+    def _meaning_of(self, response: requests.Response, problems: list[dict[str, Any]], is_recent: bool) -> Exception:
+        status, headers = response.status_code, response.headers
+        if status == 200:  # the problems have a status of their own, unless X failed on the way
+            status = 400 if "invalid-request" in response.text else problems[0].get("status", 503)
+        if status == 402 or "UsageCapExceeded" in response.text:
             return QuotaReached("X's usage cap or credit is used up")
         if status == 429:
             # With requests to spare in the window, it is the archive's limit of one a second.
-            is_spent = headers.get("x-rate-limit-remaining", "0") == "0" and error.reset_time
-            return TryAgain(
-                "X's rate limit is reached", max(error.reset_time - time.time(), 0) + 1 if is_spent else None
-            )
+            reset = headers.get("x-rate-limit-reset", "")
+            is_spent = headers.get("x-rate-limit-remaining", "0") == "0" and reset.isdecimal()
+            return TryAgain("X's rate limit is reached", max(int(reset) - time.time(), 0) + 1 if is_spent else None)
+        reasons = (one.get("message") or one.get("detail") or one.get("title") for one in problems[:3])
+        said = "; ".join(map(str, filter(None, reasons))) or f"status {response.status_code} and no posts"
+        said = " ".join(said.replace(self._token, "***").split()).rstrip(".")
         if status >= 500:
-            return TryAgain(f"X answered {status}")
+            return TryAgain(f"X answered with {said}")
         hint = {
             401: " Check X_BEARER_TOKEN.",
-            403: "" if is_recent else " Posts over a week old need full-archive access.",
+            403: "" if is_recent else " Without full-archive access, give a --since in the last 7 days.",
         }
-        said = " ".join(str(error).replace(self._token, "***").split())
         return ElecbertError(f"X refused the search: {said}.{hint.get(status, '')}")
+
+
+def _with_stored_names(record: dict[str, Any]) -> dict[str, Any]:
+    return {_STORED_AS.get(key, key): value for key, value in record.items()}
+
+
+def _is_page(reply: dict[str, Any]) -> bool:
+    """`errors` beside posts are about single objects, such as a deleted quote. Alone, they are a failed search."""
+    meta = reply.get("meta", {})
+    return bool(reply.get("data") or meta.get("next_token") or (meta and not reply.get("errors")))
 
 
 def _moment(value: str | None, option: str, *, end_of_day: bool = False) -> datetime | None:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from elecbert.collecting.service import Page, QuotaReached, Unavailable, patiently
+from elecbert.collecting.service import MaybeUnavailable, Page, QuotaReached, Unavailable, patiently
 from elecbert.data.platforms import Record, platform_posts
 from elecbert.errors import ElecbertError
 from elecbert.extras import from_extra
@@ -19,9 +19,13 @@ _UNAVAILABLE = {
     "videoNotFound": "it was not found",
     "commentNotFound": "the comment is gone",
 }
+# These are about the key or its project, as is every reason that Google writes in capitals.
+_OF_THE_KEY = {"accessNotConfigured", "ipRefererBlocked", "keyExpired", "keyInvalid"}
 
 
 class YouTube:
+    default_limit: int | None = None
+
     def __init__(self, endpoint: str | None) -> None:
         discovery = from_extra("googleapiclient.discovery", "youtube")
         self._key = key_from("YOUTUBE_API_KEY")
@@ -32,7 +36,10 @@ class YouTube:
     def identity(self, subject: str) -> str:
         return json.dumps(["youtube", _video_id(subject)])
 
-    def pages(self, subject: str, token: str | None) -> Iterator[Page]:
+    def notice(self, limit: int | None) -> str:
+        return "YouTube charges nothing: each page of up to 100 comments takes one unit of the key's daily quota."
+
+    def pages(self, subject: str, token: str | None, limit: int | None) -> Iterator[Page]:
         video = _video_id(subject)
         for reply in self._paged(self._api.commentThreads(), token, part="snippet,replies", videoId=video):
             posts = [post for thread in reply.get("items", []) for post in self._thread(thread)]
@@ -70,11 +77,16 @@ class YouTube:
             return QuotaReached("YouTube's daily quota is used up")
         if error.status_code == 429 or reasons & {"rateLimitExceeded", "userRateLimitExceeded"}:
             return TryAgain("YouTube's rate limit is reached")
-        if error.status_code >= 500 or "processingFailure" in reasons:
+        if error.status_code >= 500:
             return TryAgain(f"YouTube answered {error.status_code}")
+        if "processingFailure" in reasons:
+            return MaybeUnavailable("YouTube could not process the request")
         for reason in reasons & _UNAVAILABLE.keys():
             return Unavailable(_UNAVAILABLE[reason])
         said = str(error.reason).replace(self._key, "***").rstrip(".")
+        is_about_key = any(reason in _OF_THE_KEY or reason.isupper() for reason in reasons)
+        if reasons and error.status_code in (403, 404) and not is_about_key:  # such as a private or members' video
+            return Unavailable(f"YouTube refuses it ({said})")
         return ElecbertError(
             f"YouTube refused the request: {said}. Check YOUTUBE_API_KEY, and that the API is enabled."
         )

@@ -13,22 +13,15 @@ from xxhash import xxh3_128_hexdigest
 
 from elecbert.console import note, progress
 from elecbert.errors import ElecbertError
+from elecbert.models.chat_replies import KEPT, KEY_VARIABLE, Declined, Forbidden, Refused, body_of, text_of
 from elecbert.models.options import ChatOptions
 from elecbert.services import TryAgain, key_from, retrying
 
-# Not OPENAI_API_KEY, which would hand one provider's key to whichever endpoint is named.
-KEY_VARIABLE = "ELECBERT_LLM_KEY"
-
 _ATTEMPTS = 4
 _TIMEOUTS = (10, 300)  # seconds to connect, and to answer
-_LONGEST_WAIT = 120
 _FAILURES_IN_A_ROW = 10
 
 Answer = TypeVar("Answer")
-
-
-class _Refused(Exception):
-    """This request will not be answered, though others may be."""
 
 
 class _NotSent(Exception):
@@ -39,12 +32,13 @@ class Chat:
     def __init__(self, model: str, options: ChatOptions) -> None:
         self._url = _checked_url(options.endpoint)
         self._options = options
-        key = key_from(KEY_VARIABLE, required=False)
+        self._key = key = key_from(KEY_VARIABLE, required=False)
         self._session = requests.Session()
         self._session.headers.update({"Authorization": f"Bearer {key}"} if key else {})
         self._session.mount(self._url, requests.adapters.HTTPAdapter(pool_maxsize=options.concurrency))
         self._allowance = threading.Semaphore(options.max_requests)
         self.is_capped = False
+        self._is_working = False
         self._sampling = {"temperature": 0}
         self._stopping = threading.Event()
         self.model = model or self._only_model()
@@ -57,19 +51,30 @@ class Chat:
             answers = [row and read(at, row[0]) for at, row in enumerate(kept)]
             # A bad reply gets another try, but last, so that it cannot use up the cap run after run.
             pending = sorted((at for at, answer in enumerate(answers) if answer is None), key=lambda at: bool(kept[at]))
-            bad = []
-            with closing(self._replies(prompts, pending)) as replies:
+            self._is_working |= len(pending) < len(prompts)
+            bad, refusals = [], []
+            with closing(self._replies(prompts, {at: bool(kept[at]) for at in pending})) as replies:
                 for at, reply in replies:
-                    cache.execute("REPLACE INTO replies VALUES (?, ?)", [keys[at], reply])
-                    answers[at] = read(at, reply)
-                    bad += [reply] * (answers[at] is None)
+                    cache.execute(
+                        "REPLACE INTO replies VALUES (?, ?)", [keys[at], reply if isinstance(reply, str) else ""]
+                    )
+                    if isinstance(reply, str):
+                        answers[at] = read(at, reply)
+                        bad += [reply] * (answers[at] is None)
+                    else:
+                        refusals.append(reply)
+        if refusals:
+            note(f"{len(refusals):,} posts were refused, and have no answer. {refusals[0]}.")
         if bad:
             note(f"{len(bad):,} replies were no valid answer, such as {bad[0][:80]!r}.")
         return answers
 
-    def _replies(self, prompts: Sequence[str], pending: list[int]) -> Generator[tuple[int, str], None, None]:
+    def _replies(
+        self, prompts: Sequence[str], pending: dict[int, bool]
+    ) -> Generator[tuple[int, str | Refused], None, None]:
+        """`pending` has the positions to ask about, and whether each has failed in an earlier run."""
         pool = ThreadPoolExecutor(self._options.concurrency)
-        answered = unsent = failures = 0
+        unsent = failures = 0
         try:
             futures = {pool.submit(self._complete, prompts[at]): at for at in pending}
             with progress("Asking", "post", len(futures)) as bar:
@@ -77,15 +82,19 @@ class Chat:
                     bar.update()
                     try:
                         yield futures[future], future.result()
-                        answered, failures = answered + 1, 0
+                        self._is_working, failures = True, 0
+                    except Declined as refusal:
+                        yield futures[future], refusal
                     except _NotSent:
                         unsent += 1
-                    except (TryAgain, _Refused) as failure:
-                        # Once some posts have had a reply, a refusal is about the post and not the endpoint.
-                        is_working = answered or len(pending) < len(prompts)
-                        failures += not (is_working and isinstance(failure, _Refused))
-                        if failures == min(_FAILURES_IN_A_ROW, len(prompts)):
-                            raise ElecbertError(f"{failure}. Replies so far are kept for the next run.") from None
+                    except (TryAgain, Refused) as failure:
+                        if isinstance(failure, Refused):
+                            yield futures[future], failure
+                        failures += not self._is_about_post(failure, has_failed_before=pending[futures[future]])
+                        may_be_posts = self._is_working and isinstance(failure, Refused)
+                        if failures == _FAILURES_IN_A_ROW or (failures == len(prompts) and not may_be_posts):
+                            hint = f" Check {KEY_VARIABLE}." * isinstance(failure, Forbidden)
+                            raise ElecbertError(f"{failure}.{hint} {KEPT}") from None
         except BaseException:
             self._stopping.set()
             raise
@@ -93,7 +102,13 @@ class Chat:
             pool.shutdown(cancel_futures=True)
         if unsent:
             self.is_capped = True
-            note(f"--max-requests is reached, with {unsent:,} posts not asked about. The same command goes on.")
+            note(f"--max-requests is reached, with {unsent:,} posts not asked about. The same command resumes.")
+
+    def _is_about_post(self, failure: Exception, *, has_failed_before: bool) -> bool:
+        """A refusal is, once other posts have had replies. But a key that runs out midway also brings 403s."""
+        if isinstance(failure, Forbidden):
+            return self._is_working and has_failed_before
+        return self._is_working and isinstance(failure, Refused)
 
     def _complete(self, prompt: str) -> str:
         body = {"model": self.model, "messages": [{"role": "user", "content": prompt}], **self._sampling}
@@ -105,16 +120,12 @@ class Chat:
 
         try:
             reply = retrying(send, _ATTEMPTS, self._stopping.wait)
-        except _Refused as refusal:
+        except Refused as refusal:
             if "temperature" not in body or "temperature" not in str(refusal):
                 raise
             self._sampling = {}  # reasoning models take none
             return self._complete(prompt)
-        with suppress(LookupError, TypeError, AttributeError):
-            choice = reply["choices"][0]
-            if choice.get("finish_reason") != "length":
-                return choice["message"]["content"].rpartition("</think>")[2].strip().encode(errors="replace").decode()
-        return ""
+        return text_of(reply)
 
     def _request(self, method: str, path: str, **body: Any) -> Any:
         try:
@@ -124,19 +135,7 @@ class Chat:
             )
         except requests.RequestException as error:
             raise TryAgain(f"The endpoint cannot be reached ({type(error).__name__})") from None
-        status = response.status_code
-        said = f"The endpoint answered {status} {response.reason}"
-        if status in (408, 429) or status >= 500:
-            wait = response.headers.get("Retry-After", "")
-            raise TryAgain(said, min(int(wait), _LONGEST_WAIT) if wait.isdecimal() else None)
-        if status in (401, 403):
-            raise ElecbertError(f"{said}. Set {KEY_VARIABLE} to a key that it accepts.")
-        if status in (400, 413, 422):
-            raise _Refused(f"{said}: {response.text[:200]!r}")
-        if status != 200:
-            raise ElecbertError(f"{said}. Check the model's name and --endpoint, which usually ends in /v1.")
-        with suppress(ValueError):
-            return response.json()
+        return body_of(response, self._key)
 
     def _only_model(self) -> str:
         try:
@@ -144,7 +143,7 @@ class Chat:
             return str(only["id"])
         except TryAgain as setback:
             raise ElecbertError(f"{setback}.") from None
-        except (_Refused, LookupError, TypeError, ValueError):
+        except (Refused, LookupError, TypeError, ValueError):
             raise ElecbertError("Say which of the endpoint's models to ask, as in llm:NAME.") from None
 
     @contextmanager

@@ -13,6 +13,11 @@ from elecbert import ElecbertError, services
 KEY = "a-secret-key"
 WHEN = "2020-10-15T08:00:00.000Z"
 OPEN, CLOSED = "openvideo01", "closedvideo"
+X_FIELDS = {
+    "post.fields": {"created_at", "id", "lang", "note_post", "text"},
+    "expansions": {"author_id", "referenced_posts"},
+    "user.fields": {"id", "location", "name", "username"},
+}
 
 
 class Scripted(Loopback):
@@ -30,23 +35,35 @@ class StandInX(Scripted):
     def reply(self, request):
         if request.headers["Authorization"] != f"Bearer {KEY}":
             return 401, {"title": "Unauthorized", "detail": request.headers["Authorization"]}
+        if not all(set(request.query[name].split(",")) <= known for name, known in X_FIELDS.items()):
+            return 400, {"errors": [{"message": "A value is not one of those known"}], "title": "Invalid Request"}
+        if request.query["query"] == "endless":
+            return self._endless(int(request.query.get("next_token", 0)), int(request.query["max_results"]))
         page = int(request.query.get("next_token", 0))
-        retweet = {"referenced_tweets": [{"type": "retweeted", "id": "99"}], "text": "RT @bo: the wh…"}
+        retweet = {"referenced_posts": [{"type": "retweeted", "id": "99"}], "text": "RT @bo: the wh…"}
         # Pages overlap by a post.
         posts = [
             {"id": str(n), "author_id": "5", "created_at": WHEN, "lang": "en"} | retweet
             for n in range(2 * page, 2 * page + 3)
         ]
-        includes = {"users": [{"id": "5", "username": "ann"}], "tweets": [{"id": "99", "text": "the whole"}]}
+        original = {"id": "99", "text": "the wh…", "note_post": {"text": "the whole"}}
+        includes = {"users": [{"id": "5", "username": "ann"}], "posts": [original]}
         return 200, {
             "data": posts,
             "includes": includes,
             "meta": {"result_count": 3} | ({"next_token": str(page + 1)} if page < 2 else {}),
         }
 
+    def _endless(self, start, size):
+        if not 10 <= size <= 100:
+            return 400, {"errors": [{"message": "max_results is not between 10 and 100"}]}
+        posts = [{"id": str(n), "text": "smith"} for n in range(start, start + size)]
+        return 200, {"data": posts, "meta": {"result_count": size, "next_token": str(start + size)}}
 
-def youtube_error(status, reason):
-    return status, {"error": {"code": status, "message": reason, "errors": [{"reason": reason}]}}
+
+def youtube_error(status, reason, *details):
+    details = [{"@type": "type.googleapis.com/google.rpc.ErrorInfo", "reason": detail} for detail in details]
+    return status, {"error": {"code": status, "message": reason, "errors": [{"reason": reason}], "details": details}}
 
 
 def comment(name):
@@ -136,6 +153,66 @@ def test_another_query_starts_from_its_own_first_page(x):
     assert x.collect(limit=1).new == 3
     assert x.collect("jones").new == 4
     assert "next_token" not in x.requests[1].query
+
+
+def test_x_reads_a_thousand_posts_unless_told_and_first_says_what_they_can_cost(x, capsys):
+    result = x.collect(["endless", "jones"])
+    assert (result.new, result.unfinished) == (1000, ["endless", "jones"])
+    assert "at most $25.23" in capsys.readouterr().err
+    assert x.collect("endless", limit=125).new == 125
+    assert x.collect("endless", limit=3).new == 10  # X has no smaller page
+
+
+def test_posts_that_the_file_already_has_count_toward_the_limit_since_they_are_billed(x):
+    x.collect("endless", limit=200)
+    assert x.collect("endless", limit=100, since=time.strftime("%Y-%m-%d")).new == 0
+    assert len(x.requests) == 3
+
+
+def test_a_limit_that_is_met_on_the_last_page_leaves_nothing_missing(x):
+    assert x.collect(limit=9).stopped is None
+
+
+def test_until_alone_reaches_back_to_the_first_post(x):
+    x.collect(until="2020-11-03")
+    assert x.requests[0].query["start_time"] == "2006-03-21T00:00:00Z"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"errors": [{"title": "Internal Server Error", "type": "https://api.x.com/2/problems/internal-error"}]},
+        {"errors": [{"title": "Forbidden", "status": 403}], "meta": {"result_count": 0}},
+        b"<html>Just a moment</html>",
+    ],
+)
+def test_a_200_without_posts_does_not_finish_the_collection(x, reply):
+    x.setbacks = dict.fromkeys(range(2, 99), (200, reply))
+    with pytest.raises(ElecbertError, match=r"X (answered|refused)"):
+        x.collect()
+    x.setbacks = {}
+    assert x.collect().total == 7
+
+
+def test_errors_beside_posts_and_an_empty_result_are_pages(x):
+    gone = [{"title": "Not Found Error", "resource_id": "98"}]
+    first = {"data": [{"id": "1", "text": "hi"}], "errors": gone, "meta": {"result_count": 1, "next_token": "1"}}
+    x.setbacks = {1: (200, first), 2: (200, {"meta": {"result_count": 0}})}
+    assert (x.collect().total, x.collect().stopped, len(x.requests)) == (1, None, 2)
+
+
+@pytest.mark.parametrize(("status", "reason", "tries"), [(403, "forbidden", 1), (400, "processingFailure", 8)])
+def test_a_video_that_youtube_refuses_does_not_stop_the_others(youtube, status, reason, tries):
+    youtube.setbacks = dict.fromkeys(range(1, tries + 1), youtube_error(status, reason))
+    result = youtube.collect("membersonly", OPEN)
+    assert (list(result.skipped), result.total) == (["membersonly"], len(YOUTUBE_IDS))
+
+
+@pytest.mark.parametrize("reasons", [("accessNotConfigured",), ("forbidden", "API_KEY_SERVICE_BLOCKED")])
+def test_a_key_that_youtube_refuses_stops_them_all(youtube, reasons):
+    youtube.setbacks = {1: youtube_error(403, *reasons)}
+    with pytest.raises(ElecbertError, match="YOUTUBE_API_KEY"):
+        youtube.collect(CLOSED, OPEN)
 
 
 def test_a_service_that_stays_down_is_given_up_on(x):

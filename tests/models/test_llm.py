@@ -117,6 +117,55 @@ def test_posts_that_are_always_refused_do_not_stop_a_second_run(chat):
     assert ask(chat, ["fine", *POSTS], "out.csv").left_out == {"no valid reply": 12}
 
 
+def completion(finish_reason="stop", **message):
+    return 200, {"choices": [{"message": {"content": None} | message, "finish_reason": finish_reason}]}
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        (403, {"error": {"code": 403, "message": "Flagged", "metadata": {"reasons": ["hate"], "flagged_input": "x"}}}),
+        (403, b"<html>Blocked</html>"),
+        completion(refusal="I cannot help with that"),
+        completion(content=[{"type": "refusal", "refusal": "No"}]),
+        completion("content_filter", content="positive"),
+    ],
+)
+def test_a_refused_post_is_counted_and_the_others_are_labelled(chat, refusal, capsys):
+    chat.reply = lambda prompt: refusal if "nasty" in prompt else "positive"
+    for _ in range(2):
+        result = ask(chat, ["nasty", *POSTS], "out.csv")
+        assert (result.classes, result.left_out) == ({"positive": 12}, {"no valid reply": 1})
+        assert "1 posts were refused" in capsys.readouterr().err
+
+
+def test_a_key_that_is_forbidden_midway_stops_the_run(chat):
+    chat.reply = lambda _: "positive" if len(chat.requests) < 5 else (403, {"error": {"message": "Key limit exceeded"}})
+    with pytest.raises(ElecbertError, match=r"Key limit exceeded.*ELECBERT_LLM_KEY"):
+        ask(chat, [f"post {n}" for n in range(50)])
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        (429, {"error": {"type": "insufficient_quota", "code": "insufficient_quota"}}),
+        (402, {"error": {"code": 402, "message": "Insufficient credits"}}),
+        (200, {"error": {"code": 402, "message": "Insufficient credits"}}),
+    ],
+)
+def test_an_empty_account_is_named_and_not_asked_again(chat, reply):
+    chat.reply = lambda _: reply
+    with pytest.raises(ElecbertError, match="credit or quota is used up"):
+        ask(chat, ["one"])
+    assert len(chat.prompts()) == 1
+
+
+def test_content_in_parts_is_read_without_the_thinking(chat):
+    thinking = {"type": "thinking", "thinking": [{"type": "text", "text": "negative?"}]}
+    chat.reply = lambda _: completion(content=[thinking, {"type": "text", "text": "positive"}], refusal=None)
+    assert ask(chat, ["one"]).classes == {"positive": 1}
+
+
 def test_setbacks_are_retried_and_count_toward_the_cap(chat):
     replies = [(429, {}, AT_ONCE), (503, {}, AT_ONCE), "positive"] * 2
     chat.reply = lambda _: replies.pop(0)
@@ -171,7 +220,10 @@ def test_posts_and_keys_go_only_where_the_user_said(chat, monkeypatch):
     assert read("out.csv", "label") == ["positive"]
 
 
-@pytest.mark.parametrize(("reply", "message"), [((401, {}), "ELECBERT_LLM_KEY"), ((500, {}, AT_ONCE), "500")])
+@pytest.mark.parametrize(
+    ("reply", "message"),
+    [((401, {}), "ELECBERT_LLM_KEY"), ((403, {}), "ELECBERT_LLM_KEY"), ((500, {}, AT_ONCE), "500")],
+)
 def test_an_endpoint_that_answers_nothing_stops_the_run_early(chat, reply, message):
     chat.reply = lambda _: reply
     with pytest.raises(ElecbertError, match=message):
