@@ -32,7 +32,7 @@ def test_the_walkthrough_runs(cli, encoder):
 
 def test_the_table_of_mends_is_true():
     rows = re.findall(r"^\| (`.*`) \| (positive|neutral) \| (\w+) \|", page("labelling.md"), re.MULTILINE)
-    assert len(rows) == 6
+    assert len(rows) == 9
     for cell, exact, mended in rows:
         posts = re.findall("`(.*?)`", cell)
         assert elecbert.label(posts, exact=True).classes == {exact: len(posts)}

@@ -2,7 +2,6 @@
 
 import datetime
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, lru_cache
 from typing import Any, Self
@@ -10,19 +9,19 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from pydantic import Field, field_validator, model_validator
 
 from elecbert.config import Settings, locate, read_yaml, validate
 from elecbert.data.parsing.dates import single_time
 from elecbert.data.parsing.numbers import parse_number
-from elecbert.data.parsing.strings import LINK, name_key
+from elecbert.data.parsing.strings import name_key
+from elecbert.election.aliases import Alias, Contestant, aliases_of
+from elecbert.election.folding import fold
+from elecbert.election.mentions import Matcher
 from elecbert.errors import ElecbertError, listing
 from elecbert.files import PathLike
 
-# Ranges over the alphabets that space their words. With Unicode's own classes, RE2 is many times slower.
-_LETTERS, _SMALL_LETTERS = r"A-Za-z\x{C0}-\x{DFF}\x{1E00}-\x{1FFF}", r"a-z\x{DF}-\x{17F}\x{3AC}-\x{3CE}\x{430}-\x{45F}"
-_WORD = f"[0-9_{_LETTERS}]"
+_SHORTEST_STEM = 3
 
 
 class _Named(Settings):
@@ -41,13 +40,23 @@ class _Named(Settings):
     @field_validator("aliases")
     @classmethod
     def _not_empty(cls, aliases: tuple[str, ...]) -> tuple[str, ...]:
-        if not all(alias.lstrip("@#") for alias in aliases):
+        if not all(fold(alias).strip("@# ") for alias in aliases):
             raise ValueError('an alias is empty; a hashtag needs quotes, as in "#maga"')
         return aliases
 
 
 class Candidate(_Named):
     party: str | None = None
+    # Only the aliases as they are written, and no surname taken from a full name.
+    exact: bool = False
+
+    @field_validator("aliases")
+    @classmethod
+    def _stems_are_long_enough(cls, aliases: tuple[str, ...]) -> tuple[str, ...]:
+        for alias in aliases:
+            if "*" in alias and len(alias.strip("@#* ")) < _SHORTEST_STEM:
+                raise ValueError(f"{alias!r} would match too many words; give {_SHORTEST_STEM} letters or more")
+        return aliases
 
 
 class Region(_Named):
@@ -109,11 +118,13 @@ class Election(Settings):
 
     @model_validator(mode="after")
     def _aliases_are_unshared(self) -> Self:
-        for named in (self.aliases, {name: (name, *region.aliases) for name, region in self.regions.items()}):
+        if not all(fold(name).strip("@#* ") for name in self.candidates):
+            raise ValueError("a candidate has no name")
+        for named in (self.written_aliases, {name: (name, *region.aliases) for name, region in self.regions.items()}):
             owners: dict[str, str] = {}
             for name, aliases in named.items():
                 for alias in aliases:
-                    if (owner := owners.setdefault(alias.casefold(), name)) != name:
+                    if (owner := owners.setdefault(fold(alias).casefold(), name)) != name:
                         raise ValueError(f"{alias!r} is an alias of both {owner} and {name}")
         return self
 
@@ -122,17 +133,38 @@ class Election(Settings):
         return list(self.candidates)
 
     @cached_property
-    def aliases(self) -> dict[str, tuple[str, ...]]:
+    def country_code(self) -> str | None:
+        """The ISO code of `country`, which may be a name."""
+        if not self.country or len(self.country) == 2:
+            return self.country and self.country.upper()
+        import pycountry
+
+        try:
+            return pycountry.countries.lookup(self.country.replace(".", "")).alpha_2
+        except LookupError:
+            return self.country
+
+    @cached_property
+    def written_aliases(self) -> dict[str, tuple[str, ...]]:
         return {name: candidate.aliases or (name,) for name, candidate in self.candidates.items()}
 
     @cached_property
-    def _patterns(self) -> list[str]:
-        return ["|".join(map(_alias_pattern, aliases)) for aliases in self.aliases.values()]
+    def alias_rules(self) -> dict[str, tuple[Alias, ...]]:
+        contestants = {name: Contestant(one.aliases, one.party, one.exact) for name, one in self.candidates.items()}
+        return aliases_of(contestants, self.country_code)
+
+    @cached_property
+    def aliases(self) -> dict[str, tuple[str, ...]]:
+        """Those that are written, and those that follow from a full name."""
+        return {name: tuple(alias.text for alias in rules) for name, rules in self.alias_rules.items()}
+
+    @cached_property
+    def _matcher(self) -> Matcher:
+        return Matcher(self.alias_rules.values())
 
     def named_in(self, texts: pa.Array | pa.ChunkedArray) -> np.ndarray:
         """A row for each text and a column for each candidate: true where the text names them."""
-        words = pc.replace_substring_regex(texts.fill_null(""), LINK, " ")
-        return np.column_stack([np.asarray(pc.match_substring_regex(words, p)) for p in self._patterns])
+        return self._matcher(texts)
 
     @cached_property
     def candidate_called(self) -> Callable[[str], str | None]:
@@ -142,16 +174,21 @@ class Election(Settings):
     def _candidate_called(self, spelling: str) -> str | None:
         key = name_key(spelling)
         matches = [name for name in self.names if name_key(name) == key]
+        if key and not matches:  # in a cell, an acronym needs no capitals
+            matches = [name for name, aliases in self.aliases.items() if key in map(name_key, aliases)]
         if not matches:
             named = self.named_in(pa.array([spelling]))[0]
             matches = [name for name, is_named in zip(self.names, named, strict=True) if is_named]
+        if not matches:  # VARNELL, Ina M., where another candidate is a Varnell too
+            words = set(map(name_key, spelling.split()))
+            matches = [name for name in self.names if " " in name and words.issuperset(map(name_key, name.split()))]
         return matches[0] if len(matches) == 1 else None
 
     def as_called_in(self, text: str, name: str) -> str:
         """The words by which `text` names a candidate, if not by their name."""
-        spellings = (name, *(alias.lstrip("@#") for alias in self.aliases.get(name, ())))
+        spellings = (name, *(alias.strip("@#*") for alias in self.aliases.get(name, ())))
         found = next(filter(None, (re.search(re.escape(one), text, re.IGNORECASE) for one in spellings)), None)
-        return name if not found or found[0].casefold() == name.casefold() else found[0]
+        return name if not found or found[0].casefold() in (name.casefold(), *name.casefold().split()) else found[0]
 
     def missing_from(self, spellings: Iterable[str]) -> list[str]:
         called = set(map(self.candidate_called, spellings))
@@ -164,48 +201,3 @@ class Election(Settings):
 
 
 ElectionLike = Election | Mapping[str, Any] | PathLike
-
-
-def _alias_pattern(alias: str) -> str:
-    """RE2 for an alias as whole words, as a whole handle or hashtag, or as a word inside a hashtag."""
-    alias = unicodedata.normalize("NFC", alias)
-    words = alias.removeprefix("@").removeprefix("#").split()
-    # Chinese, Japanese, Korean and Thai put no space after a name.
-    if re.search(r"[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]", alias):
-        return re.escape(alias)
-    start, end = f"(?:^|[^0-9_{_LETTERS}])", f"(?:$|[^0-9_{_LETTERS}])"
-    if alias[0] == "@":
-        return f"{start}@(?i:{_literal(alias[1:])}){end}"
-    joined = "".join(words)
-    if alias[0] == "#":
-        return _inside_hashtag(joined)
-    spaced = r"[\s\x{A0}-]*".join(map(_literal, words))
-    end = end if joined[-1].isdigit() else f"[0-9]*{end}"  # Trump2020
-    return f"{start}(?i:{spaced}){end}|{_inside_hashtag(joined)}"
-
-
-def _inside_hashtag(word: str) -> str:
-    """#Biden2020, #votebiden and #BidenHarris name Biden; #trumpet does not name Trump."""
-    if len(word) < 3:
-        return rf"#(?i:{_literal(word)})(?:$|[^{_LETTERS}])"
-    first, middle, last = word[0], word[1:-1], word[-1]
-    head = rf"#(?:(?:{_WORD}*[0-9_])?(?i:{_literal(first)})|{_WORD}*{_literal(first.upper())})"
-    if len(word) > 4:  # a shorter one ends other words by chance
-        head = f"#{_WORD}*(?i:{_literal(first)})"
-    tail = rf"(?:{_literal(last.lower())}(?:$|[^{_SMALL_LETTERS}]|for)"
-    tail += rf"|{_literal(last.upper())}(?:$|[^{_LETTERS}]|[A-Z][{_SMALL_LETTERS}]))"
-    return f"{head}(?i:{_literal(middle)}){tail}"
-
-
-def _literal(text: str) -> str:
-    """`text` escaped, matching also without its accents and with either apostrophe."""
-    pattern = ""
-    for character in text:
-        plain = unicodedata.normalize("NFD", character)[0]
-        if character in "'’":
-            pattern += "['’]?"
-        elif plain != character and plain.isascii():
-            pattern += f"[{character}{plain}]"
-        else:
-            pattern += re.escape(character)
-    return pattern

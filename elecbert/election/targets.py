@@ -1,4 +1,4 @@
-"""Whom each post is about: a judgement is about a post and a target.
+"""Whom each post is about: a prediction is about a post and a target.
 
 A file's own targets are used as they are. Those found in the text are marked in `target_source` with the aliases
 that found them, so that under other aliases they are found again.
@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from xxhash import xxh32_hexdigest
 
+from elecbert.classes import STANCE
 from elecbert.data.tables import as_text, is_blank, with_column
 from elecbert.election.definition import Election
 
@@ -17,7 +18,9 @@ _LONGEST_ACRONYM = 3
 
 
 def _mark(election: Election) -> str:
-    return _FOUND + xxh32_hexdigest(repr(election.aliases).encode())
+    """Made of what the election file says, so that a stored file keeps its targets from one version to the next."""
+    exact = "".join(name for name, candidate in election.candidates.items() if candidate.exact)
+    return _FOUND + xxh32_hexdigest(f"{election.written_aliases!r}{exact}".encode())
 
 
 def are_found(posts: pa.Table) -> np.ndarray:
@@ -43,13 +46,26 @@ def are_further_rows(posts: pa.Table) -> np.ndarray:
 
 
 def without_stale_targets(posts: pa.Table, election: Election) -> pa.Table:
-    """Posts whose targets were found by other aliases go back to one row, with no target."""
+    """Posts whose targets were found by other aliases go back to one row, with no target.
+
+    A post keeps its targets if its labels are for them: they cannot be handed on to other candidates.
+    """
     stale = are_found(posts)
     if stale.any() and "target" in posts.column_names:
         stale = stale & np.asarray(pc.not_equal(posts["target_source"], _mark(election)).fill_null(False))
+        if stale.any() and "label" in posts.column_names:
+            stale &= ~_are_labelled_by_target(posts)
         keep = ~(stale & are_further_rows(posts))
         posts = with_column(posts, "target", pc.if_else(stale, None, posts["target"])).filter(keep)
     return posts
+
+
+def _are_labelled_by_target(posts: pa.Table) -> np.ndarray:
+    """True for each row of a post that has a stance, or different labels for two targets."""
+    further = are_further_rows(posts)
+    is_stance = np.asarray(pc.is_in(as_text(posts["label"]), pa.array(STANCE))) & _have_target(posts)
+    post_of_row = np.cumsum(~further) - 1
+    return (np.bincount(post_of_row, is_stance | (further & ~like_row_above(posts, "label"))) > 0)[post_of_row]
 
 
 def row_per_label(posts: pa.Table) -> pa.Table:

@@ -1,1 +1,1 @@
-"""VADER: its exact scores, faster; its mistakes on election posts, mended; and what it cannot read."""
+"""VADER: its exact scores, faster; its mistakes on election posts, corrected; and what it cannot read."""

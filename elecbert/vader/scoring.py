@@ -10,7 +10,7 @@ from elecbert.classes import NEGATIVE, NEUTRAL, POSITIVE
 from elecbert.cores import AllCores
 from elecbert.vader.analyzer import Analyzer
 from elecbert.vader.language import is_foreign
-from elecbert.vader.mending import MendingAnalyzer
+from elecbert.vader.normalising import NormalisingAnalyzer
 
 if TYPE_CHECKING:  # the workers start faster without Arrow
     from elecbert.election.definition import Election
@@ -27,7 +27,8 @@ class Vader:
 
     @classmethod
     def for_election(cls, election: "Election | None", *, exact: bool) -> Self:
-        return cls(exact, tuple(alias for names in election.aliases.values() for alias in names) if election else ())
+        aliases = election.aliases.values() if election else ()
+        return cls(exact, tuple(alias.strip("*") for names in aliases for alias in names))
 
     @property
     def name(self) -> str:
@@ -44,7 +45,7 @@ def polarity(compounds: np.ndarray) -> np.ndarray:
 
 @lru_cache(maxsize=16)
 def _analyzer(vader: Vader) -> Analyzer:
-    return Analyzer() if vader.exact else MendingAnalyzer(vader.aliases)
+    return Analyzer() if vader.exact else NormalisingAnalyzer(vader.aliases)
 
 
 def _compounds(vader: Vader, english_only: bool, texts: list[str]) -> np.ndarray:

@@ -1,6 +1,5 @@
 import datetime
 
-import pyarrow as pa
 import pytest
 from helpers import ROOT, write
 
@@ -8,46 +7,6 @@ from elecbert import ElecbertError
 from elecbert.config import CONFIGS
 from elecbert.election.definition import Election
 from elecbert.election.results.result import read_result
-
-
-@pytest.mark.parametrize(
-    ("text", "names"),
-    [
-        ("BIDEN's plan, or Trump’s?", ["Biden", "Trump"]),
-        ("anti-Trump", ["Trump"]),
-        ("@joebiden hello", ["Biden"]),
-        ("#Biden2020 #donaldtrump", ["Biden", "Trump"]),
-        ("#VoteBiden #TRUMP2020", ["Biden", "Trump"]),
-        ("#TrumpVirus #bidenharris2020", ["Biden", "Trump"]),
-        ("#nevertrump #bidenforpresident", ["Biden", "Trump"]),
-        ("Trump2020", ["Trump"]),
-        ("a trumpet, #trumpet, #TRUMPET, #strumpet, trumpé", []),
-        ("@JoeBidenFan @TrumpWarRoom", []),
-        ("https://example.org/trump-news", []),
-        (None, []),
-    ],
-)
-def test_whom_a_post_names(text, names):
-    election = Election.load("us2020")
-    named = election.named_in(pa.array([text], pa.string()))[0]
-    assert [name for name, is_named in zip(election.names, named, strict=True) if is_named] == names
-
-
-@pytest.mark.parametrize(
-    ("alias", "naming", "not_naming"),
-    [
-        ("López Obrador", "viva LOPEZ OBRADOR", "López"),
-        ("O'Neil", "O’Neil wins", "Neil"),
-        ("a.b (c)", "for a.b (c)!", "axb c"),
-        ("Путин", "за #Путин2024", "распутина"),
-        ("trump", "我支持Trump當選", "trumpé"),
-        ("#maga", "#MAGA2020", "maga"),
-        ("賴清德", "我支持賴清德當選", "清德"),
-    ],
-)
-def test_aliases_are_text_not_patterns(alias, naming, not_naming):
-    election = Election.load({"date": "2020-01-01", "candidates": {"One": [alias]}})
-    assert election.named_in(pa.array([naming, not_naming]))[:, 0].tolist() == [True, False]
 
 
 def test_a_file_as_people_type_it():
@@ -68,6 +27,8 @@ def test_a_file_as_people_type_it():
         ("date: 2020-11-03\ncandidates: {A: [a], B: [A]}", "alias of both"),
         ("date: 2020-11-03\ncandidates: {A: [a], A: [b]}", "given twice"),
         ("date: 2020-11-03\ncandidats: {A: [a]}", "unknown key 'candidats'"),
+        ("date: 2020-11-03\ncandidates: {A: [Bo*]}", "too many words"),
+        ("date: 2020-11-03\ncandidates: {A: [Núñez], B: [nunez]}", "alias of both"),
         ("- a list", "the file"),
         ("date: 2020-11-03\ncandidates: {A: [a]}\ntimezone: Eastern", "not a time zone"),
         ("date: 2020-11-03\ncandidates: {A: [a]}\nregions: {North: 9}", "seats: 9"),

@@ -38,3 +38,23 @@ def test_own_targets_stay_and_posts_without_one_are_searched():
     files = [write("a.csv", "text,candidate\nSmith is bad,Jones\n"), write("b.csv", "text\nSmith is great\n")]
     counts = elecbert.voteshare(elecbert.label(files).table, ELECTION).counts
     assert (counts["Jones"]["negative"], counts["Smith"]["negative"], counts["Smith"]["positive"]) == (1, 0, 1)
+
+
+@pytest.mark.parametrize("labels", [("positive", "negative"), ("favor", "favor")])
+def test_labels_for_targets_outlive_a_change_of_aliases(labels):
+    rows = elecbert.label(TEXTS[:1], election=ELECTION).table.to_pylist()
+    rows = [row | {"label": label, "label_source": "Ann"} for row, label in zip(rows, labels, strict=True)]
+    more = ELECTION | {"candidates": {"Smith": ["smith", "smithy"], "Jones": ["jones"]}}
+    again = elecbert.label(rows, election=more).table
+    assert (again["target"].to_pylist(), again["label"].to_pylist()) == (["Smith", "Jones"], list(labels))
+
+
+def test_targets_stored_by_the_last_release_stand():
+    election = ELECTION | {"candidates": {"Ann Smith": [], "Bo Jones": []}}
+    row = {
+        "text": "RT @BoJones: Ann Smith",
+        "target": "Bo Jones",
+        "target_source": "aliases-e48ef1df",
+        "label": "negative",
+    }
+    assert elecbert.label([row], election=election).table["target"].to_pylist() == ["Bo Jones"]

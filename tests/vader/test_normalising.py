@@ -2,9 +2,9 @@ import pytest
 
 from elecbert.vader.analyzer import Analyzer
 from elecbert.vader.language import is_foreign
-from elecbert.vader.mending import MendingAnalyzer
+from elecbert.vader.normalising import NormalisingAnalyzer
 
-EXACT, MENDED = Analyzer(), MendingAnalyzer()
+EXACT, DEFAULT = Analyzer(), NormalisingAnalyzer()
 
 
 @pytest.mark.parametrize(
@@ -15,14 +15,14 @@ EXACT, MENDED = Analyzer(), MendingAnalyzer()
         ("I don&#39;t like him", "I don't like him"),
         ("Smith &amp;lt;3", "Smith <3"),
         ("Smith ❤️", "Smith ❤"),
-        ("😡terrible", "😡 terrible"),
+        ("🤔terrible", "🤔 terrible"),
         ("a disaster…again", "a disaster again"),
         ("I hate the Labour Party", "I hate the Labour Name"),
         ("Corrupt Freedom Party", "Corrupt Name Name"),
     ],
 )
-def test_mends(as_posted, as_vader_needs_it):
-    assert EXACT.compound(as_posted) != MENDED.compound(as_posted) == EXACT.compound(as_vader_needs_it)
+def test_what_is_normalised(as_posted, as_vader_needs_it):
+    assert EXACT.compound(as_posted) != DEFAULT.compound(as_posted) == EXACT.compound(as_vader_needs_it)
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_mends(as_posted, as_vader_needs_it):
     ],
 )
 def test_names_are_not_sentiment(text):
-    assert EXACT.compound(text) != MENDED.compound(text) == 0
+    assert EXACT.compound(text) != DEFAULT.compound(text) == 0
 
 
 @pytest.mark.parametrize(
@@ -59,11 +59,11 @@ def test_names_are_not_sentiment(text):
     ],
 )
 def test_the_same_words_elsewhere_still_count(text):
-    assert MENDED.compound(text) == EXACT.compound(text) > 0
+    assert DEFAULT.compound(text) == EXACT.compound(text) > 0
 
 
 def test_an_elections_own_names():
-    analyzer = MendingAnalyzer(["hope", "Best Future"])
+    analyzer = NormalisingAnalyzer(["hope", "Best Future"])
     assert analyzer.compound("Hope speaks for best future") == 0
     assert analyzer.compound("I hope so, she is the best") > 0
 
@@ -91,3 +91,10 @@ def test_an_elections_own_names():
 )
 def test_only_a_post_that_is_surely_not_english_is_called_foreign(text, expected):
     assert is_foreign(text, EXACT.lexicon) == expected
+
+
+@pytest.mark.parametrize(("emojis", "sign"), [("💔😥😔😡🤬🤮👎🖕🙄", -1), ("👍👏😊💙", 1), ("🔥🎲👋🔹▶♋", 0)])
+def test_an_emoji_is_scored_by_its_feeling_and_not_its_name(emojis, sign):
+    scores = [DEFAULT.compound(f"Varnell {emoji}") for emoji in emojis]
+    assert {(score >= 0.05) - (score <= -0.05) for score in scores} == {sign}
+    assert EXACT.compound("Varnell 💔") > 0

@@ -1,10 +1,11 @@
-"""What to mend in a post before VADER reads it. A post with none of these faults keeps its exact score."""
+"""What to normalise in a post before VADER reads it. A post with none of these faults keeps its exact score."""
 
 import html
 import re
 from collections.abc import Iterable
 
 from elecbert.vader.analyzer import NOT_ASCII, Analyzer, words_of
+from elecbert.vader.emoji import plain_descriptions
 from elecbert.vader.names import Names
 
 # VADER knows only ASCII punctuation: "don’t" negates nothing, and “great” in curly quotes is no word.
@@ -20,9 +21,10 @@ _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#x[\da-f]{1,6}|[a-z]+);", re.IGNORECA
 _HANDLE = re.compile(r"@[A-Za-z]\w{2,}")
 
 
-class MendingAnalyzer(Analyzer):
+class NormalisingAnalyzer(Analyzer):
     def __init__(self, aliases: Iterable[str] = ()) -> None:
         super().__init__()
+        self._descriptions = plain_descriptions(self._descriptions)
         self._names = Names(self.lexicon, aliases)
 
     def _read(self, text: str) -> tuple[str, list[str], list[str]]:
