@@ -60,7 +60,8 @@ def state_of_city(words: str) -> str | None:
         return states()["ny"] if name else None
     people: Counter[str] = Counter()
     for place in _cities().get(name, ()):
-        people[place.state] += place.population
+        if place.state or name == words:  # with USA after it, namesakes abroad do not count
+            people[place.state] += place.population
     for state, most in people.most_common(1):
         is_large = most >= (_LARGE if " " in name else _LARGE_FOR_ONE_WORD)
         if state and is_large and most >= _TIMES_ITS_NAMESAKES * (people.total() - most):
