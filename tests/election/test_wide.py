@@ -24,7 +24,7 @@ def test_an_earlier_models_columns_do_not_pass_for_the_next_ones(aimed):
     posts = [{"text": "smith great jones liar on the road", "prediction_Date": "mine"}]
     wide = elecbert.predict(posts, aimed.model, election=ELECTION, wide=True).table
     again = elecbert.predict(wide, "vader").table
-    assert [name for name in again.column_names if "prediction" in name] == ["prediction_Date", "prediction"]
+    assert [name for name in again.column_names if "prediction_" in name] == ["prediction_Date", "prediction_source"]
 
 
 def test_a_correction_to_one_of_two_columns_is_not_ignored():
