@@ -15,17 +15,18 @@ from elecbert.election.posts import Posts
 from elecbert.estimation.gold.ppi import PPI, Labelled
 from elecbert.estimation.gold.sampling import draw, inclusion_probabilities
 from elecbert.estimation.reading import read_judgements
-from elecbert.estimation.rule import Rule, Votes
+from elecbert.estimation.rule import Rule
+from elecbert.estimation.votes import Votes
 
 
 def trial(path: Path, election: Election, labels: int, draws: int) -> list[list[str]]:
-    judged, people = (
-        read_judgements(Posts(path, {}, election=election, judgements=[column])) for column in ("prediction", "label")
-    )
+    # People's labels would win over the predictions, and leave nothing to correct.
+    judged = read_judgements(Posts(path, {"label_column": ""}, election=election, judgements=["prediction"]))
+    people = read_judgements(Posts(path, {}, election=election, judgements=["label"]))
     rule = Rule.of(election)
     rows = np.intersect1d(rule.rows(judged), rule.rows(people))
     votes = Votes(judged, rule.method, rows)
-    truth = Votes(people, rule.method, rows).shares()[0].values[0]
+    truth = Votes(people, rule.method, rows).shares().values[0]
     chances, random = inclusion_probabilities(votes.weight, labels), np.random.default_rng(0)
 
     corrections = []
@@ -33,8 +34,8 @@ def trial(path: Path, election: Election, labels: int, draws: int) -> list[list[
         at = draw(chances, random)
         corrections.append(PPI(votes, Labelled(at, people.p_against[rows[at]], people.p_for[rows[at]], chances[at])))
     estimates = {
-        "paper's rule": Votes(judged, "paper", rows).shares(),
-        "uncorrected": votes.shares(),
+        "paper's rule": [Votes(judged, "paper", rows).shares()],
+        "uncorrected": [votes.shares()],
         "labels alone": [one.labels_alone for one in corrections],
         "corrected": [one.shares for one in corrections],
     }

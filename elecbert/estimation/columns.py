@@ -20,6 +20,7 @@ EPOCH = datetime.date(1970, 1, 1)
 NO_DAY = np.iinfo(np.int32).min
 
 _NO_AUTHOR = pa.array(["", "[deleted]", "[removed]", "anonymous", "unknown", "n/a", "na", "nan", "none", "null", "-"])
+_NO_DATE = pa.array(["", "n/a", "na", "nan", "nat", "none", "null", "-"])
 _RETWEET_MARK = r"^RT @\w+:? *"
 _RETWEET_COLUMNS = ("retweetof", "isretweet", "retweetedstatusid", "retweetid")
 _NOT_SET = pa.array(["", "0", "false", "no", "na", "nan", "none", "null"])
@@ -69,6 +70,16 @@ def days(table: pa.Table, zone: str) -> np.ndarray:
     return np.asarray(times.cast(pa.date32()).cast(pa.int32()).fill_null(NO_DAY))
 
 
+def unread_dates(table: pa.Table, day: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """Whether each row has something written for its date that gave no `day`, and a few of those."""
+    unread = np.zeros(len(table), bool)
+    if "created_at" not in table.column_names:
+        return unread, []
+    written = pc.utf8_trim_whitespace(as_text(table["created_at"].filter(day == NO_DAY)).fill_null(""))
+    unread[day == NO_DAY] = is_written = ~np.asarray(pc.is_in(pc.utf8_lower(written), _NO_DATE))
+    return unread, [one[:40] for one in pc.unique(written.filter(is_written))[:3].to_pylist()]
+
+
 def _parsed(times: pa.ChunkedArray, zone: str) -> pa.Array | pa.ChunkedArray:
     times = pc.if_else(is_blank(times), None, times)
     for kind in (pa.timestamp("us", "UTC"), pa.timestamp("us")):
@@ -105,17 +116,17 @@ def weights(table: pa.Table, wanted: str) -> np.ndarray:
     return numbers(table[name], name)
 
 
-def numbers(cells: pa.ChunkedArray, name: str, *, may_be_large: bool = True) -> np.ndarray:
+def numbers(column: pa.ChunkedArray, name: str, *, may_be_large: bool = True) -> np.ndarray:
     """Numbers of zero or more, however they are spelled, with NaN for an empty cell."""
-    if not (pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type)):
-        cells = as_text(cells)
-        cells = pc.if_else(is_blank(cells), None, cells)
+    if not (pa.types.is_floating(column.type) or pa.types.is_integer(column.type)):
+        column = as_text(column)
+        column = pc.if_else(is_blank(column), None, column)
     try:
-        values = np.asarray(cells.cast(pa.float64(), safe=False).fill_null(np.nan))
+        values = np.asarray(column.cast(pa.float64(), safe=False).fill_null(np.nan))
     except pa.ArrowInvalid:
-        spellings = pc.unique(cells.drop_null())
+        spellings = pc.unique(column.drop_null())
         parsed = pa.array(_spelled_numbers(spellings.to_pylist(), name, may_be_large), pa.float64())
-        values = np.asarray(parsed.take(pc.index_in(cells, spellings)).fill_null(np.nan))
+        values = np.asarray(parsed.take(pc.index_in(column, spellings)).fill_null(np.nan))
     if len(wrong := values[(values < 0) | np.isinf(values)]):
         raise ElecbertError(f"In the column {name!r}, {wrong[0]:g} is not a number of zero or more.")
     return values

@@ -14,6 +14,7 @@ from elecbert.election.regions import Gazetteer
 from elecbert.election.results.result import Result
 from elecbert.errors import ElecbertError, listing
 from elecbert.estimation import summary
+from elecbert.estimation.cautions import cautions, corpus_fields
 from elecbert.estimation.columns import NO_DAY
 from elecbert.estimation.forecasting import Assumptions, forecast, seats_won
 from elecbert.estimation.gold.labels import Gold
@@ -23,9 +24,10 @@ from elecbert.estimation.groups import Part, nothing_to_group, parts_of
 from elecbert.estimation.intervals import Shares
 from elecbert.estimation.judgements import NO_REGION, Judgements, post_keys
 from elecbert.estimation.prior import Prior
-from elecbert.estimation.rule import Rule, Votes
+from elecbert.estimation.rule import Rule
 from elecbert.estimation.scoring import Scorer
 from elecbert.estimation.sensitivity import sensitivity
+from elecbert.estimation.votes import Votes, rule_in_words
 
 NOTHING_JUDGED = (
     "There is no `prediction` or `label` column, nor counts under `positive` and `negative`. "
@@ -68,6 +70,7 @@ class Estimator:
         self.judgements, self.question, self.rule = judgements, question, question.rule
         self.row_counts = deepcopy(judgements.row_counts)
         self.unmatched: dict[str, list[str]] = {}
+        self.rule.check_dates(judgements)
         self.votes = Votes(judgements, self.rule.method, self.rule.rows(judgements, self.row_counts))
         self.judged = self.support = self._judged_support()
 
@@ -88,11 +91,13 @@ class Estimator:
         groups = {name: group for by in self.question.by for name, group in self._groups(by).items()}
         gold, the_vote = self._gold(), self._forecast(self.prior) if self.prior else None
         self._flag_gaps()
-        return summary.VoteShare(
+        share = summary.VoteShare(
             **vars(self.row_counts),
             **vars(self.scorer.estimate(self.support, self._shown(self.regions, self.support))),
             **self._sizes(),
+            **corpus_fields(self.judgements, self.rule),
             method=self.rule.method,
+            rule=rule_in_words(self.rule.method, len(self.judgements.names)),
             based_on=self.judgements.based_on,
             label_sources=self.judgements.label_sources,
             interval_covers="sampling error and the classifier's errors" if gold else "sampling error only",
@@ -103,11 +108,12 @@ class Estimator:
             forecast=the_vote,
             unmatched=self.unmatched,
         )
+        return replace(share, cautions=list(cautions(share, self.rule)))
 
     def _judged_support(self) -> Shares:
         if not self.judgements.based_on and self.rule.method != "volume":
             raise ElecbertError(NOTHING_JUDGED)
-        if len(self.votes.rows) and (shares := self.votes.shares()[0]).size:
+        if len(self.votes.rows) and (shares := self.votes.shares()).size:
             return shares
         advice = "Check the election file's aliases, or say whom the posts are about with --about."
         if any(reason.startswith("posted") for reason in self.row_counts.left_out):
@@ -188,7 +194,7 @@ class Estimator:
             national, regions = forecast(prior, self.support, own, replace(assumed, post_weight=weight))
             won = self.scorer.by_name(seats_won(regions, seats, len(names)))
             return summary.ForecastAtWeight(
-                **vars(self.scorer.estimate(national, regions)),
+                **vars(self.scorer.estimate(national, regions, is_forecast=True)),
                 post_weight=weight,
                 seats={name: summary.Seats(*counts) for name, counts in won.items()} if seats else None,
             ), regions
@@ -200,14 +206,16 @@ class Estimator:
             drift=assumed.drift,
             prior=self.scorer.by_name(100 * prior.national),
             prior_names=prior.matched,
-            regions={name: self.scorer.within(name).estimate(shares) for name, shares in regions.items()},
+            regions={
+                name: self.scorer.within(name).estimate(shares, is_forecast=True) for name, shares in regions.items()
+            },
             across_weights=[at_weight(weight)[0] for weight in sorted({*_WEIGHTS_SHOWN, assumed.post_weight})],
         )
 
     def _baselines(self) -> dict[str, dict[str, Any]]:
         equal = np.full(len(self.judgements.names), 1 / len(self.judgements.names))
         mentions = Votes(self.judgements, "volume", replace(self.rule, method="volume").rows(self.judgements))
-        volume = mentions.shares()[0].values
+        volume = mentions.shares().values
         regional = parts_of(mentions, "region") if self.regions and self.scorer.regions else {}
         baselines = {
             "equal_shares": self.scorer.scored(
@@ -238,6 +246,8 @@ class Estimator:
             "posts": int(judgements.count(rows).sum()),
             "authors": int(np.count_nonzero(np.bincount(self.votes.cluster[has_author]))),
             "posts_without_author": int(judgements.count(rows[~has_author]).sum()),
+            "labelled_by_people": int(judgements.is_labelled[rows].sum()),
+            "corrected_by_hand": int(judgements.is_corrected[rows].sum()),
             "retweets": int(judgements.is_retweet[rows].sum()),
             "posts_naming_several": None if judgements.based_on == "counts" else int(np.sum(targets > 1)),
         }

@@ -1,18 +1,17 @@
 """Shares by day, week or region."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from elecbert.errors import ElecbertError
 from elecbert.estimation.columns import NO_DAY, day_of
-from elecbert.estimation.intervals import Shares, normalised
-from elecbert.estimation.judgements import NO_REGION
-from elecbert.estimation.rule import Votes
+from elecbert.estimation.intervals import ENOUGH, Shares, normalised
+from elecbert.estimation.judgements import NO_REGION, Judgements
+from elecbert.estimation.votes import Votes
 
 GROUPINGS = ("day", "week", "region")
-# A group with a smaller effective size than this is thin.
-ENOUGH = 30
 
 
 @dataclass(frozen=True)
@@ -22,7 +21,7 @@ class Part:
 
     @property
     def is_thin(self) -> bool:
-        return self.own.size < ENOUGH - 1e-6
+        return self.own.is_thin
 
     def shrunk(self, whole: Shares) -> Shares:
         """Made up to `ENOUGH` with voters like the whole. The interval stays as wide as its own posts leave it."""
@@ -40,22 +39,26 @@ class Part:
 
 
 def parts_of(votes: Votes, by: str) -> dict[str, Part]:
+    return {name: Part(one.shares(), one.posts) for name, one in votes_by(votes, by)}
+
+
+def votes_by(votes: Votes, by: str) -> Iterator[tuple[str, Votes]]:
     """In order of time or of name. Posts with no date or region are in none, and an author has a vote in each."""
     judgements = votes.judgements
+    keys, has_key = group_keys(judgements, votes.rows, by)
+    order = np.argsort(keys[has_key], kind="stable")
+    distinct, starts = np.unique(keys[has_key][order], return_index=True)
+    for key, rows in zip(distinct, np.split(votes.rows[has_key][order], starts)[1:], strict=True):
+        name = judgements.regions[key] if by == "region" else period_name(key, by)
+        yield name, Votes(judgements, votes.method, rows, votes)
+
+
+def group_keys(judgements: Judgements, rows: np.ndarray, by: str) -> tuple[np.ndarray, np.ndarray]:
+    """A number for the group of each row, and whether it is in any."""
     if by == "region":
-        rows = votes.rows[judgements.region[votes.rows] != NO_REGION]
-        keys = judgements.region[rows]
-    else:
-        rows = votes.rows[judgements.day[votes.rows] != NO_DAY]
-        keys = first_days(judgements.day[rows], by)
-    distinct = np.unique(keys)
-    if not len(distinct):
-        return {}
-    group = np.searchsorted(distinct, keys)
-    shares = Votes(judgements, votes.method, rows, group).shares(len(distinct))
-    posts = np.bincount(group, judgements.alike[rows])
-    names = [judgements.regions[key] if by == "region" else period_name(key, by) for key in distinct]
-    return {name: Part(own, int(count)) for name, own, count in zip(names, shares, posts, strict=True)}
+        return judgements.region[rows], judgements.region[rows] != NO_REGION
+    has_day = judgements.day[rows] != NO_DAY
+    return np.where(has_day, first_days(judgements.day[rows], by), NO_DAY), has_day
 
 
 def first_days(days: np.ndarray, by: str) -> np.ndarray:

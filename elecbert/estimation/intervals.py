@@ -11,6 +11,8 @@ from typing import Self
 import numpy as np
 
 Z = 1.959964
+# An effective size under this gives no leader, and makes a group thin.
+ENOUGH = 30
 
 
 @dataclass(frozen=True)
@@ -26,9 +28,18 @@ class Shares:
         sizes = np.broadcast_to(sizes, values.shape)
         return cls(values, sizes, wilson(values, sizes))
 
+    @classmethod
+    def unknown(cls, contestants: int) -> Self:
+        return cls.of(np.full(contestants, 1 / contestants), 0.0)
+
     @property
     def size(self) -> float:
-        return float(self.sizes.min())
+        """That of the two leaders: a candidate with hardly any support says little about the rest."""
+        return float(self.sizes[self.top_two].min())
+
+    @property
+    def is_thin(self) -> bool:
+        return self.size < ENOUGH - 1e-6
 
     @property
     def top_two(self) -> np.ndarray:
@@ -52,26 +63,20 @@ def wilson(share: np.ndarray | float, size: np.ndarray | float) -> np.ndarray:
     return np.stack([np.minimum(centre - radius, share), np.maximum(centre + radius, share)], axis=-1).clip(0, 1)
 
 
-def clustered_shares(
-    support: Iterable[np.ndarray], total: np.ndarray, group: np.ndarray, alike: np.ndarray, groups: int
-) -> list[Shares]:
-    """Each group's shares, with sampling error. A group in which nobody takes a side has size 0.
+def clustered_shares(support: Iterable[np.ndarray], total: np.ndarray, alike: np.ndarray) -> Shares:
+    """Shares with sampling error. If nobody takes a side they are equal, and have size 0.
 
     The arrays have an entry for each cluster: what it gives to each candidate in turn, what it gives to them all,
-    its group, and how many independent clusters like it there are. The variance is that of a ratio, linearised.
+    and how many independent clusters like it there are. The variance is that of a ratio, linearised.
     """
-
-    def sums(values: np.ndarray) -> np.ndarray:
-        return np.bincount(group, alike * values, groups) if groups > 1 else np.array([alike @ values])
-
+    if not (everything := alike @ total):
+        return Shares.unknown(len(list(support)))
+    # Kish's size is the cap: soft probabilities and unanimous samples both vary less than voters do.
+    most = everything**2 / (alike @ total**2)
     values, sizes = [], []
-    totals = sums(total)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        # Kish's size is the cap: soft probabilities and unanimous samples both vary less than voters do.
-        most = np.nan_to_num(totals**2 / sums(total**2))
-        for given in support:
-            share = np.nan_to_num(sums(given) / totals)
-            variance = sums((given - share[group] * total) ** 2) / totals**2
-            values.append(share)
-            sizes.append(np.where(variance > 1e-18, np.minimum(most, share * (1 - share) / variance), most))
-    return [Shares.of(*one) for one in zip(np.transpose(values), np.transpose(sizes), strict=True)]
+    for given in support:
+        share = np.clip(alike @ given / everything, 0, 1)
+        variance = alike @ (given - share * total) ** 2 / everything**2
+        values.append(share)
+        sizes.append(min(most, share * (1 - share) / variance) if variance > 1e-18 else most)
+    return Shares.of(np.array(values), np.array(sizes))

@@ -9,6 +9,10 @@ from elecbert.data.row_counts import RowCounts
 UNJUDGED = NO_REGION = -1
 
 
+def _nowhere() -> np.ndarray:
+    return np.array(False)
+
+
 @dataclass(kw_only=True)
 class Judgements:
     """Each array has an entry for each (post, candidate)."""
@@ -19,6 +23,7 @@ class Judgements:
     label_sources: dict[str, int] = field(default_factory=dict)
     regions: list[str] = field(default_factory=list)
     unknown_regions: list[str] = field(default_factory=list)
+    unread_dates: list[str] = field(default_factory=list)  # examples
 
     candidate: np.ndarray
     side: np.ndarray  # the polarity of its class, or UNJUDGED
@@ -35,6 +40,14 @@ class Judgements:
     is_retweet: np.ndarray
     day: np.ndarray  # since 1970, or NO_DAY
     region: np.ndarray  # its place in `regions`, or NO_REGION
+    # These are false throughout unless they are given.
+    has_unread_date: np.ndarray = field(default_factory=_nowhere)
+    is_labelled: np.ndarray = field(default_factory=_nowhere)  # by a person
+    is_corrected: np.ndarray = field(default_factory=_nowhere)  # a prediction, by hand
+
+    def __post_init__(self) -> None:
+        for name in ("has_unread_date", "is_labelled", "is_corrected"):
+            setattr(self, name, np.broadcast_to(getattr(self, name), len(self)))
 
     def __len__(self) -> int:
         return len(self.candidate)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from elecbert.console import columns
 from elecbert.data.labels import whose_labels
 from elecbert.errors import listing
-from elecbert.estimation.groups import ENOUGH
+from elecbert.estimation.intervals import ENOUGH
 from elecbert.estimation.rule import METHODS
 from elecbert.estimation.summary import Estimate, Forecast, GoldCorrection, Scored, VoteShare
 
@@ -15,7 +15,7 @@ _LOW_ALPHA = 0.667
 
 
 def describe(result: VoteShare) -> str:
-    sections = [_support(result), _groups(result), _sensitivity(result)]
+    sections = [result.cautions, _support(result), _groups(result), _sensitivity(result)]
     sections += [_forecast(result.forecast)] if result.forecast else []
     sections += [_errors(result), _notes(result)]
     return "\n\n".join(filter(None, ("\n".join(section) for section in sections)))
@@ -26,22 +26,25 @@ def _support(result: VoteShare) -> Iterator[str]:
     basis = bases.get(result.based_on) or whose_labels(result.label_sources)
     corrected = f", corrected by {result.gold.labels:,} gold labels" if result.gold else ""
     yield f"Support among the people who posted ({METHODS[result.method]}), from {basis}{corrected}"
-    posts = {name: f"{sum(counts.values()):,}" for name, counts in result.counts.items()}
-    yield _by_candidate(result, {"posts": posts} if result.method != "volume" else {})
+    posts = {"posts": {name: f"{count:,}" for name, count in result.mentions.items()}}
+    if result.unclassified_percent:
+        posts["unclassified"] = {name: f"{count:,}" for name, count in result.unclassified.items()}
+    yield _by_candidate(result, posts)
     yield verdict(result)
+    yield result.rule
     if result.gold:
         yield f"The interval covers {result.interval_covers}, against the gold labels."
         yield from _gold(result.gold)
     else:
         is_classified = result.based_on in ("prediction", "label") and result.method != "volume"
-        advice = " Any bias in the judgements is outside it, and --gold removes that." * is_classified
+        advice = " Any bias in the classes is outside it, and --gold removes that." * is_classified
         yield f"The interval is {result.interval_covers}.{advice}"
     if not result.forecast:
         yield "Posters are not voters: this is no forecast of the vote. --prior makes one."
 
 
 def _gold(gold: GoldCorrection) -> Iterator[str]:
-    yield _by_row({"judgements alone": gold.uncorrected, "gold labels alone": gold.labels_alone}, {})
+    yield _by_row({"classifier alone": gold.uncorrected, "gold labels alone": gold.labels_alone}, {})
     yield from gold_notes(gold)
 
 
@@ -64,14 +67,12 @@ def _groups(result: VoteShare) -> Iterator[str]:
         return
     groups = result.groups
     extra = {"posts": {name: f"{group.posts:,}" for name, group in groups.items()}} | _mae_column(groups)
-    extra[""] = {
-        name: ", ".join(["too close"] * one.too_close_to_call + ["thin"] * one.thin) for name, one in groups.items()
-    }
+    extra[""] = {name: "thin" if one.thin else "too close" * one.too_close_to_call for name, one in groups.items()}
     yield f"Support by {' and '.join(dict.fromkeys(group.by for group in groups.values()))}"
     yield _by_row(groups, extra)
     if any(group.thin for group in groups.values()):
-        shrunk = ", and shrunk toward the whole" * (result.method == "authors")
-        yield f"A thin group is worth fewer than {ENOUGH} independent voters{shrunk}."
+        shrunk = " and is shrunk toward the whole" * (result.method == "authors")
+        yield f"A thin group is worth fewer than {ENOUGH} independent voters, so it has no leader{shrunk}."
     if result.gold:
         yield "Each group is given the correction of the whole, as if the classifier erred alike in all."
 
@@ -137,6 +138,8 @@ REGION_HEADINGS = ("region MAE", "region RMSE", "regions called")
 
 
 def winner_cell(one: Scored) -> str:
+    if isinstance(one, Estimate) and one.too_few:
+        return "-"
     return "called" if one.winner_called else "missed" if len(set(one.shares.values())) > 1 else "-"
 
 
@@ -148,7 +151,16 @@ def region_cells(one: Scored) -> list[str]:
 
 def _notes(result: VoteShare) -> Iterator[str]:
     yield from size_lines(result)
+    if result.first_day:
+        yield f"Posted from {result.first_day} to {result.last_day}"
     yield from result.lines()
+    if result.based_on != "counts":
+        for role, flag, percent in (
+            ("dates", "created-at", result.dated_percent),
+            ("authors", "author", result.authored_percent),
+        ):
+            if not percent:
+                yield f"No {role} were found. If a column has them, name it with --{flag}-column."
     yield from unmatched_lines(result)
 
 
@@ -157,6 +169,10 @@ def unmatched_lines(result: VoteShare) -> Iterator[str]:
 
 
 def size_lines(result: VoteShare) -> Iterator[str]:
+    if result.labelled_by_people and result.based_on == "prediction":
+        yield f"Posts that count by a person's label rather than the prediction: {result.labelled_by_people:,}"
+    if result.corrected_by_hand:
+        yield f"Predictions at odds with their probabilities, taken as hand-corrected: {result.corrected_by_hand:,}"
     if result.authors:
         yield f"Authors: {result.authors:,}"
     if result.posts_without_author:
@@ -168,6 +184,8 @@ def size_lines(result: VoteShare) -> Iterator[str]:
 
 
 def verdict(estimate: Estimate) -> str:
+    if estimate.too_few:
+        return "There is too little data to name a leader."
     if not estimate.leader:
         return "The leaders are level: too close to call."
     close = ", which is inside the interval: too close to call" * estimate.too_close_to_call

@@ -30,6 +30,7 @@ from elecbert.estimation.judgements import (
     post_keys,
     with_candidate,
 )
+from elecbert.estimation.overrides import PeoplesLabels, are_corrected, by_people
 
 _LOCATION_NAMES = ("location", "userlocation", "authorlocation", "place")
 
@@ -67,6 +68,20 @@ def _judgement_column(posts: Posts, table: pa.Table) -> str | None:
     return next((name for name in posts.judgements if {name, name + suffix} & {*table.column_names}), None)
 
 
+def _likeliest(probabilities: np.ndarray) -> np.ndarray:
+    against, in_favour = probabilities
+    return np.argmax([against, 1 - against - in_favour, in_favour], axis=0)
+
+
+def _are_repeats(keys: np.ndarray, preferred: np.ndarray) -> np.ndarray:
+    """True for all but one row with each key: the first that is preferred, or else the first."""
+    if not preferred.any():
+        return are_repeats(keys)
+    order, repeats = np.argsort(~preferred, kind="stable"), np.zeros(len(keys), bool)
+    repeats[order] = are_repeats(keys[order])
+    return repeats
+
+
 class _Numbering:
     """A number for each distinct cell, the same from batch to batch."""
 
@@ -88,6 +103,8 @@ class _Reader:
         self.based_on: set[str | None] = set()
         self.label_sources: Counter[str] = Counter()
         self.strangers: set[str] = set()
+        self.unread_dates: list[str] = []
+        self.peoples_labels = PeoplesLabels(posts)
 
     def read(self, batches: Iterable[pa.Table], on_batch: Callable[[pa.Table], None]) -> Judgements:
         pieces: dict[str, list[np.ndarray]] = defaultdict(list)
@@ -103,10 +120,13 @@ class _Reader:
             note(f"These targets are none of the election's candidates: {listing(sorted(self.strangers), 8)}.")
         arrays = {name: np.concatenate(pieces.pop(name)) for name in list(pieces)}
         names = self.election.names if self.election else list(self.targets.numbers)
+        if "label" in arrays:
+            self._put_people_first(arrays)
 
         # (post, target) is the key of a judgement, so a post that was collected twice counts once.
         post = post_keys(arrays["post_id"], arrays["wording"])
-        seen = are_repeats(with_candidate(post, arrays["candidate"]))
+        is_peoples = arrays["is_labelled"] | arrays.get("is_corrected", False)
+        seen = _are_repeats(with_candidate(post, arrays["candidate"]), preferred=is_peoples)
         repeated = arrays.pop("has_id") & seen
         post[seen] = arrays["row"][seen]  # with no id to prove it, the same words are another post
         arrays["author"] = np.where(arrays["has_author"], arrays["author"], post)
@@ -130,14 +150,30 @@ class _Reader:
             label_sources=dict(self.label_sources),
             regions=regions,
             unknown_regions=unknown,
+            unread_dates=list(dict.fromkeys(self.unread_dates))[:3],
             alike=np.broadcast_to(1.0, size),
             **arrays,
         )
+
+    def _put_people_first(self, arrays: dict[str, np.ndarray]) -> None:
+        """A person's label wins over a prediction, and a prediction that a person corrected over its probabilities."""
+        self.peoples_labels.finish()
+        label, side = arrays.pop("label"), arrays["side"]
+        too_coarse = arrays.pop("label_is_for_post") & (label != UNJUDGED) & (not self.peoples_labels.are_for_targets)
+        self.posts.row_counts.flag("a prediction for each candidate over one label for several", int(too_coarse.sum()))
+        is_labelled = arrays["is_labelled"] = (label != UNJUDGED) & ~too_coarse
+        arrays["is_corrected"] = are_corrected(side, arrays["p_against"], arrays["p_for"]) & ~is_labelled
+        side[is_labelled] = label[is_labelled]
+        certain = is_labelled | arrays["is_corrected"]
+        arrays["p_against"][certain], arrays["p_for"][certain] = side[certain] == NEGATIVE, side[certain] == POSITIVE
 
     def _arrays(self, table: pa.Table, start: int) -> dict[str, np.ndarray]:
         rows, candidate = self._targets(table)
         author, has_author = columns.authors(table)
         wording, is_retweet = columns.wordings(table)
+        day = columns.days(table, self.election.timezone if self.election else "UTC")
+        has_unread_date, examples = columns.unread_dates(table, day)
+        self.unread_dates += examples
         of_rows = {
             "post_id": text_hashes(table["post_id"]),
             "has_id": have_sound_ids(table),
@@ -146,7 +182,8 @@ class _Reader:
             "is_retweet": is_retweet,
             "author": author,
             "has_author": has_author,
-            "day": columns.days(table, self.election.timezone if self.election else "UTC"),
+            "day": day,
+            "has_unread_date": has_unread_date,
         }
         if self.weight_column:
             of_rows["weight"] = columns.weights(table, self.weight_column)
@@ -180,25 +217,34 @@ class _Reader:
         if column == "label":
             self.label_sources.update(count_values(label_sources(table)))
         side = np.full(len(rows), UNJUDGED, np.int8)
-        chances = np.full((2, len(rows)), np.nan, np.float32)
+        probabilities = np.full((2, len(rows)), np.nan, np.float32)
 
         def fill(where: np.ndarray | slice, classes: pa.ChunkedArray, suffix: str) -> None:
             side[where] = polarities(classes)[rows[where]]
             if column == "prediction":
-                chances[:, where] = [
-                    columns.probabilities(table, one, suffix)[rows[where]] for one in (NEGATIVE, POSITIVE)
-                ]
+                for at, one in enumerate((NEGATIVE, POSITIVE)):
+                    probabilities[at, where] = columns.probabilities(table, one, suffix)[rows[where]]
 
         if column in table.column_names:
             fill(slice(None), table[column], "")
         for index, name in enumerate(self.election.names if self.election else []):
             if column and (own := f"{column}_{name}") in table.column_names:  # written with --wide
-                classes = (
-                    wide_labels(table, name) if column == "label" else LabelReader(own, None).read(as_text(table[own]))
-                )
-                fill(candidate == index, classes, f"_{name}")
-        chances = np.where(np.isnan(chances).any(axis=0), [side == NEGATIVE, side == POSITIVE], chances)
-        return {"side": side, "p_against": chances[0], "p_for": chances[1]}
+                is_theirs = candidate == index
+                if column == "label":
+                    classes = wide_labels(table, name)
+                else:
+                    classes = LabelReader(own, None).read(as_text(table[own]))
+                    # `prediction` has probabilities only where it was written the same for each candidate.
+                    was_changed = (side != UNJUDGED) & ~np.isnan(probabilities[0]) & (side != _likeliest(probabilities))
+                    is_theirs &= ~was_changed | (polarities(classes)[rows] != _likeliest(probabilities))
+                fill(is_theirs, classes, f"_{name}")
+        is_hard = np.isnan(probabilities).any(axis=0) | (side == UNJUDGED)
+        p_against, p_for = np.where(is_hard, [side == NEGATIVE, side == POSITIVE], probabilities)
+        arrays = {"side": side, "p_against": p_against, "p_for": p_for}
+        if column == "prediction":
+            label, is_for_post = self.peoples_labels.read(table, rows, candidate, [side, p_against, p_for])
+            return arrays | {"label": label, "label_is_for_post": is_for_post}
+        return arrays | {"is_labelled": (side != UNJUDGED) & by_people(table)[rows]}
 
     def _placed(
         self, cell: np.ndarray, location: np.ndarray, election: Election

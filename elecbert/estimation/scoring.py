@@ -41,14 +41,22 @@ class Scorer:
             figures["by_region"] = RegionErrors(regions=len(ours), mae=mae, rmse=rmse, winners_called=called)
         return Scored(shares=self.by_name(100 * shares), **figures)
 
-    def estimate(self, shares: Shares, regional: Mapping[str, Shares] | None = None) -> Estimate:
-        leader, second = shares.top_two
+    def estimate(
+        self, shares: Shares, regional: Mapping[str, Shares] | None = None, *, is_forecast: bool = False
+    ) -> Estimate:
+        """A forecast's uncertainty is assumed rather than counted, so it never has too little data."""
+        first, second = shares.top_two
+        too_few = shares.is_thin and not is_forecast
+        has_leader = not too_few and _leader(shares.values) is not None
+        scored = self.scored(shares.values, {name: one.values for name, one in (regional or {}).items()})
+        scored.winner_called = scored.winner_called and has_leader
         return Estimate(
-            **vars(self.scored(shares.values, {name: one.values for name, one in (regional or {}).items()})),
+            **vars(scored),
             intervals=self.by_name(100 * shares.intervals),
-            leader=None if _leader(shares.values) is None else self.names[leader],
-            lead=float(100 * (shares.values[leader] - shares.values[second])),
-            too_close_to_call=not shares.is_ahead(leader, second),
+            leader=self.names[first] if has_leader else None,
+            lead=float(100 * (shares.values[first] - shares.values[second])) if has_leader else 0.0,
+            too_close_to_call=not (has_leader and shares.is_ahead(first, second)),
+            too_few=too_few,
         )
 
 

@@ -7,9 +7,10 @@ import numpy as np
 
 from elecbert.estimation.columns import NO_DAY, day_of
 from elecbert.estimation.intervals import Shares
-from elecbert.estimation.rule import METHODS, Rule, Votes
+from elecbert.estimation.rule import METHODS, Rule
 from elecbert.estimation.scoring import Scorer
 from elecbert.estimation.summary import Variant
+from elecbert.estimation.votes import Votes
 
 _WINDOWS = (30, 7)
 
@@ -22,7 +23,7 @@ def sensitivity(votes: Votes, judged: Shares, rule: Rule, scorer: Scorer) -> dic
         rows = other.rows(judgements)
         if not len(rows) or (name not in METHODS.values() and np.array_equal(rows, votes.rows)):
             continue
-        if (shares := judged if other == rule else Votes(judgements, other.method, rows).shares()[0]).size:
+        if (shares := judged if other == rule else Votes(judgements, other.method, rows).shares()).size:
             table[name] = Variant(**vars(scorer.estimate(shares)), posts=int(judgements.count(rows).sum()))
     return table
 

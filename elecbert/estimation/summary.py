@@ -39,9 +39,10 @@ class Scored:
 @dataclass(kw_only=True)
 class Estimate(Scored):
     intervals: dict[str, list[float]]
-    leader: str | None  # None in a tie
-    lead: float
+    leader: str | None  # None in a tie, and with too little data
+    lead: float  # 0 with no leader
     too_close_to_call: bool
+    too_few: bool = False  # too little data for a leader
 
 
 @dataclass(kw_only=True)
@@ -69,6 +70,19 @@ class GoldCorrection:
     krippendorff_alpha: float | None
     wanted_width: float
     more_labels_needed: int | None  # None if labelling every post would not do
+    covers_unclassified: bool = False
+    # False if the sampled posts have people's labels in the file far more or less often than the rest.
+    uses_classifier: bool = True
+    # The other ways of counting for which this sample cannot stand.
+    variants_left_out: list[str] = field(default_factory=list)
+
+
+@dataclass(kw_only=True)
+class Concentration:
+    """So few accounts, or texts, make up most of the mentions."""
+
+    count: int
+    percent: float
 
 
 @dataclass
@@ -99,9 +113,25 @@ class VoteShare(Estimate, RowCounts):
     """Its own shares are support among the people who posted. The vote is forecast only in `forecast`."""
 
     method: str
+    rule: str  # how posts become support, in a sentence
+    # What a reader must know before the shares, in sentences, the gravest first.
+    cautions: list[str] = field(default_factory=list)
     based_on: str | None
     label_sources: dict[str, int]
     interval_covers: str
+    # The posts about each candidate within the dates that count, classified or not. The next eight are of these.
+    mentions: dict[str, int]
+    unclassified: dict[str, int]
+    unclassified_percent: float
+    dated_percent: float
+    authored_percent: float
+    first_day: str | None
+    last_day: str | None
+    few_accounts: Concentration | None
+    few_texts: Concentration | None
+    # Of the posts that count, those that go by a person's label, and by a prediction that was corrected by hand.
+    labelled_by_people: int
+    corrected_by_hand: int
     counts: dict[str, dict[str, int]]
     posts: int
     authors: int

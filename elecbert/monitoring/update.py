@@ -15,6 +15,7 @@ class Support:
     intervals: dict[str, list[float]] | None = None
     leader: str | None = None
     too_close_to_call: bool = True
+    too_few: bool = True
     # The posts about each candidate that count, and those that do not, by reason.
     volume: dict[str, int]
     left_out: dict[str, int] = field(default_factory=dict)
@@ -57,4 +58,6 @@ class Update(Support):
     def _verdict(self) -> str:
         if not self.shares:
             return "No post has taken a side yet."
+        if self.too_few:
+            return "There is too little data to name a leader."
         return "Too close to call." if self.too_close_to_call else f"{self.leader} leads, by more than sampling error."

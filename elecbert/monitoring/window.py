@@ -12,9 +12,10 @@ from elecbert.election.targets import are_further_rows, row_per_target, targets_
 from elecbert.errors import ElecbertError
 from elecbert.estimation import columns
 from elecbert.estimation.reading import read_judgements
-from elecbert.estimation.rule import Rule, Votes
+from elecbert.estimation.rule import Rule
 from elecbert.estimation.scoring import Scorer
 from elecbert.estimation.vote_share import judged_posts
+from elecbert.estimation.votes import Votes
 from elecbert.models.classifier import Classifier
 from elecbert.models.predict import Predictions
 from elecbert.models.predictor import Predictor
@@ -77,8 +78,9 @@ class Window:
         scorer = Scorer(names, None, [])
         volume = scorer.by_name(judgements.count(votes.rows))
         support = Support(volume=volume, left_out=judgements.row_counts.left_out, method=method)
-        if len(votes.rows) and (shares := votes.shares()[0]).size:
+        if len(votes.rows) and (shares := votes.shares()).size:
             estimate = scorer.estimate(shares)
             support.shares, support.intervals = estimate.shares, estimate.intervals
             support.leader, support.too_close_to_call = estimate.leader, estimate.too_close_to_call
+            support.too_few = estimate.too_few
         return support

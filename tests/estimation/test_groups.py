@@ -17,7 +17,7 @@ def test_a_thin_group_is_marked_and_shrunk_and_a_large_one_is_left_as_it_is():
     assert (north.shares["Smith"], north.thin, north.too_close_to_call) == (pytest.approx(4700 / 197), False, False)
     assert (south.shares["Smith"], south.thin, south.too_close_to_call) == (pytest.approx(32.5), True, True)
     assert south.intervals["Smith"] == pytest.approx([32.5, 100])
-    assert "too close, thin" in str(result)
+    assert "thin" in str(result)
 
     unshrunk = elecbert.voteshare(rows, ELECTION, by="region", method="paper").groups["SOUTH"]
     assert (unshrunk.shares["Smith"], unshrunk.thin, unshrunk.too_close_to_call) == (100, True, True)

@@ -11,7 +11,7 @@ from elecbert.election.posts import Posts
 from elecbert.estimation.gold.ppi import PPI, Labelled
 from elecbert.estimation.gold.sampling import draw, inclusion_probabilities
 from elecbert.estimation.reading import read_judgements
-from elecbert.estimation.rule import Votes
+from elecbert.estimation.votes import Votes
 
 TRUE_SHARES = np.array([0.5, 0.35, 0.15])
 THREE = Election.load({"date": "2031-05-11", "candidates": {name: [] for name in "ABC"}})
@@ -36,7 +36,15 @@ def population(random, authors):
 
 
 def votes_in(table, election=THREE, column="prediction"):
-    judgements = read_judgements(Posts(table, {}, election=election, judgements=[column], text_optional=True))
+    judgements = read_judgements(
+        Posts(
+            table,
+            {"label_column": ""} if column == "prediction" else {},
+            election=election,
+            judgements=[column],
+            text_optional=True,
+        )
+    )
     return Votes(judgements, "authors", np.arange(len(table)))
 
 
@@ -56,8 +64,8 @@ def trials():
     for _ in range(400):
         table, side = population(random, 1200)
         votes = votes_in(table)
-        found["sampling only"] += votes_in(table, column="label").shares()
-        found["uncorrected"] += votes.shares()
+        found["sampling only"].append(votes_in(table, column="label").shares())
+        found["uncorrected"].append(votes.shares())
         found["by weight"].append(corrected(votes, side, inclusion_probabilities(votes.weight, 300), random))
         found["simple"].append(corrected(votes, side, np.full(len(side), 600 / len(side)), random))
     return found

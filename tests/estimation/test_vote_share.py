@@ -53,12 +53,12 @@ def test_the_papers_rule_on_posts():
     assert result.mae is None
 
 
-def test_with_three_candidates_a_post_against_one_is_for_nobody():
+def test_with_three_candidates_the_papers_rule_counts_a_post_against_one_for_nobody():
     posts = judged(("smith", "favor"), ("jones", "favor"), ("jones", "against"), column="label")
-    assert elecbert.voteshare(posts, THREE).shares == {"Smith": 50, "Jones": 50, "Brown": 0}
+    assert elecbert.voteshare(posts, THREE, method="paper").shares == {"Smith": 50, "Jones": 50, "Brown": 0}
 
 
-def test_predictions_are_read_rather_than_labels():
+def test_beside_predictions_a_label_that_is_no_sentiment_is_not_read():
     posts = [{"text": "smith", "label": "what", "prediction": "negative"}]
     assert elecbert.voteshare(posts, ELECTION).shares == {"Smith": 0, "Jones": 100}
 

@@ -155,7 +155,7 @@ def test_the_view_ends_with_the_whole_input():
     posts = lines("Biden is great", "Biden is good", "Trump is awful", "Trump is great").strip()
     view = subprocess.run(command, input=posts, capture_output=True, encoding="utf-8", check=True).stdout.splitlines()
     assert view[-3].split()[:3] == ["Biden", "75.0", "%"]
-    assert view[-1] == "Too close to call."
+    assert view[-1] == "There is too little data to name a leader."
 
 
 @pytest.mark.parametrize(

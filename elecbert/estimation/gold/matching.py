@@ -14,7 +14,7 @@ from elecbert.errors import ElecbertError, listing
 from elecbert.estimation.gold.labels import Gold, Rating
 from elecbert.estimation.gold.ppi import Labelled
 from elecbert.estimation.judgements import post_keys
-from elecbert.estimation.rule import Votes
+from elecbert.estimation.votes import Votes
 
 # A sample stands only for the rows that it was drawn from. This many times as many may count.
 _FRAME_SLACK = 1.02

@@ -16,7 +16,7 @@ import numpy as np
 from elecbert.errors import ElecbertError
 from elecbert.estimation.intervals import Shares, Z, normalised, wilson
 from elecbert.estimation.judgements import numbered
-from elecbert.estimation.rule import Votes, backing
+from elecbert.estimation.votes import Votes
 
 # With fewer authors than this, a variance is itself too noisy to tune on or to rely on.
 _FEWEST_TO_TUNE = 20
@@ -59,7 +59,7 @@ class PPI:
 
         contestants = len(votes.judgements.names)
         sides = (votes.candidate[at], labelled.against, labelled.in_favour)
-        truths = [backing(*sides, whom, contestants) for whom in range(contestants)]
+        truths = [votes.backing(whom, *sides) for whom in range(contestants)]
         true_total, judged_total = np.sum(truths, axis=0), votes.sided()
         if not true_total.any():
             raise ElecbertError("No gold label supports a candidate, so there is no share. Label more posts.")

@@ -18,7 +18,8 @@ from elecbert.errors import ElecbertError, plain_errors
 from elecbert.estimation.gold.codebook import write_for_coders
 from elecbert.estimation.gold.labels import CHANCE_COLUMN, FRAME_COLUMN, SEED_COLUMN
 from elecbert.estimation.reading import read_judgements
-from elecbert.estimation.rule import DayLike, Rule, Votes
+from elecbert.estimation.rule import DayLike, Rule
+from elecbert.estimation.votes import Votes
 from elecbert.files import PathLike
 
 

@@ -1,0 +1,106 @@
+"""People's work beside a model's predictions: labels, and predictions corrected by hand."""
+
+from itertools import permutations
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from elecbert.classes import class_named
+from elecbert.data.labels import LabelReader, are_by_people, polarities
+from elecbert.data.tables import as_text, is_blank
+from elecbert.election.posts import Posts
+from elecbert.election.targets import are_found, are_further_rows
+from elecbert.election.wide import wide_labels
+from elecbert.estimation.columns import column_called
+from elecbert.estimation.judgements import UNJUDGED
+
+# A decision rule is believed if it explains this many rows, less `_EXCEPTION_COST` for each that it gets wrong.
+_FEWEST_TO_SHOW_A_RULE, _EXCEPTION_COST = 3, 4
+# No rule favours a class by more than the commonest class outnumbers the rarest.
+_MOST_FAVOUR = 20
+_ROUNDING = 1e-4
+
+
+class PeoplesLabels:
+    """Reads people's labels from batches that have predictions too."""
+
+    def __init__(self, posts: Posts) -> None:
+        self._posts = posts
+        is_mapped = bool(posts.options.get("label_column"))
+        self._reader = LabelReader("label", None if is_mapped else posts.options.get("label_map"))
+        # Once any post has different labels for two candidates, the file's labels are known to be for targets.
+        self.are_for_targets = False
+
+    def read(
+        self, table: pa.Table, rows: np.ndarray, candidate: np.ndarray, predicted: list[np.ndarray]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The side of each label, and whether it may be for a whole post whose candidates the model told apart."""
+        side, is_for_post = np.full(len(rows), UNJUDGED, np.int8), np.zeros(len(rows), bool)
+        if self._posts.options.get("label_column") == "":
+            return side, is_for_post
+        if name := column_called(table, "label"):
+            side = self._sides(pc.if_else(by_people(table), as_text(table[name]), None))[rows]
+        if (side != UNJUDGED).any():
+            post = np.cumsum(~are_further_rows(table))[rows]
+            has_no_target = np.asarray(is_blank(table["target"])) if "target" in table.column_names else True
+            is_found = (are_found(table) | has_no_target)[rows]
+            self.are_for_targets |= bool((is_found & _varies_within(post, [side])).any())
+            is_for_post = is_found & _varies_within(post, predicted)
+        for index, name in enumerate(self._posts.election.names if self._posts.election else []):
+            if (labels := wide_labels(table, name)) is not None:
+                own = np.where(by_people(table, f"_{name}"), polarities(labels), UNJUDGED)[rows]
+                has_own = (candidate == index) & (own != UNJUDGED)
+                side[has_own], is_for_post[has_own] = own[has_own], False
+        return side, is_for_post
+
+    def _sides(self, labels: pa.ChunkedArray) -> np.ndarray:
+        written = labels.filter(pc.invert(is_blank(labels)))
+        if self._posts.options.get("label_map") or any(map(class_named, pc.unique(written).to_pylist())):
+            return polarities(self._reader.read(labels)).copy()
+        self._posts.row_counts.flag("with a `label` that is no sentiment or stance, and is not used", len(written))
+        return np.full(len(labels), UNJUDGED, np.int8)
+
+    def finish(self) -> None:
+        self._reader.finish()
+
+
+def by_people(table: pa.Table, suffix: str = "") -> np.ndarray:
+    """Whether a label in each row would be a person's."""
+    name = next((one for one in (f"label_source{suffix}", "label_source") if one in table.column_names), None)
+    return are_by_people(as_text(table[name]).fill_null("")) if name else np.ones(len(table), bool)
+
+
+def _varies_within(post: np.ndarray, arrays: list[np.ndarray]) -> np.ndarray:
+    """For rows in order of their post, whether any of `arrays` differs among that post's rows."""
+    changes = (np.diff(post) == 0) & np.any([values[1:] != values[:-1] for values in arrays], axis=0)
+    return np.isin(post, post[1:][changes])
+
+
+def are_corrected(side: np.ndarray, p_against: np.ndarray, p_for: np.ndarray) -> np.ndarray:
+    """True where a prediction does not follow from the probabilities beside it.
+
+    A model picks the largest probability after weighting each class, and a file does not record the weights. But
+    they leave a pattern that corrections do not: between any two classes, one ratio of probabilities decides.
+    """
+    probabilities = [p_against, (1 - p_against - p_for).clip(0), p_for]
+    are_class = [side == one for one in range(len(probabilities))]
+    corrected = np.zeros(len(side), bool)
+    for chosen, other in permutations(range(len(probabilities)), 2):
+        ours, theirs = probabilities[chosen], probabilities[other]
+        if not (are_class[chosen] & (theirs > ours + _ROUNDING)).any():
+            continue
+        contested = (are_class[chosen] | are_class[other]) & (theirs > ours + _ROUNDING)
+        favour = _favour(theirs[contested] / ours[contested].clip(1e-9), are_class[chosen][contested])
+        corrected |= are_class[chosen] & (theirs > favour * ours + _ROUNDING)
+        corrected |= are_class[other] & (theirs < favour * ours - _ROUNDING)
+    return corrected
+
+
+def _favour(odds: np.ndarray, is_chosen: np.ndarray) -> float:
+    """The odds against a class up to which the model still chose it; 1 if no such rule shows."""
+    distinct, place = np.unique(odds, return_inverse=True)
+    explained = np.cumsum(np.bincount(place, np.where(is_chosen, 1, -_EXCEPTION_COST)))
+    # A rule has two sides: beyond it, the likelier class is chosen.
+    explained[distinct >= min(odds[~is_chosen].max(initial=1), _MOST_FAVOUR)] = 0
+    return float(distinct[explained.argmax()]) if explained.max() >= _FEWEST_TO_SHOW_A_RULE else 1.0
