@@ -1,12 +1,15 @@
 """Batches of lines as posts, through the one reader. A stream goes on past whatever is broken in it."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
-from elecbert.data.formats.records import records_in, tables_from_records, values_in_lines
+from elecbert.data.formats.json_text import values_in_lines
+from elecbert.data.formats.records import tables_from_records
+from elecbert.data.formats.wrappers import Unwrapper
 from elecbert.data.options import ReadOptions
 from elecbert.data.platforms import Record
 from elecbert.data.reader import request_for
@@ -32,7 +35,11 @@ class StreamReader:
         self.name, self._weight_column = name, weight_column
         self.read = self.broken = 0
         self.first_problem: str | None = None
-        self._request = request_for(options, lambda _place, reason, _content: self._count_broken(reason))
+        # Records that are sound but no post, such as likes, by reason.
+        self.skipped: Counter[str] = Counter()
+        request = request_for(options, lambda _place, reason, _content: self._count_broken(reason))
+        self._request = replace(request, skip=lambda reason: self.skipped.update([reason]))
+        self._unwrapper = Unwrapper(self._request)
         self._source = Source(name, lambda _: iter(()))
         self._posts = Posts(self._source, options, election=election, about=about)
 
@@ -50,7 +57,7 @@ class StreamReader:
     def _records(self, line: bytes) -> Iterator[Record]:
         try:
             for place, value in values_in_lines([line.decode("utf-8-sig")], self._request):
-                yield from records_in(value, place, self._request)
+                yield from self._unwrapper.records(value, place)
         except UnicodeError:
             self._count_broken("it is not UTF-8")
         except ElecbertError:

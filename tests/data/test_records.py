@@ -1,10 +1,16 @@
+import io
 import json
 
 import pytest
 from helpers import read, write
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 import elecbert
 from elecbert import ElecbertError
+from elecbert.data.formats.records import read_json
+from elecbert.data.options import refuse_row
+from elecbert.data.reader import request_for
 
 RECORDS = [{"id": 1316529221557252096, "text": "one"}, {"id": 2, "text": "two"}]
 LINES = "\n".join(map(json.dumps, RECORDS))
@@ -22,6 +28,27 @@ SHAPES = {
         json.dumps({"id": record["id"], "status_text": record["text"], "tags": [{"text": "x"}]}) for record in RECORDS
     ),
     "pandas columns": json.dumps({key: {str(n): r[key] for n, r in enumerate(RECORDS)} for key in RECORDS[0]}),
+    "pandas index": json.dumps(dict(enumerate(RECORDS))),
+    "pandas split": json.dumps({"columns": ["id", "text"], "index": [0, 1], "data": [[*r.values()] for r in RECORDS]}),
+    "rows under a header": json.dumps(
+        {"range": "A1:B3", "values": [["id", "text"], *([*r.values()] for r in RECORDS)]}
+    ),
+    "wrapped deep": json.dumps({"about": {"note": "made in May"}, "response": {"body": {"found": RECORDS}}}),
+    "beside the server's message": json.dumps({"status": 200, "message": "All went well", "data": RECORDS}),
+    "beside a query": json.dumps({"query": {"text": "smith or jones"}, "results": RECORDS, "errors": []}),
+    "in several lists": json.dumps({"Smith": RECORDS[:1], "Jones": RECORDS[1:]}),
+    "an array of pages": json.dumps([{"page": n, "data": page} for n, page in enumerate([[], RECORDS, []])]),
+    "GraphQL": json.dumps({"data": {"search": {"edges": [{"cursor": "a", "node": r} for r in RECORDS]}}}),
+    "Elasticsearch": json.dumps({"took": 1, "hits": {"hits": [{"_id": "a", "_source": r} for r in RECORDS]}}),
+    "keyed by id": json.dumps({"posts": {f"p{n}": record for n, record in enumerate(RECORDS)}}),
+    "lines encoded twice": "\n".join(json.dumps(json.dumps(record)) for record in RECORDS),
+    "items encoded twice": json.dumps([json.dumps(record) for record in RECORDS]),
+    "all encoded three times": json.dumps(json.dumps(json.dumps(RECORDS))),
+    "an encoded body": json.dumps({"statusCode": 200, "body": json.dumps({"data": RECORDS})}),
+    "an encoded message": "\n".join(json.dumps({"offset": 1, "message": json.dumps(r)}) for r in RECORDS),
+    "JavaScript": f"window.YTD.tweets.part0 = {json.dumps([{'tweet': record} for record in RECORDS], indent=1)}",
+    "JavaScript on a line": f"const posts = {json.dumps(RECORDS)};\n",
+    "MongoDB": "\n".join(json.dumps(r | {"id": {"$numberLong": str(r["id"])}, "_id": {"$oid": "a"}}) for r in RECORDS),
 }
 
 
@@ -29,6 +56,48 @@ SHAPES = {
 @pytest.mark.parametrize("content", SHAPES.values(), ids=SHAPES)
 def test_every_shape_gives_the_same_posts(content, extension):
     assert read(write(f"posts.{extension}", content), "id", "text") == [("1316529221557252096", "one"), ("2", "two")]
+
+
+@settings(derandomize=True, max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.sampled_from(["data", "result", "x", "posts", "response"]), max_size=6), st.integers(1, 2))
+def test_any_wrappers_come_off(keys, encodings):
+    value = RECORDS
+    for key in keys:
+        value = {"count": 2, key: value}
+    for _ in range(encodings):
+        value = json.dumps(value)
+    assert read(write("posts.json", value), "text") == ["one", "two"]
+
+
+def test_a_posts_own_lists_are_not_posts():
+    links = [{"title": "a much longer text than the post's own", "text": "a link"}]
+    lines = [json.dumps({"event": {"text": "so good", "links": links[:count]}}) for count in (0, 1, 1)]
+    request = request_for({}, refuse_row)
+    (table,) = read_json(lambda newline: io.StringIO("\n".join(lines), newline), request)
+    assert (len(table), table.column_names) == (3, ["event"])
+
+
+@pytest.mark.parametrize("post", [{"text": "a"}, {"id_str": "1", "full_text": "a"}])
+def test_what_is_beside_a_wrapped_post_is_kept(post):
+    assert read([{"label": "pos", "tweet": post}], "text", "label") == [("a", "positive")]
+
+
+def test_a_path_may_start_at_the_wrapper():
+    export = {"meta": {"country": "XX"}, "log": [{"said": {"aloud": "one"}}, {"said": {"aloud": "two"}}]}
+    rows = read(export, "text", "region", text_column="log.said.aloud", region_column="meta.country")
+    assert rows == [("one", "XX"), ("two", "XX")]
+
+
+@pytest.mark.parametrize("date", ["2020-10-15T08:00:00Z", 1602748800000, {"$numberLong": "1602748800000"}])
+def test_mongodbs_dates(date):
+    content = json.dumps({"text": "a", "created_at": {"$date": date}})
+    assert read(write("posts.json", content), "created_at") == ["2020-10-15T08:00:00Z"]
+
+
+def test_a_post_that_quotes_json_stays_text():
+    texts = ['{"text": "a"}', "so good"]
+    assert read(texts, "text") == texts
+    assert read(write("posts.json", json.dumps([{"text": '{"a": 1}'}])), "text") == ['{"a": 1}']
 
 
 def test_odd_values_are_text():
@@ -73,6 +142,9 @@ EXPORTS = {
     | {
         "author": {"id": "5", "username": "ann"},
         "referenced_tweets": [{"type": "retweeted", "id": "3", "text": "the whole"}],
+    },
+    "v1.1, wrapped": {
+        "tweet": {"id_str": "7", "full_text": "the whole", "created_at": WHEN, "user": {"id_str": "ann"}}
     },
     "snscrape": {"_type": "Tweet", "id": 7, "date": WHEN, "content": "the whole", "user": {"username": "ann"}},
     "Zeeschuimer": {

@@ -5,7 +5,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from elecbert.data.formats.records import column_of, records_in, tables_from_records
+from elecbert.data.formats.records import column_of, tables_from_records
+from elecbert.data.formats.wrappers import Unwrapper
 from elecbert.data.options import BATCH_ROWS, Request
 from elecbert.data.tables import table_of
 from elecbert.errors import ElecbertError, first_line
@@ -23,7 +24,7 @@ def read_object(posts: Any, request: Request) -> Iterator[pa.Table]:
         yield from (table.slice(start, BATCH_ROWS) for start in range(0, len(table), BATCH_ROWS))
     else:
         value = dict(posts) if isinstance(posts, Mapping) else list(posts)
-        yield from tables_from_records(records_in(value, "the list", request))
+        yield from tables_from_records(Unwrapper(request).records(value, "the list", "alone"))
 
 
 def _series_column(name: object, series: Any) -> tuple[pa.Field, pa.Array]:
