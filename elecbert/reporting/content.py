@@ -13,7 +13,7 @@ Row = dict[str, Any]
 
 @dataclass(frozen=True)
 class Chart:
-    """A figure and its numbers or, with no chart, a table. `name` is the stem of its files."""
+    """A drawing and its numbers or, with nothing to `draw`, a table. `name` is the stem of its files."""
 
     name: str
     title: str
@@ -26,7 +26,7 @@ class Chart:
 @dataclass(frozen=True)
 class Quote:
     about: str
-    judged: str
+    label: str
     text: str
 
 

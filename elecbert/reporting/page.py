@@ -8,6 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from elecbert.reporting.content import Finding, Section
 from elecbert.reporting.destination import SIGNATURE
+from elecbert.reporting.glossary import Glossary
 from elecbert.reporting.plotting.palette import series_colours
 
 _MOST_ROWS = 200  # of a table on the page; its CSV has them all
@@ -42,6 +43,7 @@ def page(
         sections=sections,
         files=files,
         colours=colours,
-        class_colours=series_colours({quote.judged for section in sections for quote in section.quotes}),
+        class_colours=series_colours({quote.label for section in sections for quote in section.quotes}),
         most_rows=_MOST_ROWS,
+        glossary=Glossary(),
     )

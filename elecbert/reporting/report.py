@@ -22,9 +22,9 @@ from elecbert.reporting.page import page
 from elecbert.reporting.plotting.rendering import render
 from elecbert.reporting.run_record import PREDICTIONS, RunRecord
 from elecbert.reporting.sections.breakdown import region_section, time_section
+from elecbert.reporting.sections.data import data_section
 from elecbert.reporting.sections.discussion import discussion_section
 from elecbert.reporting.sections.finding import finding
-from elecbert.reporting.sections.omissions import omission_section
 from elecbert.reporting.sections.support import forecast_section, support_section
 from elecbert.reporting.sections.training import comparison_section, training_section
 from elecbert.reporting.sections.words import quote_section, word_section
@@ -43,7 +43,7 @@ class Report:
 
     @property
     def whereabouts(self) -> str:
-        return f"The report is {self.page}, and its figures are in {self.figures}"
+        return f"The report is {self.page}, and its charts are in {self.figures}"
 
     def __str__(self) -> str:
         return "\n".join([self.finding, *self.cautions, self.whereabouts])
@@ -59,13 +59,14 @@ def report(
     test: PostsLike = None,
     about: str | Sequence[str] | None = None,
     title: str | None = None,
-    quotes: bool = True,
+    quotes: bool = False,
     pdf: bool = False,
     **settings: Any,
 ) -> Report:
-    """One HTML page about predictions, labels, counts or a run's folder, with its figures and numbers beside it.
+    """One HTML page about predictions, labels, counts or a run's folder, with its charts and numbers beside it.
 
-    The first `model` is the one that made the predictions; none is applied, except to the labelled posts in `test`.
+    A `model` is credited with the predictions that say it made them. None is applied, except to the labelled posts
+    in `test`. A search for a quoted post finds its author, so `quotes` is for pages that stay private.
     `settings` are those of `voteshare`.
     """
     models = [model] if isinstance(model, str | os.PathLike) else model or []
@@ -81,7 +82,8 @@ def report(
     destination.check_free(reader.sources)
 
     classifiers = Classifiers.of(models, test, contest, options)
-    evidence = gather(reader, choices)
+    evidence = gather(reader, choices, [about] if isinstance(about, str) else about or [])
+    classifiers = classifiers.credited(evidence.sources, first_is_the_runs=bool(run))
     sections = _sections(evidence, classifiers, run.labelling if run else None, quotes=quotes)
     files = _files(sections, ["svg", "pdf"] if pdf else ["svg"])
     found = finding(evidence, classifiers)
@@ -106,9 +108,7 @@ def _sections(
         quote_section(evidence, posts if quotes else []),
         training_section(classifiers),
         comparison_section(classifiers),
-        omission_section(
-            evidence, {"labelling": labelling, "training": classifiers.trained, "testing": classifiers.tested}
-        ),
+        data_section(evidence, labelling, classifiers),
     ]
     return list(filter(None, sections))
 

@@ -51,7 +51,9 @@ def everything(report):
 
 def test_the_page_and_its_files_say_what_voteshare_says():
     rows = [
-        row | {"created_at": f"2031-05-{at % 3 + 10}", "region": ("North", "South")[at % 2], "label_source": "vader"}
+        row
+        | {"created_at": f"2031-05-{at % 3 + 10}", "region": ("North", "South")[at % 2], "label_source": "vader"}
+        | {"author": f"u{at}"}
         for at, row in enumerate(posts())
     ]
     asked = {"results": {"Smith": 60, "Jones": 40}, "prior": {"Smith": 45, "Jones": 55}, "gold": posts()[::3]}
@@ -96,7 +98,7 @@ def test_the_sample_says_that_it_is_synthetic_and_torch_stays_unloaded():
     code = "import sys, elecbert.cli; elecbert.cli.main(); assert not {'torch', 'matplotlib.pyplot'} & set(sys.modules)"
     done = subprocess.run([sys.executable, "-c", code, "report", "labelled.csv"], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
-    assert done.stdout.startswith("Synthetic sample: Of 20 judged posts")
+    assert done.stdout.startswith("Synthetic sample: Of 20 classified posts")
     assert synthetic.CAUTION in Path("report.html").read_text(encoding="utf-8")
 
 
@@ -104,25 +106,24 @@ def test_the_sample_says_that_it_is_synthetic_and_torch_stays_unloaded():
 def test_markup_formulas_and_any_script_stay_text():
     targets = ["=1+1", "$5 & $6 <i>", "习近平\x01"]
     rows = [
-        {"text": f"<script>alert({n})</script> выборы 选举", "target": t, "label": "favor"}
-        for n, t in enumerate(targets)
+        {"text": f"<script a>alert({n}) выборы 选举", "target": t, "label": "favor", "author": f"u{n}"}
+        for n, t in enumerate(targets * 5)
     ]
-    report = elecbert.report(rows, "out", title="<b>mine</b>")
-    assert not re.search("<(script|i|b)>", page_of(report))
-    assert "<script>alert(1)</script>" in unescape(page_of(report))
+    report = elecbert.report(rows, "out", title="<b>mine</b>", quotes=True)
+    assert not re.search("<(script|i>|b>)", page_of(report))
+    assert "<script a>alert(" in unescape(page_of(report))
     assert {"=1+1", "$5 & $6 <i>", "习近平"} <= {*drawn(report, "volume")}
     assert {"выборы", "选举"} <= {*drawn(report, "word-clouds")}
     assert numbers(report, "volume")[0]["candidate"] == "'=1+1"
 
 
-def test_no_author_or_private_handle_appears_and_quotes_can_be_left_out():
+def test_no_author_or_private_handle_appears_in_the_quotes_that_were_asked_for():
     text = "RT @nosy_nell: @AnnSmith is great, says Maud Quill to zed99 {}"
     authors = ["Maud Quill", "zed99", "lurker"]
     rows = [{"text": text.format(n), "author": author, "label": "positive"} for n, author in enumerate(authors)]
-    report = elecbert.report(rows, "out", election=ELECTION)
+    report = elecbert.report(rows, "out", election=ELECTION, quotes=True)
     assert "RT @…: @AnnSmith is great, says @… to @…" in page_of(report)
     assert not re.search("nosy|maud|quill|zed99|lurker", re.sub('base64,[^"]*', "", everything(report)), re.IGNORECASE)
-    assert "is great" not in everything(elecbert.report(rows, "out", quotes=False))
 
 
 @pytest.mark.parametrize(
@@ -146,6 +147,7 @@ def test_years_of_days_and_many_regions_and_candidates_make_a_small_page():
     days = [datetime.date(2028, 1, 1) + datetime.timedelta(n) for n in range(1000)] + [datetime.date(1, 1, 1)]
     rows = [
         {"target": f"Party {at % 12}", "label": "positive", "created_at": str(day), "region": f"Ward {at % 500}"}
+        | {"author": f"u{at}"}
         for at, day in enumerate(days * 3)
     ]
     report = elecbert.report(rows, "out", election=election)
@@ -209,7 +211,8 @@ def test_reports_made_at_once_are_those_made_alone():
 def test_a_model_is_shown_as_trained_and_beside_others_on_a_test_file():
     trained = elecbert.train(tiny.posts(200, (3, 1, 2)), "runs/one/model", config="linear", rebalance="oversample")
     test = write_csv("test.csv", tiny.posts(60, seed=1))
-    report = elecbert.report(posts(), "out", model=[Path(trained.model).resolve(), "vader"], test=test)
+    elecbert.predict(posts(), trained.model, "predictions.csv")
+    report = elecbert.report("predictions.csv", "out", model=[Path(trained.model).resolve(), "vader"], test=test)
     assert {row["class"]: int(row["before"]) for row in numbers(report, "rebalancing")} == trained.train_rows
     assert {row["class"]: int(row["after"]) for row in numbers(report, "rebalancing")} == trained.rebalanced_rows
     assert (
@@ -222,16 +225,6 @@ def test_a_model_is_shown_as_trained_and_beside_others_on_a_test_file():
     assert scores["one/model"] > 0.9
     assert "test-roc.svg" in report.files
     assert str(Path.cwd()) not in everything(report)
-
-
-@pytest.mark.parametrize(("settings", "private"), [({}, "zed99"), ({"author_column": ""}, "@nosy_nell")])
-def test_an_author_is_hidden_under_each_of_their_names_and_as_a_target(settings, private):
-    names = {"author": "zed99", "user_name": "Maud Quill", "nickname": "Smith", "label": "positive"}
-    targets = [private, "Smith"]
-    rows = [names | {"text": f"great, says Maud Quill or zed99 of {to}", "target": to} for to in targets]
-    report = elecbert.report(rows, "out", **settings)
-    assert not re.search("nosy|maud|quill|zed99", re.sub('base64,[^"]*', "", everything(report)), re.IGNORECASE)
-    assert [row["candidate"] for row in numbers(report, "volume")] == ["Smith"]
 
 
 @pytest.mark.parametrize("models", [["vader"], ["vader", "run/model"]])

@@ -1,28 +1,39 @@
-"""What is known of the models behind the judgements: how the first was trained, and how all score on a file."""
+"""What is known of the models named for a report: which made the predictions, and how all score on a test file."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
+import pyarrow as pa
+
 from elecbert.data.options import ReadOptions
-from elecbert.data.sources import PostsLike
+from elecbert.data.sources import PostsLike, sources_of
 from elecbert.election.definition import Election
+from elecbert.election.posts import Posts
 from elecbert.errors import ElecbertError
 from elecbert.evaluation.comparison import Evaluation
 from elecbert.evaluation.emotions import MultiLabelEvaluation
 from elecbert.evaluation.gold import evaluate
 from elecbert.files import PathLike
 from elecbert.models.folder import public_name
-from elecbert.reporting.run_record import MODEL
+from elecbert.models.provenance import made_by, share_trained_on
 from elecbert.training.outcome import Trained
+
+# Two samples of one campaign share a few copies of viral posts.
+_MOST_TRAINED_ON = 0.05
 
 
 @dataclass(frozen=True)
 class Classifiers:
-    name: str | None = None
-    trained: Trained | None = None
+    models: Sequence[str] = ()
     tested: Evaluation | MultiLabelEvaluation | None = None
+    # For each model that `train` made: its share of the test posts that it learned from, or None with no record.
+    trained_on: dict[str, float | None] = field(default_factory=dict)
+    # The model that made the predictions or, unless `is_confirmed`, that is only said to have.
+    maker: str | None = None
+    is_confirmed: bool = False
+    trained: Trained | None = None
 
     @classmethod
     def of(cls, models: Sequence[PathLike], test: PostsLike, election: Election | None, options: ReadOptions) -> Self:
@@ -36,15 +47,46 @@ class Classifiers:
         is_path = first.is_absolute() or (len(first.parts) > 1 and first.parent.exists())  # and so no Hub name
         if is_path and not first.is_dir():
             raise ElecbertError(f"There is no model folder '{first}'.")
-        shared: dict[str, Any] = {key: value for key, value in options.items() if key in ("encoding", "label_map")}
-        tested = None if test is None else evaluate(test, models, election=election, **shared)
-        return cls(public_name(str(models[0])), Trained.read(first), tested)
+        names = list(dict.fromkeys(map(str, models)))
+        if test is None:
+            return cls(names)
+        shared: Any = {key: value for key, value in options.items() if key in ("encoding", "label_map")}
+        test = sources_of(test, shared)
+        trained_on = _trained_on(names, Posts(test, shared))
+        return cls(names, evaluate(test, names, election=election, **shared), trained_on)
+
+    def credited(self, sources: Collection[str], *, first_is_the_runs: bool) -> Self:
+        """`sources` say who classified the posts. A run's own model needs no proof, as 0.3.0 recorded none."""
+        if not self.models:
+            return self
+        answers = {model: {made_by(model, source) for source in sources} for model in self.models}
+        maker = next((model for model in self.models if True in answers[model]), None)
+        is_confirmed = bool(maker) or first_is_the_runs
+        if not maker and answers[self.models[0]] != {False}:
+            maker = self.models[0]
+        trained = Trained.read(Path(maker).expanduser()) if maker else None
+        return replace(self, maker=maker, is_confirmed=is_confirmed and bool(maker), trained=trained)
+
+    @property
+    def public_names(self) -> dict[str, str]:
+        """A page is passed around, so it shows no paths. Every run's model is called `model`, so its run is named."""
+        names = [
+            "/".join(Path(model).resolve().parts[-2:]) if public_name(model) == "model" else public_name(model)
+            for model in (str(Path(one).expanduser()) if one.startswith("~") else one for one in self.models)
+        ]
+        distinct = [f"{name} ({at})" if names.count(name) > 1 else name for at, name in enumerate(names, 1)]
+        return dict(zip(self.models, distinct, strict=True))
 
 
-def public_names(models: Sequence[str]) -> list[str]:
-    """A page is passed around, so it shows no paths. Every run's model is called `model`, so its run is named."""
-    names = [
-        "/".join(Path(model).resolve().parts[-2:]) if public_name(model) == MODEL else public_name(model)
-        for model in models
-    ]
-    return [f"{name} ({at})" if names.count(name) > 1 else name for at, name in enumerate(names, 1)]
+def _trained_on(models: Sequence[str], test: Posts) -> dict[str, float | None]:
+    if not (ours := [model for model in models if Trained.read(Path(model).expanduser())]):
+        return {}
+    texts = pa.chunked_array([table["text"].combine_chunks() for table in test], pa.string())
+    shares = {model: share_trained_on(model, texts) for model in ours}
+    for model, share in shares.items():
+        if share and share > _MOST_TRAINED_ON:
+            raise ElecbertError(
+                f"{model} learned from {share:.0%} of the posts in --test, so its score on them is no test score. "
+                "Give labelled posts that it was not trained on, or leave out --test to see its validation scores."
+            )
+    return shares

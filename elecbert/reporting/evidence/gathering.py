@@ -1,9 +1,13 @@
 """One pass over the posts, and everything that the sections say of them."""
 
-from collections.abc import Sequence
+import datetime
+import os
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -14,13 +18,14 @@ from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
 from elecbert.errors import ElecbertError
 from elecbert.estimation.choices import Choices
-from elecbert.estimation.columns import NO_DAY
+from elecbert.estimation.columns import NO_DAY, day_of
 from elecbert.estimation.estimator import NOTHING_JUDGED, Estimator, NoShareError, Question
 from elecbert.estimation.judgements import NO_REGION, Judgements
 from elecbert.estimation.reading import read_judgements
 from elecbert.estimation.summary import VoteShare
 from elecbert.reporting.evidence.corpus import Corpus
 from elecbert.reporting.plotting.palette import candidate_colours
+from elecbert.reporting.privacy.disclosure import regions_to_show, targets_to_show
 
 # With more days than these, time goes by weeks.
 _MOST_DAYS, _MOST_QUIET_DAYS = 92, 31
@@ -33,9 +38,12 @@ class Evidence:
     election: Election | None
     corpus: Corpus
     judgements: Judgements
-    rows: np.ndarray  # the judgements that count
+    rows: np.ndarray  # the mentions that count
+    mentions: np.ndarray  # those, and the ones that would if they had a class
     row_counts: RowCounts
     period: str | None  # "day" or "week", where there are dates
+    prior_origin: str | None
+    about: Sequence[str]  # the targets that the user named
     share: VoteShare | None = None
     why_no_share: str | None = None
 
@@ -52,11 +60,32 @@ class Evidence:
         """Of the candidates or, with no election, of the file's commonest targets."""
         if self.election:
             return candidate_colours(self.election.names)
-        names, counts = self.judgements.names, self.judgements.count(self.rows)
-        commonest = [names[at] for at in sorted(np.argsort(-counts, kind="stable")[:_MOST_TARGETS])]
-        # In a list of replies, `target` is whom one replied to. Display names are no guide: fans take a candidate's.
-        authors = {*self.corpus.sample["author"].to_pylist()}
-        return candidate_colours(name for name in commonest if name.strip() and "@" not in name and name not in authors)
+        names, counts = self.judgements.names, self.judgements.count(self.mentions)
+        commonest = [
+            names[at] for at in sorted(np.argsort(-counts, kind="stable")[:_MOST_TARGETS]) if names[at].strip()
+        ]
+        shown = targets_to_show(commonest, self.judgements, self.mentions, self.corpus.sample, self.corpus.names)
+        return candidate_colours(name for name in commonest if name in shown or name in self.about)
+
+    @cached_property
+    def regions_shown(self) -> set[str]:
+        if not (self.share and self.election):
+            return set()
+        official = {name for name, group in self.share.groups.items() if group.result}
+        official |= set(self.share.forecast.regions if self.share.forecast else ())
+        return regions_to_show(self.judgements, self.rows, self.election, official)
+
+    @cached_property
+    def dates(self) -> tuple[datetime.date, datetime.date] | None:
+        """Of the first and the last post that count."""
+        days = self.judgements.day[self.rows]
+        return (day_of(days.min()), day_of(days.max())) if len(days := days[days != NO_DAY]) else None
+
+    @property
+    def sources(self) -> Mapping[str, int]:
+        """Who classified the posts, as far as the file says."""
+        is_labelled = self.judgements.based_on == "label"
+        return self.judgements.label_sources if is_labelled else self.corpus.prediction_sources
 
     @property
     def measure(self) -> str:
@@ -72,8 +101,9 @@ class Evidence:
         ranked = sorted(self.colours, key=(self.share.shares if self.share else sizes).__getitem__, reverse=True)
         return [name for name in self.colours if name in ranked[:most]]
 
-    def rows_about(self, name: str) -> np.ndarray:
-        return self.rows[self.judgements.candidate[self.rows] == self.judgements.names.index(name)]
+    def among(self, rows: np.ndarray, name: str) -> np.ndarray:
+        """Those of `rows` that are about `name`."""
+        return rows[self.judgements.candidate[rows] == self.judgements.names.index(name)]
 
     @cached_property
     def is_synthetic(self) -> bool:
@@ -81,7 +111,7 @@ class Evidence:
         return bool(texts) and synthetic.holds(texts)
 
 
-def gather(posts: Posts, choices: Choices) -> Evidence:
+def gather(posts: Posts, choices: Choices, about: Sequence[str]) -> Evidence:
     contest = posts.election
     question = choices.question(contest, posts.options) if contest and len(contest.names) > 1 else None
     if not question and any(one is not None for one in (choices.results, choices.gold, choices.prior)):
@@ -94,7 +124,9 @@ def gather(posts: Posts, choices: Choices) -> Evidence:
 
     row_counts = deepcopy(judgements.row_counts)
     rows = rule.rows(judgements, row_counts)
-    evidence = Evidence(contest, corpus, judgements, rows, row_counts, _period(judgements.day[rows], choices.groupings))
+    mentions = replace(rule, method="volume").rows(judgements)
+    period = _period(judgements.day[rows], choices.groupings)
+    evidence = Evidence(contest, corpus, judgements, rows, mentions, row_counts, period, _origin(choices.prior), about)
     if not question:
         return replace(evidence, why_no_share="A share of support needs an election with at least two candidates.")
     if not can_be_shared:
@@ -102,8 +134,18 @@ def gather(posts: Posts, choices: Choices) -> Evidence:
     try:
         share = Estimator(judgements, _grouped(question, evidence)).summarise()
     except NoShareError as reason:
-        return replace(evidence, why_no_share=reason.finding)
+        # The finding may say where the broken rows are, and a page that is passed around shows no paths.
+        rejects = row_counts.rejects or ""
+        return replace(evidence, why_no_share=reason.finding.replace(rejects, Path(rejects).name))
     return replace(evidence, share=share, row_counts=share)
+
+
+def _origin(prior: Any) -> str | None:
+    """Without the folders, which are nobody's business."""
+    if isinstance(prior, Election):
+        return prior.name or f"the election of {prior.date}"
+    paths = prior if isinstance(prior, list | tuple) else [prior]
+    return ", ".join(Path(one).name for one in paths if isinstance(one, str | os.PathLike)) or None
 
 
 def _period(days: np.ndarray, asked: Sequence[str]) -> str | None:

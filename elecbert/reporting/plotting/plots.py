@@ -13,14 +13,16 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from elecbert.reporting.plotting.palette import INK, MUTED
+from elecbert.reporting.plotting.palette import FAINT, INK, MUTED
 
 Numbers = Sequence[float] | np.ndarray
 
 _MARKERS = "os^vP*Xph"
 _LEGEND_CHARACTERS = 62
+_TICK_CHARACTERS = 40
 _MANY_ROWS = 15
 _MOST_MARKED_POINTS = 40
+_TALLEST = 8.6  # inches, to print on one page
 
 
 @dataclass(frozen=True)
@@ -109,7 +111,9 @@ def lines(
     ticks: Mapping[float, str] | None = None,
     from_zero: bool = False,
     diagonal: bool = False,
+    breaks: Sequence[int] = (),
 ) -> None:
+    """`breaks` are the places where the axis skips."""
     axes, key = figure.subplots(), {}
     colours = [one.colour for one in series]
     for at, (one, marker) in enumerate(zip(series, cycle(_MARKERS))):
@@ -119,16 +123,21 @@ def lines(
         marked = (is_alone | (len(x) <= _MOST_MARKED_POINTS)).tolist()
         points: dict[str, Any] = {} if diagonal else {"marker": marker, "markersize": 3.5, "markevery": marked}
         (key[one.name],) = axes.plot(x, one.values, color=one.colour, linestyle=dashes, **points)
-        if one.intervals and len(x) <= _MOST_MARKED_POINTS:
-            axes.vlines(x, *np.transpose(one.intervals), color=one.colour, alpha=0.3, linewidth=2)
-        elif one.intervals:
+        if one.intervals:
             low, high = np.transpose(one.intervals)
-            axes.fill_between(x, low, high, color=one.colour, alpha=0.15, linewidth=0)
+            axes.vlines(np.compress(marked, x), low[marked], high[marked], color=one.colour, alpha=0.3, linewidth=2)
+            if len(x) > _MOST_MARKED_POINTS:
+                axes.fill_between(x, low, high, color=one.colour, alpha=0.15, linewidth=0)
+    for place in breaks:
+        axes.axvspan(place - 0.5, place + 0.5, color=FAINT, alpha=0.6, linewidth=0, zorder=0)
     if diagonal:
         axes.plot([0, 1], [0, 1], color=MUTED, linewidth=0.6, zorder=1)
         figure.set_figheight(3.6)
     if ticks:
-        axes.set_xticks(list(ticks), list(ticks.values()))
+        is_crowded = len(ticks) * max(map(len, ticks.values())) > _TICK_CHARACTERS
+        slant: dict[str, Any] = {"rotation": 50, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
+        axes.set_xticks(list(ticks), list(ticks.values()), **slant)
+        figure.set_figheight(figure.get_figheight() + 0.5 * is_crowded)
     if from_zero:
         axes.set_ylim(bottom=0)
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
@@ -171,7 +180,7 @@ def name_rows(axes: Axes, names: Sequence[str], rows: int = 1) -> None:
 
 
 def _rows(figure: Figure, names: Sequence[str], inches_each: float, axis: str) -> Axes:
-    figure.set_figheight(0.7 + inches_each * len(names))
+    figure.set_figheight(min(0.7 + inches_each * len(names), _TALLEST))
     axes = figure.subplots()
     name_rows(axes, names, 2 if inches_each > 0.29 else 1)
     axes.set_xlabel(axis)

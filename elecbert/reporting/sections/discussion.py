@@ -18,26 +18,35 @@ _MOST_SERIES = 4
 
 
 def discussion_section(evidence: Evidence) -> Section:
-    return Section("Volume and tone", [*_by_candidate(evidence), *_class_balance(evidence), *_emotions(evidence)])
+    charts = [*_by_candidate(evidence), *_class_balance(evidence), *_emotions(evidence)]
+    hidden = sum(bool(name.strip()) and name not in evidence.colours for name in evidence.judgements.names)
+    note = (
+        f"Targets that are not shown, as they are rare or could be private people: {hidden:,}. "
+        "Those that an election file names are always shown."
+    )
+    return Section("Volume and tone", charts, [note] * bool(hidden))
 
 
 def _by_candidate(evidence: Evidence) -> Iterator[Chart]:
     judgements, shown = evidence.judgements, evidence.leaders(_MOST_ROWS)
-    rows = {name: evidence.rows_about(name) for name in evidence.colours}
+    rows = {name: evidence.among(evidence.mentions, name) for name in evidence.colours}
     posts = {name: int(judgements.alike[theirs].sum()) for name, theirs in rows.items()}
     if not any(posts.values()):
         return
+    classified = {name: theirs[judgements.side[theirs] != UNJUDGED] for name, theirs in rows.items()}
     series = [Series("posts", [evidence.colours[name] for name in shown], [posts[name] for name in shown])]
     yield Chart(
         "volume",
         "Posts about each candidate",
-        "A post about several counts for each. Being talked about is not being supported.",
-        [{"candidate": name, "posts": count} for name, count in posts.items()],
+        "Classified or not. A post about several counts for each. Being talked about is not being supported.",
+        [
+            {"candidate": name, "posts": count, "classified": int(judgements.alike[classified[name]].sum())}
+            for name, count in posts.items()
+        ],
         partial(plots.bars, names=shown, series=series, axis="posts"),
     )
 
-    judged = {name: theirs[judgements.side[theirs] != UNJUDGED] for name, theirs in rows.items()}
-    counts = {n: np.bincount(judgements.side[at], judgements.alike[at], 3) for n, at in judged.items() if len(at)}
+    counts = {n: np.bincount(judgements.side[at], judgements.alike[at], 3) for n, at in classified.items() if len(at)}
     if not (shown := [name for name in shown if name in counts]):
         return
     percents = {name: 100 * sides / sides.sum() for name, sides in counts.items()}
@@ -48,13 +57,13 @@ def _by_candidate(evidence: Evidence) -> Iterator[Chart]:
     yield Chart(
         "tone",
         "Tone toward each candidate",
-        "Each post counts once, by its class.",
+        "Each classified post counts once, by its class.",
         [
             {"candidate": name, "class": label, "posts": int(counts[name][side]), "percent": percents[name][side]}
             for name in counts
             for side, label in enumerate(evidence.classes)
         ],
-        partial(plots.stacks, names=shown, series=series, axis="% of the posts about them"),
+        partial(plots.stacks, names=shown, series=series, axis="% of the classified posts about them"),
     )
 
 
@@ -66,7 +75,7 @@ def _class_balance(evidence: Evidence) -> Iterator[Chart]:
     yield Chart(
         "classes",
         "Class balance",
-        "Every judged row of the input, whether or not it counts for a candidate.",
+        "Every classified row of the input, whether or not it counts for a candidate.",
         [{"class": name, "rows": counts[name], "percent": 100 * counts[name] / counts.total()} for name in names],
         partial(plots.bars, names=names, series=series, axis="rows"),
     )
@@ -78,7 +87,7 @@ def _emotions(evidence: Evidence) -> Iterator[Chart]:
         return
     names = list(corpus.emotions[EVERYBODY])
     percents = {
-        who: [100 * shown[name] / corpus.marked[who] for name in names] for who, shown in corpus.emotions.items()
+        who: [100 * shown[name] / corpus.with_emotions[who] for name in names] for who, shown in corpus.emotions.items()
     }
     series = [Series(n, evidence.colours[n], percents[n]) for n in evidence.leaders(_MOST_SERIES) if n in percents]
     yield Chart(

@@ -58,10 +58,10 @@ def in_detail(prefix: str, caption: str, scores: Scores) -> Iterator[Chart]:
         series = [
             Series(name, colour, list(losses.values())) for name, colour in series_colours(["Hamming loss"]).items()
         ]
-        labels = ("threshold for every label", "share of marks that are wrong")
+        labels = ("threshold for every label", "share of answers that are wrong")
         draw = partial(plots.lines, x=list(map(float, losses)), series=series, axes_labels=labels, from_zero=True)
         yield Chart(f"{prefix}-hamming-loss", "Hamming loss by threshold", caption, rows, draw, _DECIMALS)
-    rows = [{"class": name, **figures} for name, figures in scores["per_class"].items()]
+    rows = [{"class": name, **its_scores} for name, its_scores in scores["per_class"].items()]
     yield Chart(f"{prefix}-classes", "Scores by class", caption, rows, decimals=_DECIMALS)
 
 

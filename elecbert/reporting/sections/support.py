@@ -6,7 +6,7 @@ from math import nan
 
 from elecbert.estimation.printing import ERROR_HEADINGS, assumptions, gold_notes, winner_cell, with_baselines
 from elecbert.estimation.rule import METHODS
-from elecbert.estimation.summary import Estimate, VoteShare
+from elecbert.estimation.summary import Estimate, Forecast, VoteShare
 from elecbert.reporting.content import Chart, Drawing, Row, Section
 from elecbert.reporting.evidence.gathering import Evidence
 from elecbert.reporting.plotting import plots
@@ -15,6 +15,7 @@ from elecbert.reporting.plotting.plots import Series
 
 MOST_SERIES = 5
 _MOST_BARS = 20
+_MOST_REGION_DOTS = 60
 
 
 def support_section(evidence: Evidence) -> Section:
@@ -34,7 +35,7 @@ def _support(evidence: Evidence, share: VoteShare) -> Iterator[Chart]:
         yield _errors(share)
     if gold := share.gold:
         caption = f"People labelled {gold.labels:,} of the posts, which shows how the classifier errs."
-        ways = {"corrected": share, "judgements alone": gold.uncorrected, "gold labels alone": gold.labels_alone}
+        ways = {"corrected": share, "classifier alone": gold.uncorrected, "gold labels alone": gold.labels_alone}
         rows = estimate_rows("estimate", ways)
         yield Chart("gold", "The correction by gold labels", caption, rows, side_by_side(ways, evidence))
     caption = "The same posts, counted in other ways" + ", without the gold labels" * bool(share.gold) + "."
@@ -60,14 +61,35 @@ def forecast_section(evidence: Evidence) -> Section:
     ]
     if forecast.seats:
         rows = [{"candidate": name, **vars(seats)} for name, seats in forecast.seats.items()]
-        caption = "Where each candidate leads, where that lead is called, and all that they could win."
+        caption = (
+            "Seats in the regions where each candidate leads, where that lead is clear, and where they could still win."
+        )
         charts.append(Chart("forecast-seats", "Seats", caption, rows))
     if forecast.regions:
         caption = "Each region moves by its own posts or, as far as those are few, by the nation's."
-        charts.append(
-            Chart("forecast-regions", "Forecast by region", caption, estimate_rows("region", forecast.regions))
-        )
-    return Section("Forecast", charts, [assumptions(forecast)])
+        closest = dict(sorted(forecast.regions.items(), key=lambda item: item[1].lead))
+        draw, cut = by_region(closest, evidence, "share of the vote, %", "that are closest")
+        rows = estimate_rows("region", forecast.regions)
+        charts.append(Chart("forecast-regions", "Forecast by region", caption + cut, rows, draw))
+    return Section("Forecast", charts, [_prior(forecast, evidence), assumptions(forecast)])
+
+
+def _prior(forecast: Forecast, evidence: Evidence) -> str:
+    shares = "; ".join(f"{name} {forecast.prior[name]:.1f}%" for name in evidence.leaders(MOST_SERIES))
+    heirs = [f"{' + '.join(was)} stands for {name}" for name, was in forecast.prior_names.items() if was != [name]]
+    origin = f"comes from {evidence.prior_origin}" if evidence.prior_origin else "was given as numbers, with no source"
+    return f"The prior {origin}: {shares}." + f" In it, {'; '.join(heirs)}." * bool(heirs)
+
+
+def by_region(regions: Mapping[str, Estimate], evidence: Evidence, axis: str, which: str) -> tuple[Drawing, str]:
+    """As many of the first `regions` as fit, and a sentence that says so if those are not all."""
+    # Of two candidates, one's share says the other's.
+    names = evidence.leaders(MOST_SERIES) if len(evidence.colours) > 2 else list(evidence.colours)[:1]
+    first = list(regions)[: _MOST_REGION_DOTS // min(len(names), 3)]
+    shown = sorted(first, key=lambda name: -regions[name].shares[names[0]])
+    series = [series_of(name, [regions[region] for region in shown], evidence, results=True) for name in names]
+    draw = partial(plots.dots, names=shown, series=series, axis=axis, line=50 if len(names) == 1 else None)
+    return draw, f" The chart has the {len(shown)} regions {which}, of {len(regions):,}." * (len(shown) < len(regions))
 
 
 def _shares(name: str, title: str, caption: str, estimate: Estimate, evidence: Evidence, axis: str) -> Chart:
@@ -111,7 +133,7 @@ def _baselines(evidence: Evidence, share: VoteShare) -> Chart:
         for name in evidence.leaders(MOST_SERIES)
     ]
     draw = partial(plots.bars, names=list(methods), series=series, axis="share, %", form=".1f")
-    return Chart("baselines", "Beside the baselines", "A baseline needs no judgement of any post.", rows, draw)
+    return Chart("baselines", "Beside the baselines", "A baseline classifies no post.", rows, draw)
 
 
 def estimate_rows(heading: str, estimates: Mapping[str, Estimate], *fields: str) -> list[Row]:

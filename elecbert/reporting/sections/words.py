@@ -6,9 +6,10 @@ from functools import partial
 from elecbert.reporting.content import Chart, Quote, Section
 from elecbert.reporting.evidence.corpus import EVERYBODY, SAMPLE_ROWS
 from elecbert.reporting.evidence.gathering import Evidence
-from elecbert.reporting.evidence.vocabulary import Post, marking_words, typical
+from elecbert.reporting.evidence.vocabulary import Post, top_words, typical
 from elecbert.reporting.plotting import word_plots
 from elecbert.reporting.plotting.palette import series_colours
+from elecbert.reporting.privacy.disclosure import SEVERAL, TEXTS_AN_AUTHOR
 from elecbert.reporting.privacy.masking import SOMEONE
 
 _WORDS = 40
@@ -19,9 +20,9 @@ _LONGEST_QUOTE = 320
 def word_section(evidence: Evidence, posts: Sequence[Post]) -> Section:
     words = {}
     for name in evidence.classes_found or [EVERYBODY]:
-        theirs = [post for post in posts if post.judged == name]
-        others = [post for post in posts if post.judged not in (name, EVERYBODY)]
-        if found := marking_words(theirs, others, _WORDS):
+        theirs = [post for post in posts if post.label == name]
+        others = [post for post in posts if post.label not in (name, EVERYBODY)]
+        if found := top_words(theirs, others, _WORDS):
             words[name] = found
     if not words:
         return Section("Words")
@@ -32,9 +33,14 @@ def word_section(evidence: Evidence, posts: Sequence[Post]) -> Section:
     ]
     drawn = f"a random {SAMPLE_ROWS:,} of the rows" if len(evidence.corpus.sample) == SAMPLE_ROWS else "all the rows"
     note = (
-        f"From {drawn}: each text once, and only a few of any author's. Stop words, candidates' names, handles and "
-        "links are left out."
+        f"From {drawn}: each text once, and only a few of any author's. Stop words, candidates' and accounts' names, "
+        f"handles and links are left out, as is any word that fewer than {SEVERAL} authors used."
     )
+    if not evidence.judgements.has_author.any():
+        note += (
+            f" Authors are unknown, so a dictionary word needs {SEVERAL} different texts, and any other word "
+            f"{SEVERAL * TEXTS_AN_AUTHOR}."
+        )
     colours = series_colours(words)
     charts = [
         Chart(name, title, caption, rows, partial(chart, words=words, colours=colours))
@@ -49,14 +55,17 @@ def word_section(evidence: Evidence, posts: Sequence[Post]) -> Section:
 def quote_section(evidence: Evidence, posts: Sequence[Post]) -> Section:
     named = [name for name in evidence.leaders(_CANDIDATES_QUOTED) if any(name in post.about for post in posts)]
     quotes: dict[str, Quote] = {}
-    for judged in evidence.classes_found:
+    for label in evidence.classes_found:
         for name in named or [""]:
-            theirs = [post for post in posts if post.judged == judged and (not name or name in post.about)]
+            theirs = [post for post in posts if post.label == label and (not name or name in post.about)]
             theirs = [post for post in theirs if post.text not in quotes]
             alone = [post for post in theirs if post.is_about_one]
             for post in typical(alone or theirs, 1 if len(named) > 1 else 2):
-                quotes[post.text] = Quote(name, judged, _cut(post.text))
-    note = f"The posts whose words are most like those of their class. {SOMEONE} stands for a person's handle or name."
+                quotes[post.text] = Quote(name, label, _cut(post.text))
+    note = (
+        f"The posts whose words are most like those of their class. {SOMEONE} stands for a person's handle or name. "
+        "A search for a post can still find its author."
+    )
     return Section("Typical posts", notes=[note] * bool(quotes), quotes=list(quotes.values()))
 
 

@@ -1,0 +1,95 @@
+"""Disclosure control: a word, region or target is shown only if several different people used it."""
+
+import re
+from collections.abc import Collection, Mapping
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from elecbert.data.labels import GIVEN, are_by_people
+from elecbert.election.definition import Election
+from elecbert.election.regions import Gazetteer
+from elecbert.estimation.judgements import NO_REGION, Judgements, are_repeats, numbered, with_candidate
+from elecbert.reporting.privacy.masking import without_addresses
+from elecbert.reporting.privacy.name_index import NameIndex, name_parts
+
+SEVERAL = 5
+# Texts with no known author may all be one person's, so it takes this many to stand for one.
+TEXTS_AN_AUTHOR = 10
+
+_LIKE_A_HANDLE = re.compile(r"@|^\S*(_|\w\.\w\w|[^\W\d]\d)\S*$")
+
+
+def are_several(authors: int, anonymous_texts: int, *, is_public: bool) -> bool:
+    """A dictionary word or an official region is public: it tells little of anyone, so a text counts as an author."""
+    return authors + anonymous_texts / (1 if is_public else TEXTS_AN_AUTHOR) >= SEVERAL
+
+
+def regions_to_show(
+    judgements: Judgements, rows: np.ndarray, election: Election, official: Collection[str]
+) -> set[str]:
+    """A region's cell may be free text. `official` regions are those of a result or a prior."""
+    if judgements.based_on == "counts":
+        return set(judgements.regions)
+    rows = rows[judgements.region[rows] != NO_REGION]
+    sizes = _sizes(judgements, rows, judgements.region[rows], len(judgements.regions))
+    gazetteer = Gazetteer(election)
+    return {
+        name
+        for name, (authors, texts) in zip(judgements.regions, sizes, strict=True)
+        if authors + texts >= SEVERAL
+        and are_several(authors, texts, is_public=name in official or gazetteer.located(name) == name)
+        and without_addresses([name]) == [name]
+    }
+
+
+def targets_to_show(
+    targets: Collection[str], judgements: Judgements, rows: np.ndarray, sample: pa.Table, names: NameIndex
+) -> set[str]:
+    """With no election to name the candidates, a `target` may be whom a post replies to."""
+    copies = are_repeats(with_candidate(judgements.wording[rows], judgements.candidate[rows]))
+    rows = rows[~(copies & judgements.has_text[rows])]
+    sizes = _sizes(judgements, rows, judgements.candidate[rows], len(judgements.names))
+    return {
+        target
+        for target in targets
+        if are_several(*sizes[judgements.names.index(target)], is_public=False)
+        and not _is_a_person(target, sample, names)
+    }
+
+
+def _is_a_person(target: str, sample: pa.Table, names: NameIndex) -> bool:
+    texts = sample["text"].filter(pc.equal(sample["target"], target))
+    as_a_handle = pc.sum(pc.match_substring(texts, f"@{target}", ignore_case=True), min_count=0).as_py()
+    joined = "".join(name_parts(pa.array([target]))[0].as_py())
+    return bool(
+        _LIKE_A_HANDLE.search(target)
+        or without_addresses([target]) != [target]
+        or 2 * as_a_handle > len(texts)
+        or (joined and names.full_names_among([joined]))
+    )
+
+
+def _sizes(judgements: Judgements, rows: np.ndarray, group: np.ndarray, groups: int) -> list[tuple[int, int]]:
+    """For each group, its known authors, and its different texts that have none."""
+
+    def distinct(values: np.ndarray, where: np.ndarray) -> list[int]:
+        pairs = np.unique(values[where].astype(np.int64) * groups + group[where])
+        return np.bincount(pairs % groups, minlength=groups).tolist()
+
+    has_author, author = judgements.has_author[rows], judgements.author[rows]
+    text = np.where(judgements.has_text[rows], judgements.wording[rows], author.astype(np.uint64))
+    text[~has_author] = numbered(text[~has_author])
+    return list(zip(distinct(author, has_author), distinct(text, ~has_author), strict=True))
+
+
+def without_coders(sources: Mapping[str, int]) -> dict[str, int]:
+    """Counts of `label_source`, which holds a coder's name or e-mail address where a person gave the label."""
+    public: dict[str, int] = {}
+    for (source, count), is_a_person in zip(
+        sources.items(), are_by_people(pa.array(sources, pa.string())), strict=True
+    ):
+        name = GIVEN if is_a_person else source
+        public[name] = public.get(name, 0) + count
+    return public
