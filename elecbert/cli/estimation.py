@@ -1,6 +1,6 @@
 """The commands that estimate vote shares."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, _ArgumentGroup
 from pathlib import Path
 
 from elecbert.cli import flags
@@ -19,10 +19,18 @@ def add_commands(command: flags.NewCommand) -> None:
 
 
 def results_flags(parser: ArgumentParser) -> None:
-    parser.add_argument("--results-encoding", metavar="ENCODING", help="default: that of the posts")
-    parser.add_argument(
-        "--results", metavar="FILE", help="a table of candidate and votes; default: the election file's"
+    group = parser.add_argument_group("scoring against the result")
+    group.add_argument(
+        "--results", metavar="FILE", help="a table of candidates and votes; default: the election file's"
     )
+    _table_flags(group, "--results")
+
+
+def _table_flags(group: _ArgumentGroup, table: str) -> None:
+    group.add_argument(f"{table}-where", action="append", metavar="COL=V", help="its rows to use; may be repeated")
+    for role, content in (("candidate", "names"), ("votes", "votes or percentages"), ("region", "areas")):
+        group.add_argument(f"{table}-{role}-column", metavar="NAME", help=f"its column of {content}, if not found")
+    group.add_argument(f"{table}-encoding", metavar="ENCODING", help="default: that of the posts")
 
 
 def share_flags(parser: ArgumentParser) -> None:
@@ -42,7 +50,7 @@ def share_flags(parser: ArgumentParser) -> None:
     forecast.add_argument("--gap", type=float, metavar="POINTS", help="how far posters differ from voters; default: 10")
     forecast.add_argument("--drift", type=float, metavar="POINTS", help="how far the prior is off; default: 5")
     forecast.add_argument("--post-weight", type=float, metavar="W", help="0 to 1; default: from those two, 0.2")
-    forecast.add_argument("--prior-encoding", metavar="ENCODING", help="default: that of the posts")
+    _table_flags(forecast, "--prior")
 
 
 def counting_flags(parser: ArgumentParser, methods: list[str]) -> None:

@@ -9,12 +9,12 @@ from pydantic import field_validator
 
 from elecbert.config import Settings, read_yaml, validate
 from elecbert.console import columns, note
+from elecbert.election.results.prior import read_prior
 from elecbert.election.results.result import read_result
 from elecbert.errors import ElecbertError, plain_errors
 from elecbert.estimation.estimator import Estimator, Question
 from elecbert.estimation.gold.labels import read_gold
 from elecbert.estimation.printing import REGION_HEADINGS, region_cells, winner_cell
-from elecbert.estimation.prior import read_prior
 from elecbert.estimation.reading import read_judgements
 from elecbert.estimation.rule import METHODS, Rule
 from elecbert.estimation.summary import Estimate, Scored
@@ -26,7 +26,15 @@ class _Case(Settings):
     posts: tuple[str, ...]
     election: str
     results: str | None = None
+    results_where: Any = None
+    results_candidate_column: str | None = None
+    results_votes_column: str | None = None
+    results_region_column: str | None = None
     prior: str | None = None
+    prior_where: Any = None
+    prior_candidate_column: str | None = None
+    prior_votes_column: str | None = None
+    prior_region_column: str | None = None
     gold: tuple[str, ...] | None = None
     # For posts that have no predictions yet.
     model: str | None = None
@@ -35,6 +43,9 @@ class _Case(Settings):
     @classmethod
     def _one_or_several(cls, value: Any) -> Any:
         return [value] if isinstance(value, str) else value
+
+    def table_options(self, table: str) -> dict[str, Any]:
+        return {key.removeprefix(f"{table}_"): value for key, value in self if key.startswith(f"{table}_")}
 
 
 @dataclass
@@ -100,14 +111,14 @@ def _trials(case: _Case, folder: Path) -> Iterator[tuple[str, int | None, Scored
         return str(folder / name) if (folder / name).exists() else name
 
     contest = load_contest(located(case.election))
-    if not (result := read_result(contest, case.results and folder / case.results)):
+    if not (result := read_result(contest, case.results and folder / case.results, **case.table_options("results"))):
         raise ElecbertError("it needs `results`, in the plan or in the election file.")
     question = Question(
         contest,
         Rule.of(contest),
         result,
         gold=read_gold([folder / name for name in case.gold], contest) if case.gold else None,
-        prior=read_prior(contest, located(case.prior)) if case.prior else None,
+        prior=read_prior(contest, located(case.prior), **case.table_options("prior")) if case.prior else None,
     )
     posts: Any = [folder / name for name in case.posts]
     if case.model:

@@ -7,16 +7,18 @@ from typing import Any, Self, cast
 import numpy as np
 
 from elecbert.console import note
+from elecbert.data.filters import WhereLike
 from elecbert.data.options import ReadOptions
 from elecbert.election.definition import Election
-from elecbert.election.results.result import read_result
+from elecbert.election.results.prior import read_prior
+from elecbert.election.results.result import Result, read_result
+from elecbert.election.results.returns import TableOptions
 from elecbert.errors import ElecbertError, listing
 from elecbert.estimation.estimator import Question
 from elecbert.estimation.forecasting import Assumptions
 from elecbert.estimation.gold.labels import read_gold
 from elecbert.estimation.groups import GROUPINGS
 from elecbert.estimation.intervals import normalised
-from elecbert.estimation.prior import read_prior
 from elecbert.estimation.rule import DayLike, Rule
 
 
@@ -36,11 +38,19 @@ class Choices:
     width: float | None = None
     prior: Any = None
     prior_encoding: str | None = None
+    prior_where: WhereLike = None
+    prior_candidate_column: str | None = None
+    prior_votes_column: str | None = None
+    prior_region_column: str | None = None
     post_weight: float | None = None
     gap: float | None = None
     drift: float | None = None
     results: Any = None
     results_encoding: str | None = None
+    results_where: WhereLike = None
+    results_candidate_column: str | None = None
+    results_votes_column: str | None = None
+    results_region_column: str | None = None
 
     @classmethod
     def among(cls, settings: Mapping[str, Any]) -> tuple[Self, ReadOptions]:
@@ -54,6 +64,10 @@ class Choices:
             raise ElecbertError(f"Cannot group by {listing(unknown)}: the choices are {listing(GROUPINGS)}.")
         if self.prior is None and (self.post_weight, self.gap, self.drift) != (None, None, None):
             raise ElecbertError("--post-weight, --gap and --drift shape a forecast, which needs --prior.")
+        for table in ("results", "prior"):
+            given = [key for key, value in self._table_options(table).items() if value]
+            if given and (getattr(self, table) is None or isinstance(getattr(self, table), Mapping | Result)):
+                raise ElecbertError(f"--{table}-{given[0].replace('_', '-')} needs a table as --{table}.")
         if self.width is not None and (self.gold is None or not 0 < self.width <= 100):
             raise ElecbertError("--width is the wanted width of an interval, in points above 0, and needs --gold.")
         if self.gold is not None and self.method == "volume":
@@ -66,14 +80,22 @@ class Choices:
     def rule(self, contest: Election | None) -> Rule:
         return Rule.of(contest, self.method, self.since, self.until, self.drop_retweets, self.drop_copies)
 
+    def result(self, contest: Election, encoding: str | None = None) -> Result | None:
+        return read_result(contest, self.results, self.results_encoding or encoding, **self._table_options("results"))
+
+    def _table_options(self, table: str) -> dict[str, Any]:
+        return {
+            one.name: getattr(self, f"{table}_{one.name}") for one in fields(TableOptions) if one.name != "encoding"
+        }
+
     def question(self, contest: Election, options: ReadOptions) -> Question:
         encoding, rule = options.get("encoding"), self.rule(contest)
-        result = read_result(contest, self.results, self.results_encoding or encoding)
+        result = self.result(contest, encoding)
         gold = prior = None
         if self.gold is not None:
             gold = read_gold(self.gold, contest, self.gold_encoding or encoding, options.get("label_map"))
         if self.prior is not None:
-            prior = read_prior(contest, self.prior, self.prior_encoding or encoding)
+            prior = read_prior(contest, self.prior, self.prior_encoding or encoding, **self._table_options("prior"))
         if prior and result and np.allclose(prior.national, normalised(result.national), rtol=0, atol=1e-7):
             note("The prior is the same as the result, so the forecast's errors show nothing.")
         assumed = Assumptions.of(self.drift, self.gap, self.post_weight)

@@ -1,4 +1,4 @@
-"""A table of counts as judgements: how many posts are negative, neutral and positive about each candidate."""
+"""A table of counts in place of predictions: how many posts are negative, neutral and positive about each candidate."""
 
 import numpy as np
 import pyarrow as pa
@@ -10,16 +10,13 @@ from elecbert.data.parsing.strings import name_key
 from elecbert.data.row_counts import RowCounts
 from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
-from elecbert.election.results.tables import CANDIDATE_NAMES, REGION_NAMES, Row, figure, figure_rows, nation_and_regions
+from elecbert.election.results.headings import CANDIDATE_NAMES, REGION_NAMES
 from elecbert.errors import ElecbertError, listing
 from elecbert.estimation.columns import NO_DAY
 from elecbert.estimation.judgements import NO_REGION, Judgements
 
-_COLUMNS = {
-    "candidate": CANDIDATE_NAMES,
-    "region": REGION_NAMES,
-    **{name: (name, name[:3], stance) for name, stance in zip(SENTIMENT, STANCE, strict=True)},
-}
+_POLARITIES = {name: (name, name[:3], stance) for name, stance in zip(SENTIMENT, STANCE, strict=True)}
+_COLUMNS = {"candidate": CANDIDATE_NAMES, "region": REGION_NAMES, **_POLARITIES}
 
 
 def holds_counts(posts: Posts) -> bool:
@@ -33,19 +30,15 @@ def holds_counts(posts: Posts) -> bool:
 
 
 def read_counts(posts: Posts, election: Election) -> Judgements:
+    from elecbert.election.results.tables.counts import counts_by_region
+
     row_counts = RowCounts()
     spellings: set[str] = set()
     by_region: dict[str, np.ndarray] = {}
     for source in posts.sources:
-        rows = figure_rows(source, _COLUMNS, election, posts.options)
-        row_counts.rows_read += len(rows)
-        spellings.update(row["candidate"] for row in rows)
-        national, regions = nation_and_regions(rows, election)
-        tables = {name: _counts(group, election, source.name) for name, group in regions.items()}
-        if national:  # what the regions leave of it is from nowhere in particular
-            tables[""] = _counts(national, election, source.name) - sum(tables[name] for name in tables if name)
-            if (tables[""] < 0).any():
-                raise ElecbertError(f"In {source.name}, the regions add up to more than the national counts.")
+        tables, named = counts_by_region(source, election, posts.options, _POLARITIES)
+        row_counts.rows_read += len(named)
+        spellings.update(named)
         for name, counts in tables.items():
             name = next((known for known in by_region if name_key(known) == name_key(name)), name)
             by_region[name] = by_region.get(name, 0) + counts
@@ -80,16 +73,3 @@ def read_counts(posts: Posts, election: Election) -> Judgements:
         day=np.full(len(side), NO_DAY),
         region=np.array([names.index(name) if name else NO_REGION for name in by_region])[place],
     )
-
-
-def _counts(rows: list[Row], election: Election, origin: str) -> np.ndarray:
-    """A row for each candidate and a column for each polarity."""
-    counts = np.zeros((len(election.names), 3))
-    for row in rows:
-        cells = row | {"neutral": row.get("neutral") or "0"}  # only mention volume needs it
-        figures = [figure(cells.get(name, ""), row["candidate"], origin, whole=True) for name in SENTIMENT]
-        if any(value % 1 for value in figures):
-            raise ElecbertError(f"In {origin}, the figures for {row['candidate']!r} are not whole counts of posts.")
-        if name := election.candidate_called(row["candidate"]):
-            counts[election.names.index(name)] += figures
-    return counts

@@ -11,6 +11,7 @@ from elecbert.classes import SENTIMENT
 from elecbert.data.parsing.strings import name_key
 from elecbert.election.definition import Election
 from elecbert.election.regions import Gazetteer
+from elecbert.election.results.prior import Prior
 from elecbert.election.results.result import Result
 from elecbert.errors import ElecbertError, listing
 from elecbert.estimation import summary
@@ -23,7 +24,6 @@ from elecbert.estimation.gold.ppi import PPI
 from elecbert.estimation.groups import Part, nothing_to_group, parts_of
 from elecbert.estimation.intervals import Shares
 from elecbert.estimation.judgements import NO_REGION, Judgements, post_keys
-from elecbert.estimation.prior import Prior
 from elecbert.estimation.rule import Rule
 from elecbert.estimation.scoring import Scorer
 from elecbert.estimation.sensitivity import sensitivity

@@ -9,9 +9,9 @@ from typing import Self
 
 import numpy as np
 
+from elecbert.election.results.prior import Prior
 from elecbert.errors import ElecbertError
 from elecbert.estimation.intervals import Shares, normalised
-from elecbert.estimation.prior import Prior
 
 # Variances here are those of a share near a half. Wilson's interval scales them down for other shares.
 _ONE_VOTER = 0.25

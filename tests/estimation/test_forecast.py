@@ -6,9 +6,9 @@ from helpers import write
 
 import elecbert
 from elecbert import ElecbertError
+from elecbert.election.results.prior import Prior
 from elecbert.estimation.forecasting import Assumptions, forecast
 from elecbert.estimation.intervals import Shares
-from elecbert.estimation.prior import Prior
 
 ELECTION = {
     "date": "2031-05-11",

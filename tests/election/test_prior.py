@@ -1,0 +1,75 @@
+import pytest
+from helpers import write
+
+from elecbert import ElecbertError
+from elecbert.election.definition import Election
+from elecbert.election.results.prior import read_prior
+
+ELECTION = Election.load(
+    {"date": "2030-11-05", "candidates": {"Ina Varnell": {"party": "Democratic"}, "Tom Oduya": {"party": "Republican"}}}
+)
+
+# In each, Varnell has 60 % of the two.
+PRIORS = {
+    "polls of several match-ups, cycles and areas": """\
+question_id,cycle,state,pollster,sample_size,end_date,answer,candidate_name,candidate_party,pct
+1,2030,,Aster,900,10/20/30,Varnell,Ina R. Varnell,DEM,52
+1,2030,,Aster,900,10/20/30,Oduya,Tom Oduya,REP,38
+1,2030,,Aster,900,10/20/30,Lunde,Pia Lunde,LIB,3
+2,2030,,Aster,900,10/20/30,Malo,Rex Malo,DEM,30
+2,2030,,Aster,900,10/20/30,Oduya,Tom Oduya,REP,60
+3,2030,,Birch,800,10/21/30,Varnell,Ina R. Varnell,DEM,56
+3,2030,,Birch,800,10/21/30,Oduya,Tom Oduya,REP,34
+4,2030,Maine,Birch,800,10/21/30,Varnell,Ina R. Varnell,DEM,45
+4,2030,Maine,Birch,800,10/21/30,Oduya,Tom Oduya,REP,45
+5,2030,Maine CD-2,Birch,800,10/21/30,Varnell,Ina R. Varnell,DEM,10
+5,2030,Maine CD-2,Birch,800,10/21/30,Oduya,Tom Oduya,REP,80
+6,2030,,Birch,800,11/20/30,Varnell,Ina R. Varnell,DEM,10
+6,2030,,Birch,800,11/20/30,Oduya,Tom Oduya,REP,80
+7,2026,,Birch,800,10/21/26,Varnell,Ina R. Varnell,DEM,10
+7,2026,,Birch,800,10/21/26,Oduya,Tom Oduya,REP,80
+""",
+    "polls with a column for each candidate": "Pollster,Sample size,Varnell,Oduya,Lead\nA,900,52,38,14\nB,800,56,34,22\n",
+    "the last general election, with its fusion lines": """\
+cycle,stage,state,candidate_name,ballot_party,votes
+2026,general,New York,Rex Malo,DEM,500
+2026,general,New York,Rex Malo,WFP,100
+2026,general,New York,Una Holt,REP,400
+2026,general,New York,Tom Oduya,W,9
+2026,primary,New York,Pia Lunde,DEM,70
+2022,general,New York,Pia Lunde,DEM,10
+2030,general,New York,Ina Varnell,DEM,10
+""",
+    "many people of each party": """\
+district,name,party,votes
+1,Rex Malo,Democrat,30
+1,Una Holt,Republican,10
+2,Pia Lunde,Democrat,20
+2,Edda Imre,Democrat,10
+2,Noor Aziz,Republican,30
+""",
+}
+
+
+@pytest.mark.parametrize("content", PRIORS.values(), ids=PRIORS)
+def test_priors_as_publishers_write_them(content):
+    assert read_prior(ELECTION, write("prior.csv", content)).national == pytest.approx([0.6, 0.4])
+
+
+def test_a_districts_polls_are_not_its_states():
+    regions = read_prior(ELECTION, write("prior.csv", next(iter(PRIORS.values())))).regions
+    assert {name: list(shares) for name, shares in regions.items()} == {"Maine": [0.5, 0.5]}
+
+
+@pytest.mark.parametrize("unit", ["votes", "percent"])
+def test_two_ballots_are_neither_added_nor_averaged(unit):
+    prior = write("prior.csv", f"ballot,party,{unit}\n1,Democrat,10\n1,Republican,90\n2,Democrat,60\n2,Republican,40\n")
+    with pytest.raises(ElecbertError, match="--prior-where ballot=2"):
+        read_prior(ELECTION, prior)
+    assert read_prior(ELECTION, prior, where="ballot=2").national == pytest.approx([0.6, 0.4])
+
+
+def test_namesakes_are_not_added():
+    election = Election.load({"date": "2030-11-05", "candidates": {"Varnell": {}, "Oduya": {}}})
+    with pytest.raises(ElecbertError, match="more than one person"):
+        read_prior(election, write("prior.csv", "candidate,votes\nIna Varnell,4\nOduya,5\nCarl Varnell,1\n"))
