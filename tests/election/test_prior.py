@@ -29,7 +29,7 @@ question_id,cycle,state,pollster,sample_size,end_date,answer,candidate_name,cand
 7,2026,,Birch,800,10/21/26,Varnell,Ina R. Varnell,DEM,10
 7,2026,,Birch,800,10/21/26,Oduya,Tom Oduya,REP,80
 """,
-    "polls with a column for each candidate": "Pollster,Sample size,Varnell,Oduya,Lead\nA,900,52,38,14\nB,800,56,34,22\n",
+    "polls with a column each": "Pollster,Sample size,Varnell,Oduya,Lead\nA,900,52,38,14\nB,800,56,34,22\n",
     "the last general election, with its fusion lines": """\
 cycle,stage,state,candidate_name,ballot_party,votes
 2026,general,New York,Rex Malo,DEM,500

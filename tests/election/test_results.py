@@ -119,7 +119,7 @@ Total,550,55%,400,40%,50,150,"1,000"
     "a column for each candidate, and no total": "ward,Varnell,Oduya,Lunde\nA,300,170,30\nB,250,230,20\n",
     "one row": "Varnell,Oduya,Lunde\n550,400,50\n",
     "areas and votes under headings in another language": lines(
-        "Pulau,Calon,Perolehan", "{},{},{}", [(island, name, votes * 100) for island in ISLANDS for name, votes in HALVES]
+        "Pulau,Calon,Perolehan", "{},{},{}", [(isle, name, votes * 100) for isle in ISLANDS for name, votes in HALVES]
     ),
     "levels of area": lines(
         "Gebietsart;Gebietsname;Gruppenname;Anzahl;VorpAnzahl",
@@ -131,14 +131,15 @@ Total,550,55%,400,40%,50,150,"1,000"
             for name, votes in [("Wahlberechtigte", 800), ("Ungültige", 9), ("Gültige", 500), *HALVES]
         ],
     ),
-    "subtotals that nothing marks": "area,candidate,votes\n"
-    + "".join(
-        f"{area},Varnell,{one}\n{area},Oduya,{other}\n{area},Lunde,{third}\n"
-        for area, one, other, third in [("Eastby", 100, 10, 5), ("Westby", 300, 40, 5), ("Upland", 400, 50, 10), ("Isle", 150, 350, 40)]
+    "subtotals that nothing marks": lines(
+        "area,candidate,votes",
+        "{0},Varnell,{1}\n{0},Oduya,{2}\n{0},Lunde,{3}",
+        [("Eastby", 100, 10, 5), ("Westby", 300, 40, 5), ("Upland", 400, 50, 10), ("Isle", 150, 350, 40)],
     ),
     "votes of two years": "Candidate,Votes 2026,Votes 2030,Seats\nVarnell,1,550,3\nOduya,9,400,2\nLunde,1,50,0\n",
-    "totals in another language": "Nom,Voix\nInscrits,1900\nVotants,1020\nVierges,20\nExprimés,1000\nVarnell,550\nOduya,400\nLunde,50\n",
-}  # fmt: skip
+    "totals in another language": "Nom,Voix\nInscrits,1900\nVotants,1020\nVierges,20\nExprimés,1000\n"
+    "Varnell,550\nOduya,400\nLunde,50\n",
+}
 
 BY_PARTY = {
     "a party beside each name": """\
@@ -196,8 +197,13 @@ def test_any_column_that_separates_a_candidates_rows_is_refused_until_chosen(col
     content = lines(
         f"race_id,state,{column},candidate,votes",
         "{},{},{},{},{}",
-        [(f"{state}{turn}", state, turn, name, votes if turn == 2 else 9) for state in ISLANDS for turn in (1, 2) for name, votes in HALVES],
-    )  # fmt: skip
+        [
+            (f"{state}{turn}", state, turn, name, votes if turn == 2 else 9)
+            for state in ISLANDS
+            for turn in (1, 2)
+            for name, votes in HALVES
+        ],
+    )
     with pytest.raises(ElecbertError, match=f"more than one {column}: '1', '2'.*--results-where {column}=2"):
         read(content)
     assert read(content, where={column.upper(): 2}).national == pytest.approx([55, 40])
@@ -207,18 +213,38 @@ def test_any_column_that_separates_a_candidates_rows_is_refused_until_chosen(col
     ("content", "candidates", "message"),
     [
         ("candidate,votes\nIna Varnell,4\nOduya,5\nCarl Varnell,1\n", ["Varnell", "Oduya"], "more than one person"),
-        ("Given name,Surname,ward,votes\nIna,Varnell,A,4\nTom,Oduya,A,5\nCarl,Varnell,B,1\nTom,Oduya,B,1\n", ["Varnell", "Oduya"], "'Carl Varnell'"),
+        (
+            "Given name,Surname,ward,votes\nIna,Varnell,A,4\nTom,Oduya,A,5\nCarl,Varnell,B,1\nTom,Oduya,B,1\n",
+            ["Varnell", "Oduya"],
+            "'Carl Varnell'",
+        ),
         ("candidate,votes\nCarl Varnell,4\nOduya,5\n", PEOPLE, "only for 'Carl Varnell'"),
-        ("candidate,party,votes\nIna Varnell,A,4\nOduya,B,5\nIna Varnell Jr.,C,1\n", PEOPLE, "'candidate!=Ina Varnell Jr.'"),
+        (
+            "candidate,party,votes\nIna Varnell,A,4\nOduya,B,5\nIna Varnell Jr.,C,1\n",
+            PEOPLE,
+            "'candidate!=Ina Varnell Jr.'",
+        ),
         ("ward,party,votes\nA,Harvest,4\nA,Anchor,5\nB,New Harvest,1\nB,Anchor,1\n", PARTIES, "more than one party"),
-        ("office,district,party,votes\nSenate,,Harvest,4\nSenate,,Anchor,5\nHouse,1,Harvest,1\nHouse,1,Anchor,1\n", PARTIES, "more than one office"),
-        ("stage,candidate,votes\nprimary,Varnell,40\nprimary,Oduya,50\ngeneral,Varnell,90\ngeneral,Oduya,1\n", PEOPLE, "more than one stage"),
+        (
+            "office,district,party,votes\nSenate,,Harvest,4\nSenate,,Anchor,5\nHouse,1,Harvest,1\nHouse,1,Anchor,1\n",
+            PARTIES,
+            "more than one office",
+        ),
+        (
+            "stage,candidate,votes\nprimary,Varnell,40\nprimary,Oduya,50\ngeneral,Varnell,90\ngeneral,Oduya,1\n",
+            PEOPLE,
+            "more than one stage",
+        ),
         ("election_date,candidate,votes\n2026-11-03,Varnell,4\n2026-11-03,Oduya,5\n", PEOPLE, "no rows for 2030-11-05"),
         ("candidate,votes\nVarnell,4\nOduya,5\nVarnell,3\n", PEOPLE, "2 rows for 'Ina Varnell'"),
         ("candidate,First votes,Second votes\nVarnell,4,7\nOduya,5,3\n", PEOPLE, "--results-votes-column"),
-        ("Pulau,candidate,votes\nAru,Varnell,4\nAru,Oduya,5\nBali,Varnell,3\nBali,Oduya,1\n", PEOPLE, "--results-region-column"),
+        (
+            "Pulau,candidate,votes\nAru,Varnell,4\nAru,Oduya,5\nBali,Varnell,3\nBali,Oduya,1\n",
+            PEOPLE,
+            "--results-region-column",
+        ),
     ],
-)  # fmt: skip
+)
 def test_what_the_election_file_does_not_settle_is_refused(content, candidates, message):
     with pytest.raises(ElecbertError, match=message):
         read(content, {name: {} for name in candidates})

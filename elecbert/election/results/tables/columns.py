@@ -67,7 +67,7 @@ def _votes_column(table: Table, year: int) -> str | None:
     largest = max(pool, key=lambda name: pool[name].sum())
     parts = [one.fillna(0) for name, one in counts.items() if name != largest and (name in pool or not named)]
     totals = [name for name in pool if headings.is_total(name)]
-    if sum(parts).equals(pool[largest].fillna(0)) or all(one.equals(pool[largest]) for one in pool.values()):
+    if (sum(parts) == pool[largest].fillna(0)).all() or all(one.equals(pool[largest]) for one in pool.values()):
         return largest
     if len(totals) == 1 and pool[totals[0]].sum() >= 0.9 * pool[largest].sum():
         return totals[0]
@@ -123,11 +123,8 @@ def area_columns(table: Table) -> list[str]:
         has_everyone = (own.groupby(name)[CANDIDATE].nunique() > 1).mean() > 0.5
         if is_words and has_everyone and group_ids(own, areas).nunique() < places < 1.2 * own[name].nunique():
             areas.append(name)
-    for name in areas:
-        spellings: dict[str, str] = {}
-        table.rows[name] = each(
-            table.rows[name], lambda value, seen=spellings: seen.setdefault(value.casefold(), value)
-        )
+    for name in areas:  # Ohio and OHIO are one area
+        table.rows[name] = table.rows[name].groupby(table.rows[name].str.lower()).transform("first")
     return areas
 
 
