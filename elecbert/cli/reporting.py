@@ -14,7 +14,11 @@ def add_commands(command: flags.NewCommand) -> None:
         "--out", metavar="PAGE|DIR", help="a .html file or a folder; default: report.html, in the run's folder or here"
     )
     report.add_argument("--title", metavar="TEXT", help="default: the election's name")
-    report.add_argument("--quotes", action=BooleanOptionalAction, help="show typical posts, by which their authors can be found (default: no)")
+    report.add_argument(
+        "--quotes",
+        action=BooleanOptionalAction,
+        help="show typical posts, by which their authors can be found (default: no)",
+    )
     report.add_argument("--pdf", action="store_true", help="write each chart as PDF too")
     report.add_argument(
         "--model", nargs="+", action="extend", help="the one that made the predictions, then any to compare on --test"

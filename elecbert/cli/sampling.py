@@ -10,6 +10,9 @@ def add_commands(command: flags.NewCommand) -> None:
     sample.add_argument("-n", type=int, metavar="N", help="rows to draw; default: 300")
     sample.add_argument("--out", required=True, metavar="FILE", help="a new file; .xlsx has a drop-down and a codebook")
     sample.add_argument("--seed", type=int, metavar="N", help="default: 0; give another for a further sample")
+    sample.add_argument(
+        "--by", action="append", choices=["day", "week", "region"], help="spread half of the rows evenly over these"
+    )
     flags.election_flags(sample)
     counting_flags(sample, ["authors", "paper"])
     flags.reading_flags(sample)

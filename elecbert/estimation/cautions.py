@@ -1,49 +1,13 @@
-"""What the posts behind a share are like, and what a reader must know of them before the share."""
+"""What a reader must know of the posts before the share."""
 
 from collections.abc import Iterator
-from typing import Any
 
-import numpy as np
-
-from elecbert.estimation.columns import NO_DAY, day_of
 from elecbert.estimation.intervals import ENOUGH
-from elecbert.estimation.judgements import UNJUDGED, Judgements
 from elecbert.estimation.rule import Rule
-from elecbert.estimation.summary import Concentration, VoteShare
+from elecbert.estimation.summary import VoteShare
 
 # A gap in more of the posts than this is said before the share. Smaller ones are counted after it.
 _LARGE_PART = 0.25
-# Accounts or texts are few up to this number, or this part of them all, if they have this many posts each.
-_FEW, _FEW_PART, _POSTS_EACH = 10, 0.05, 5
-
-
-def corpus_fields(judgements: Judgements, rule: Rule) -> dict[str, Any]:
-    """Of the posts that are about a candidate and within the rule's dates, whether classified or not."""
-    rows = rule.rows(judgements, classified_only=False)
-    mentions = judgements.count(rows)
-    unclassified = judgements.count(rows[judgements.side[rows] == UNJUDGED]) * (rule.method != "volume")
-    days = judgements.day[rows]
-    days = days[days != NO_DAY]
-    by_known, worded = rows[judgements.has_author[rows]], rows[judgements.has_text[rows]]
-    return {
-        "mentions": dict(zip(judgements.names, mentions.tolist(), strict=True)),
-        "unclassified": dict(zip(judgements.names, unclassified.tolist(), strict=True)),
-        "unclassified_percent": float(100 * unclassified.sum() / mentions.sum()),
-        "dated_percent": float(100 * len(days) / mentions.sum()),
-        "authored_percent": float(100 * len(by_known) / mentions.sum()),
-        "first_day": str(day_of(days.min())) if len(days) else None,
-        "last_day": str(day_of(days.max())) if len(days) else None,
-        "few_accounts": _concentration(np.bincount(judgements.author[by_known]), len(rows)),
-        "few_texts": _concentration(np.unique(judgements.wording[worded], return_counts=True)[1], len(rows)),
-    }
-
-
-def _concentration(posts_each: np.ndarray, total: int) -> Concentration | None:
-    heaviest = np.sort(posts_each[posts_each >= _POSTS_EACH])[::-1]
-    running = np.cumsum(heaviest[: max(_FEW, int(_FEW_PART * np.count_nonzero(posts_each)))])
-    if not len(enough := np.flatnonzero(running > total / 2)):
-        return None
-    return Concentration(count=int(enough[0]) + 1, percent=float(100 * running[enough[0]] / total))
 
 
 def cautions(share: VoteShare, rule: Rule) -> Iterator[str]:

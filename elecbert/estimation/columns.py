@@ -151,3 +151,16 @@ def _spelled_numbers(spellings: list[str], name: str, may_be_large: bool) -> lis
             "for thousands and a point for decimals."
         )
     return small
+
+
+class Numbering:
+    """A number for each distinct cell, the same from batch to batch."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[str, int] = {}
+
+    def __call__(self, table: pa.Table, column: str | None) -> np.ndarray:
+        values = as_text(table[column]) if column in table.column_names else pa.nulls(len(table), pa.string())
+        distinct = pc.unique(values := values.fill_null(""))
+        numbers = [self.numbers.setdefault(value, len(self.numbers)) for value in distinct.to_pylist()]
+        return np.array(numbers, np.int32)[np.asarray(pc.index_in(values, distinct))]

@@ -1,4 +1,4 @@
-"""One set of judgements under one rule: support, its correction and groups, the forecast, and every error."""
+"""One set of posts under one rule: support, its correction and groups, the forecast, and every error."""
 
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from elecbert.classes import SENTIMENT
 from elecbert.data.parsing.strings import name_key
 from elecbert.election.definition import Election
 from elecbert.election.regions import Gazetteer
@@ -15,19 +14,20 @@ from elecbert.election.results.prior import Prior
 from elecbert.election.results.result import Result
 from elecbert.errors import ElecbertError, listing
 from elecbert.estimation import summary
-from elecbert.estimation.cautions import cautions, corpus_fields
+from elecbert.estimation.cautions import cautions
 from elecbert.estimation.columns import NO_DAY
+from elecbert.estimation.corpus import corpus_fields, size_fields
 from elecbert.estimation.forecasting import Assumptions, forecast, seats_won
+from elecbert.estimation.gold.correction import GoldSample
 from elecbert.estimation.gold.labels import Gold
-from elecbert.estimation.gold.matching import krippendorff_alpha, match_gold
-from elecbert.estimation.gold.ppi import PPI
+from elecbert.estimation.gold.matching import krippendorff_alpha
 from elecbert.estimation.groups import Part, nothing_to_group, parts_of
 from elecbert.estimation.intervals import Shares
-from elecbert.estimation.judgements import NO_REGION, Judgements, post_keys
+from elecbert.estimation.judgements import NO_REGION, Judgements
 from elecbert.estimation.rule import Rule
 from elecbert.estimation.scoring import Scorer
 from elecbert.estimation.sensitivity import sensitivity
-from elecbert.estimation.votes import Votes, rule_in_words
+from elecbert.estimation.votes import Votes
 
 NOTHING_JUDGED = (
     "There is no `prediction` or `label` column, nor counts under `positive` and `negative`. "
@@ -71,13 +71,13 @@ class Estimator:
         self.row_counts = deepcopy(judgements.row_counts)
         self.unmatched: dict[str, list[str]] = {}
         self.rule.check_dates(judgements)
-        self.votes = Votes(judgements, self.rule.method, self.rule.rows(judgements, self.row_counts))
-        self.judged = self.support = self._judged_support()
-
-        self.matched = question.gold and match_gold(question.gold, self.votes)
-        self.correction = self.matched and PPI(self.votes, self.matched.labelled)
-        if self.correction:
-            self.support = self.correction.shares
+        self.classified = self.votes = Votes(judgements, self.rule.method, self.rule.rows(judgements, self.row_counts))
+        self.uncorrected = self.support = self._classifiers_support()
+        self.gold = GoldSample(question.gold, judgements, self.rule) if question.gold else None
+        if self.gold:
+            self.votes, self.support = self.gold.votes, self.gold.whole.shares
+            self.row_counts = deepcopy(judgements.row_counts)
+            self.rule.rows(judgements, self.row_counts, classified_only=not self.gold.covers_unclassified)
 
         self.regions = self._parts("region") if question.needs_regions else {}
         result, prior = question.result, question.prior
@@ -89,20 +89,21 @@ class Estimator:
 
     def summarise(self) -> summary.VoteShare:
         groups = {name: group for by in self.question.by for name, group in self._groups(by).items()}
-        gold, the_vote = self._gold(), self._forecast(self.prior) if self.prior else None
+        variants, left_out = sensitivity(self.votes, self.support, self.rule, self.scorer, self.gold)
+        gold, the_vote = self._gold(left_out), self._forecast(self.prior) if self.prior else None
         self._flag_gaps()
         share = summary.VoteShare(
             **vars(self.row_counts),
-            **vars(self.scorer.estimate(self.support, self._shown(self.regions, self.support))),
-            **self._sizes(),
+            **vars(self.scorer.estimate(self.support, self._shown(self.regions))),
+            **size_fields(self.votes),
             **corpus_fields(self.judgements, self.rule),
             method=self.rule.method,
-            rule=rule_in_words(self.rule.method, len(self.judgements.names)),
+            rule=self.votes.rule_in_words(),
             based_on=self.judgements.based_on,
             label_sources=self.judgements.label_sources,
             interval_covers="sampling error and the classifier's errors" if gold else "sampling error only",
             baselines=self._baselines(),
-            sensitivity=sensitivity(self.votes, self.judged, self.rule, self.scorer),
+            sensitivity=variants,
             groups=groups,
             gold=gold,
             forecast=the_vote,
@@ -110,11 +111,13 @@ class Estimator:
         )
         return replace(share, cautions=list(cautions(share, self.rule)))
 
-    def _judged_support(self) -> Shares:
+    def _classifiers_support(self) -> Shares:
         if not self.judgements.based_on and self.rule.method != "volume":
             raise ElecbertError(NOTHING_JUDGED)
         if len(self.votes.rows) and (shares := self.votes.shares()).size:
             return shares
+        if self.question.gold and len(self.rule.rows(self.judgements, classified_only=False)):
+            return Shares.unknown(len(self.judgements.names))
         advice = "Check the election file's aliases, or say whom the posts are about with --about."
         if any(reason.startswith("posted") for reason in self.row_counts.left_out):
             advice = "Check the election file's date, or widen the window with --since and --until."
@@ -124,15 +127,21 @@ class Estimator:
         )
 
     def _parts(self, by: str) -> dict[str, Part]:
-        parts = parts_of(self.votes, by)
-        if self.correction:
-            return {name: part.corrected(self.judged, self.support) for name, part in parts.items()}
-        return parts
+        parts = parts_of(self.classified, by)
+        if not self.gold:
+            return parts
+        return self.gold.parts(
+            by, {name: one.shrunk(self.uncorrected) for name, one in parts.items()}, self.uncorrected
+        )
 
-    def _shown(self, parts: dict[str, Part], whole: Shares) -> dict[str, Shares]:
-        """The baseline methods leave a thin group as it is."""
+    def _shown(self, parts: dict[str, Part]) -> dict[str, Shares]:
+        """Gold labels have pooled the thin groups already, and the baseline methods leave them as they are."""
+        if self.gold:
+            return {name: one.own for name, one in parts.items()}
         shrinks = self.rule.method == "authors"
-        return {name: one.shrunk(whole) if shrinks or not one.own.size else one.own for name, one in parts.items()}
+        return {
+            name: one.shrunk(self.support) if shrinks or not one.own.size else one.own for name, one in parts.items()
+        }
 
     def _groups(self, by: str) -> dict[str, summary.Group]:
         if not (parts := self.regions if by == "region" else self._parts(by)):
@@ -143,9 +152,10 @@ class Estimator:
                 by=by,
                 posts=parts[name].posts,
                 effective_size=shares.size,
-                thin=parts[name].is_thin,
+                thin=shares.is_thin,
+                gold_labels=parts[name].gold_labels,
             )
-            for name, shares in self._shown(parts, self.support).items()
+            for name, shares in self._shown(parts).items()
         }
 
     def _respelled(self, regions: dict[str, Any]) -> dict[str, Any]:
@@ -165,21 +175,25 @@ class Estimator:
             self._name(f"Regions with no {what}", (name for name in every if name not in regions))
         return [name for name in every if "result" in tables and all(name in one for one in tables.values())]
 
-    def _gold(self) -> summary.GoldCorrection | None:
-        if not (self.question.gold and self.matched and self.correction):
+    def _gold(self, variants_left_out: list[str]) -> summary.GoldCorrection | None:
+        if not (self.question.gold and self.gold):
             return None
-        self._name("Gold ids of no post that counts", self.matched.unmatched_ids)
+        matched, ppi = self.gold.matched, self.gold.whole
+        self._name("Gold ids of no post that counts", matched.unmatched_ids)
         self._name("Gold targets that are no candidate", self.question.gold.about_others)
         return summary.GoldCorrection(
-            labels=len(self.matched.labelled.at),
+            labels=ppi.labels,
             unlabelled=self.question.gold.unlabelled,
-            uncorrected=self.scorer.estimate(self.judged),
-            labels_alone=self.scorer.estimate(self.correction.labels_alone),
-            power=self.scorer.by_name(np.array(self.correction.powers)),
-            labelled_twice=int(np.sum(self.matched.tallies.sum(axis=1) > 1)),
-            krippendorff_alpha=krippendorff_alpha(self.matched.tallies),
+            uncorrected=self.scorer.estimate(self.uncorrected),
+            labels_alone=self.scorer.estimate(ppi.labels_alone),
+            power=self.scorer.by_name(np.array(ppi.powers)),
+            labelled_twice=int(np.sum(matched.tallies.sum(axis=1) > 1)),
+            krippendorff_alpha=krippendorff_alpha(matched.tallies),
             wanted_width=self.question.width,
-            more_labels_needed=self.correction.labels_for(self.question.width / 100),
+            more_labels_needed=ppi.labels_for(self.question.width / 100),
+            covers_unclassified=self.gold.covers_unclassified,
+            uses_classifier=self.gold.uses_classifier,
+            variants_left_out=variants_left_out,
         )
 
     def _forecast(self, prior: Prior) -> summary.Forecast:
@@ -232,22 +246,3 @@ class Estimator:
         for flaw, lacking in (("no date", judgements.day == NO_DAY), ("no region", judgements.region == NO_REGION)):
             if not lacking[rows].all():
                 self.row_counts.flag(flaw, int(judgements.count(rows[lacking[rows]]).sum()))
-
-    def _sizes(self) -> dict[str, Any]:
-        judgements, rows = self.judgements, self.votes.rows
-        side = judgements.side[rows]
-        counts = np.transpose([judgements.count(rows[side == one]) for one in range(len(SENTIMENT))])
-        targets = np.unique(post_keys(judgements.post_id, judgements.wording)[rows], return_counts=True)[1]
-        has_author = judgements.has_author[rows]
-        return {
-            "counts": {
-                name: dict(zip(SENTIMENT, row, strict=True)) for name, row in self.scorer.by_name(counts).items()
-            },
-            "posts": int(judgements.count(rows).sum()),
-            "authors": int(np.count_nonzero(np.bincount(self.votes.cluster[has_author]))),
-            "posts_without_author": int(judgements.count(rows[~has_author]).sum()),
-            "labelled_by_people": int(judgements.is_labelled[rows].sum()),
-            "corrected_by_hand": int(judgements.is_corrected[rows].sum()),
-            "retweets": int(judgements.is_retweet[rows].sum()),
-            "posts_naming_several": None if judgements.based_on == "counts" else int(np.sum(targets > 1)),
-        }

@@ -7,7 +7,7 @@ import numpy as np
 
 from elecbert.errors import ElecbertError
 from elecbert.estimation.columns import NO_DAY, day_of
-from elecbert.estimation.intervals import ENOUGH, Shares, normalised
+from elecbert.estimation.intervals import ENOUGH, Shares
 from elecbert.estimation.judgements import NO_REGION, Judgements
 from elecbert.estimation.votes import Votes
 
@@ -18,24 +18,11 @@ GROUPINGS = ("day", "week", "region")
 class Part:
     own: Shares
     posts: int
-
-    @property
-    def is_thin(self) -> bool:
-        return self.own.is_thin
+    gold_labels: int | None = None
 
     def shrunk(self, whole: Shares) -> Shares:
-        """Made up to `ENOUGH` with voters like the whole. The interval stays as wide as its own posts leave it."""
-        own_part = min(self.own.size / ENOUGH, 1)
-        values = own_part * self.own.values + (1 - own_part) * whole.values
-        low, high = self.own.intervals.T
-        return Shares(values, self.own.sizes, np.column_stack([np.minimum(low, values), np.maximum(high, values)]))
-
-    def corrected(self, judged: Shares, corrected: Shares) -> "Part":
-        """Moved as gold labels moved the whole, and with their error added. There are too few to correct it alone."""
-        if not self.own.size:
-            return self
-        values = normalised((self.own.values + corrected.values - judged.values).clip(0))
-        return Part(Shares.of(values, 1 / (1 / self.own.sizes + 1 / corrected.sizes)), self.posts)
+        """Made up to `ENOUGH` with voters like the whole."""
+        return self.own.toward(whole.values, self.own.size / ENOUGH)
 
 
 def parts_of(votes: Votes, by: str) -> dict[str, Part]:

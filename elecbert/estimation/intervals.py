@@ -45,6 +45,14 @@ class Shares:
     def top_two(self) -> np.ndarray:
         return np.argsort(-self.values, kind="stable")[:2]
 
+    def toward(self, other: np.ndarray, own_part: float) -> "Shares":
+        """Mixed with `other` values. The interval stays as wide as its own data leave it, and takes in the mix."""
+        if own_part >= 1:
+            return self
+        values = own_part * self.values + (1 - own_part) * other
+        low, high = self.intervals.T
+        return Shares(values, self.sizes, np.column_stack([np.minimum(low, values), np.maximum(high, values)]))
+
     def is_ahead(self, one: int, other: int) -> bool:
         """Whether the interval for `one`'s part of what these two have between them is above a half."""
         both = self.values[one] + self.values[other]
@@ -52,8 +60,8 @@ class Shares:
         return bool(both and wilson(self.values[one] / both, size)[0] > 0.5)
 
 
-def normalised(figures: np.ndarray) -> np.ndarray:
-    return figures / figures.sum(axis=-1, keepdims=True)
+def normalised(values: np.ndarray) -> np.ndarray:
+    return values / values.sum(axis=-1, keepdims=True)
 
 
 def wilson(share: np.ndarray | float, size: np.ndarray | float) -> np.ndarray:
@@ -64,13 +72,12 @@ def wilson(share: np.ndarray | float, size: np.ndarray | float) -> np.ndarray:
 
 
 def clustered_shares(support: Iterable[np.ndarray], total: np.ndarray, alike: np.ndarray) -> Shares:
-    """Shares with sampling error. If nobody takes a side they are equal, and have size 0.
+    """Shares with sampling error.
 
     The arrays have an entry for each cluster: what it gives to each candidate in turn, what it gives to them all,
     and how many independent clusters like it there are. The variance is that of a ratio, linearised.
     """
-    if not (everything := alike @ total):
-        return Shares.unknown(len(list(support)))
+    everything = alike @ total
     # Kish's size is the cap: soft probabilities and unanimous samples both vary less than voters do.
     most = everything**2 / (alike @ total**2)
     values, sizes = [], []

@@ -1,6 +1,6 @@
 """People's work beside a model's predictions: labels, and predictions corrected by hand."""
 
-from itertools import permutations
+from itertools import combinations
 
 import numpy as np
 import pyarrow as pa
@@ -86,19 +86,21 @@ def are_corrected(side: np.ndarray, p_against: np.ndarray, p_for: np.ndarray) ->
     probabilities = [p_against, (1 - p_against - p_for).clip(0), p_for]
     are_class = [side == one for one in range(len(probabilities))]
     corrected = np.zeros(len(side), bool)
-    for chosen, other in permutations(range(len(probabilities)), 2):
-        ours, theirs = probabilities[chosen], probabilities[other]
-        if not (are_class[chosen] & (theirs > ours + _ROUNDING)).any():
-            continue
-        contested = (are_class[chosen] | are_class[other]) & (theirs > ours + _ROUNDING)
-        favour = _favour(theirs[contested] / ours[contested].clip(1e-9), are_class[chosen][contested])
-        corrected |= are_class[chosen] & (theirs > favour * ours + _ROUNDING)
-        corrected |= are_class[other] & (theirs < favour * ours - _ROUNDING)
+    for one, other in combinations(range(len(probabilities)), 2):
+        ours, theirs, is_ours, is_theirs = probabilities[one], probabilities[other], are_class[one], are_class[other]
+        favour = _favour(ours, theirs, is_ours, is_theirs)
+        margin = favour * ours - theirs if favour > 1 else ours - _favour(theirs, ours, is_theirs, is_ours) * theirs
+        corrected |= (is_ours & (margin < -_ROUNDING)) | (is_theirs & (margin > _ROUNDING))
     return corrected
 
 
-def _favour(odds: np.ndarray, is_chosen: np.ndarray) -> float:
-    """The odds against a class up to which the model still chose it; 1 if no such rule shows."""
+def _favour(ours: np.ndarray, theirs: np.ndarray, is_ours: np.ndarray, is_theirs: np.ndarray) -> float:
+    """The odds against our class up to which the model still chose it over theirs; 1 if no such rule shows."""
+    is_less_likely = theirs > ours + _ROUNDING
+    if not (is_ours & is_less_likely).any():
+        return 1.0
+    contested = (is_ours | is_theirs) & is_less_likely
+    odds, is_chosen = theirs[contested] / ours[contested].clip(1e-9), is_ours[contested]
     distinct, place = np.unique(odds, return_inverse=True)
     explained = np.cumsum(np.bincount(place, np.where(is_chosen, 1, -_EXCEPTION_COST)))
     # A rule has two sides: beyond it, the likelier class is chosen.

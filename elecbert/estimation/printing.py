@@ -58,6 +58,13 @@ def gold_notes(gold: GoldCorrection) -> Iterator[str]:
         low = " That is low: settle the codebook before labelling more." * (gold.krippendorff_alpha < _LOW_ALPHA)
         alpha = f"Krippendorff's alpha is {gold.krippendorff_alpha:.3f}"
         yield f"{alpha}, on the {gold.labelled_twice:,} rows that several coders labelled.{low}"
+    if not gold.uses_classifier:
+        yield (
+            "The share is by the gold labels alone: their posts have a person's label in the file far more or less "
+            "often than the rest, so they cannot show how the classifier errs."
+        )
+    if gold.variants_left_out:
+        yield f"The gold sample cannot stand for these other ways of counting: {'; '.join(gold.variants_left_out)}."
     if gold.unlabelled:
         yield f"Gold rows with no label: {gold.unlabelled:,}. Skipping the hard ones would bias the share."
 
@@ -67,18 +74,23 @@ def _groups(result: VoteShare) -> Iterator[str]:
         return
     groups = result.groups
     extra = {"posts": {name: f"{group.posts:,}" for name, group in groups.items()}} | _mae_column(groups)
+    if result.gold:
+        extra["gold labels"] = {name: f"{group.gold_labels:,}" for name, group in groups.items()}
     extra[""] = {name: "thin" if one.thin else "too close" * one.too_close_to_call for name, one in groups.items()}
     yield f"Support by {' and '.join(dict.fromkeys(group.by for group in groups.values()))}"
     yield _by_row(groups, extra)
     if any(group.thin for group in groups.values()):
-        shrunk = " and is shrunk toward the whole" * (result.method == "authors")
+        shrunk = " and is shrunk toward the whole" * (result.method == "authors" and not result.gold)
         yield f"A thin group is worth fewer than {ENOUGH} independent voters, so it has no leader{shrunk}."
     if result.gold:
-        yield "Each group is given the correction of the whole, as if the classifier erred alike in all."
+        yield (
+            "Each group is corrected by its own gold labels; a thin one borrows from the correction of the whole. "
+            "`elecbert sample --by` draws more labels for small groups."
+        )
 
 
 def _sensitivity(result: VoteShare) -> Iterator[str]:
-    yield "Support under other choices" + ", without the gold labels" * bool(result.gold)
+    yield "Support under other choices" + ", corrected by the gold labels" * bool(result.gold)
     yield _by_row(result.sensitivity, {"posts": {name: f"{one.posts:,}" for name, one in result.sensitivity.items()}})
 
 

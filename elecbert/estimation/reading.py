@@ -1,6 +1,6 @@
 """From batches of posts to `Judgements`, in one pass."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from itertools import chain
 
@@ -8,29 +8,25 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from elecbert.classes import NEGATIVE, POSITIVE
 from elecbert.console import note
 from elecbert.data.columns.ids import have_sound_ids
-from elecbert.data.labels import LabelReader, label_sources, polarities
-from elecbert.data.tables import as_text, count_values, is_blank, text_hashes
+from elecbert.data.tables import is_blank, text_hashes
 from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
 from elecbert.election.regions import Gazetteer
 from elecbert.election.targets import targets_of
-from elecbert.election.wide import wide_labels
 from elecbert.errors import ElecbertError, listing
 from elecbert.estimation import columns
 from elecbert.estimation.counts import holds_counts, read_counts
 from elecbert.estimation.judgements import (
     NO_REGION,
-    UNJUDGED,
     Judgements,
     are_repeats,
     numbered,
     post_keys,
     with_candidate,
 )
-from elecbert.estimation.overrides import PeoplesLabels, are_corrected, by_people
+from elecbert.estimation.sides import SideReader, class_column
 
 _LOCATION_NAMES = ("location", "userlocation", "authorlocation", "place")
 
@@ -54,23 +50,13 @@ def read_judgements(
         if not holds_counts(posts):
             raise
     else:
-        if _judgement_column(posts, first) or not holds_counts(posts):
+        if class_column(posts, first) or not holds_counts(posts):
             return _Reader(posts, weight_column, regions).read(chain([first], batches), on_batch)
     if weight_column or not posts.judgements:
         raise ElecbertError("This is a table of counts, which has no posts to weight or to label.")
     if not posts.election:
         raise ElecbertError("This is a table of counts. Say whose with --election.")
     return read_counts(posts, posts.election)
-
-
-def _judgement_column(posts: Posts, table: pa.Table) -> str | None:
-    suffix = f"_{posts.election.names[0]}" if posts.election else ""
-    return next((name for name in posts.judgements if {name, name + suffix} & {*table.column_names}), None)
-
-
-def _likeliest(probabilities: np.ndarray) -> np.ndarray:
-    against, in_favour = probabilities
-    return np.argmax([against, 1 - against - in_favour, in_favour], axis=0)
 
 
 def _are_repeats(keys: np.ndarray, preferred: np.ndarray) -> np.ndarray:
@@ -82,29 +68,14 @@ def _are_repeats(keys: np.ndarray, preferred: np.ndarray) -> np.ndarray:
     return repeats
 
 
-class _Numbering:
-    """A number for each distinct cell, the same from batch to batch."""
-
-    def __init__(self) -> None:
-        self.numbers: dict[str, int] = {}
-
-    def __call__(self, table: pa.Table, column: str | None) -> np.ndarray:
-        values = as_text(table[column]) if column in table.column_names else pa.nulls(len(table), pa.string())
-        distinct = pc.unique(values := values.fill_null(""))
-        numbers = [self.numbers.setdefault(value, len(self.numbers)) for value in distinct.to_pylist()]
-        return np.array(numbers, np.int32)[np.asarray(pc.index_in(values, distinct))]
-
-
 class _Reader:
     def __init__(self, posts: Posts, weight_column: str | None, regions: bool) -> None:
         self.posts, self.election, self.weight_column = posts, posts.election, weight_column
         self.reads_regions = regions and posts.options.get("region_column") != ""
-        self.targets, self.regions, self.locations = _Numbering(), _Numbering(), _Numbering()
-        self.based_on: set[str | None] = set()
-        self.label_sources: Counter[str] = Counter()
+        self.targets, self.regions, self.locations = (columns.Numbering() for _ in range(3))
         self.strangers: set[str] = set()
         self.unread_dates: list[str] = []
-        self.peoples_labels = PeoplesLabels(posts)
+        self.sides = SideReader(posts)
 
     def read(self, batches: Iterable[pa.Table], on_batch: Callable[[pa.Table], None]) -> Judgements:
         pieces: dict[str, list[np.ndarray]] = defaultdict(list)
@@ -114,14 +85,11 @@ class _Reader:
                 pieces[name].append(values)
             on_batch(table)
             start += len(table)
-        if len(self.based_on) > 1:
-            raise ElecbertError("Some inputs have predictions and others do not. Run `elecbert predict` on them all.")
         if self.strangers:
             note(f"These targets are none of the election's candidates: {listing(sorted(self.strangers), 8)}.")
         arrays = {name: np.concatenate(pieces.pop(name)) for name in list(pieces)}
         names = self.election.names if self.election else list(self.targets.numbers)
-        if "label" in arrays:
-            self._put_people_first(arrays)
+        based_on = self.sides.finish(arrays)
 
         # (post, target) is the key of a judgement, so a post that was collected twice counts once.
         post = post_keys(arrays["post_id"], arrays["wording"])
@@ -145,27 +113,15 @@ class _Reader:
         arrays.setdefault("region", np.broadcast_to(np.int32(NO_REGION), size))
         return Judgements(
             names=names,
-            based_on=self.based_on.pop(),
+            based_on=based_on,
             row_counts=self.posts.row_counts,
-            label_sources=dict(self.label_sources),
+            label_sources=dict(self.sides.label_sources),
             regions=regions,
             unknown_regions=unknown,
             unread_dates=list(dict.fromkeys(self.unread_dates))[:3],
             alike=np.broadcast_to(1.0, size),
             **arrays,
         )
-
-    def _put_people_first(self, arrays: dict[str, np.ndarray]) -> None:
-        """A person's label wins over a prediction, and a prediction that a person corrected over its probabilities."""
-        self.peoples_labels.finish()
-        label, side = arrays.pop("label"), arrays["side"]
-        too_coarse = arrays.pop("label_is_for_post") & (label != UNJUDGED) & (not self.peoples_labels.are_for_targets)
-        self.posts.row_counts.flag("a prediction for each candidate over one label for several", int(too_coarse.sum()))
-        is_labelled = arrays["is_labelled"] = (label != UNJUDGED) & ~too_coarse
-        arrays["is_corrected"] = are_corrected(side, arrays["p_against"], arrays["p_for"]) & ~is_labelled
-        side[is_labelled] = label[is_labelled]
-        certain = is_labelled | arrays["is_corrected"]
-        arrays["p_against"][certain], arrays["p_for"][certain] = side[certain] == NEGATIVE, side[certain] == POSITIVE
 
     def _arrays(self, table: pa.Table, start: int) -> dict[str, np.ndarray]:
         rows, candidate = self._targets(table)
@@ -196,7 +152,7 @@ class _Reader:
             of_rows["region"] = self.regions(table, "region")
             of_rows["location"] = self.locations(table, columns.column_called(table, *_LOCATION_NAMES))
         arrays = {name: values[rows] for name, values in of_rows.items()}
-        return arrays | self._judged(table, rows, candidate) | {"row": start + rows, "candidate": candidate}
+        return arrays | self.sides.read(table, rows, candidate) | {"row": start + rows, "candidate": candidate}
 
     def _targets(self, table: pa.Table) -> tuple[np.ndarray, np.ndarray]:
         """The row and the candidate of each judgement in a batch."""
@@ -210,41 +166,6 @@ class _Reader:
             self.strangers.update(pc.unique(targets.filter(pc.invert(is_blank(targets)))).to_pylist()[:20])
         rows, candidate = np.nonzero(named)
         return rows, candidate.astype(np.int16)
-
-    def _judged(self, table: pa.Table, rows: np.ndarray, candidate: np.ndarray) -> dict[str, np.ndarray]:
-        column = _judgement_column(self.posts, table)
-        self.based_on.add(column)
-        if column == "label":
-            self.label_sources.update(count_values(label_sources(table)))
-        side = np.full(len(rows), UNJUDGED, np.int8)
-        probabilities = np.full((2, len(rows)), np.nan, np.float32)
-
-        def fill(where: np.ndarray | slice, classes: pa.ChunkedArray, suffix: str) -> None:
-            side[where] = polarities(classes)[rows[where]]
-            if column == "prediction":
-                for at, one in enumerate((NEGATIVE, POSITIVE)):
-                    probabilities[at, where] = columns.probabilities(table, one, suffix)[rows[where]]
-
-        if column in table.column_names:
-            fill(slice(None), table[column], "")
-        for index, name in enumerate(self.election.names if self.election else []):
-            if column and (own := f"{column}_{name}") in table.column_names:  # written with --wide
-                is_theirs = candidate == index
-                if column == "label":
-                    classes = wide_labels(table, name)
-                else:
-                    classes = LabelReader(own, None).read(as_text(table[own]))
-                    # `prediction` has probabilities only where it was written the same for each candidate.
-                    was_changed = (side != UNJUDGED) & ~np.isnan(probabilities[0]) & (side != _likeliest(probabilities))
-                    is_theirs &= ~was_changed | (polarities(classes)[rows] != _likeliest(probabilities))
-                fill(is_theirs, classes, f"_{name}")
-        is_hard = np.isnan(probabilities).any(axis=0) | (side == UNJUDGED)
-        p_against, p_for = np.where(is_hard, [side == NEGATIVE, side == POSITIVE], probabilities)
-        arrays = {"side": side, "p_against": p_against, "p_for": p_for}
-        if column == "prediction":
-            label, is_for_post = self.peoples_labels.read(table, rows, candidate, [side, p_against, p_for])
-            return arrays | {"label": label, "label_is_for_post": is_for_post}
-        return arrays | {"is_labelled": (side != UNJUDGED) & by_people(table)[rows]}
 
     def _placed(
         self, cell: np.ndarray, location: np.ndarray, election: Election

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from elecbert.estimation.columns import NO_DAY, day_of
+from elecbert.estimation.gold.correction import GoldSample
 from elecbert.estimation.intervals import Shares
 from elecbert.estimation.rule import METHODS, Rule
 from elecbert.estimation.scoring import Scorer
@@ -15,17 +16,32 @@ from elecbert.estimation.votes import Votes
 _WINDOWS = (30, 7)
 
 
-def sensitivity(votes: Votes, judged: Shares, rule: Rule, scorer: Scorer) -> dict[str, Variant]:
-    """By the classifier's judgements, uncorrected. A choice that changes no post, or leaves none, has no row."""
+def sensitivity(
+    votes: Votes, shares: Shares, rule: Rule, scorer: Scorer, gold: GoldSample | None
+) -> tuple[dict[str, Variant], list[str]]:
+    """The table, and the choices that `gold` cannot stand for.
+
+    A choice that changes no post, or leaves none, is in neither.
+    """
     judgements = votes.judgements
-    table = {}
+    table, left_out = {}, []
     for name, other in _variants(votes, rule):
-        rows = other.rows(judgements)
+        rows = other.rows(judgements, classified_only=not (gold and gold.covers_unclassified))
         if not len(rows) or (name not in METHODS.values() and np.array_equal(rows, votes.rows)):
             continue
-        if (shares := judged if other == rule else Votes(judgements, other.method, rows).shares()).size:
-            table[name] = Variant(**vars(scorer.estimate(shares)), posts=int(judgements.count(rows).sum()))
-    return table
+        theirs = Votes(judgements, other.method, rows)
+        if other == rule:
+            found = shares
+        elif not gold or other.method == "volume":
+            found = theirs.shares()
+        elif gold.stands_for(theirs):
+            found = gold.within(theirs).shares
+        else:
+            left_out.append(name)
+            continue
+        if found.size:
+            table[name] = Variant(**vars(scorer.estimate(found)), posts=theirs.posts)
+    return table, left_out
 
 
 def _variants(votes: Votes, rule: Rule) -> Iterator[tuple[str, Rule]]:

@@ -51,6 +51,7 @@ class Group(Estimate):
     posts: int
     effective_size: float
     thin: bool
+    gold_labels: int | None = None
 
 
 @dataclass(kw_only=True)

@@ -70,7 +70,7 @@ def test_from_the_sample_to_a_corrected_share_and_groups():
     result = elecbert.voteshare(POSTS, ELECTION, gold=fill_in(drawn()), by="region")
     assert result.gold.uncorrected.intervals["Smith"][1] < 40
     for estimate in (result, *result.groups.values()):
-        assert 55 < estimate.intervals["Smith"][0] < 70 < estimate.intervals["Smith"][1] < 82
+        assert 55 < estimate.intervals["Smith"][0] < 70 < estimate.intervals["Smith"][1] < 85
     assert (result.gold.labels, result.gold.krippendorff_alpha, result.unmatched) == (300, None, {})
     assert "sampling error only" not in str(result)
     assert "more posts" in str(result)
@@ -81,7 +81,7 @@ def test_everything_at_once_is_plain_json(cli):
     election = write(
         "election.yaml", json.dumps(ELECTION | {"regions": {"North": {"seats": 2}, "South": {"seats": 1}}})
     )
-    votes = write("votes.csv", "region,candidate,votes\nNorth,Smith,6\nNorth,Jones,4\nSouth,Smith,4\nSouth,Jones,5\n")
+    votes = write("votes.csv", "region,candidate,votes\nNorth,Smith,6\nNorth,Jones,4\nSouth,Smith,3\nSouth,Jones,6\n")
     flags = ["--gold", fill_in(drawn()), "--prior", votes, "--results", votes, "--by", "region", "--json"]
     done = cli("voteshare", write_csv("posts.csv", POSTS), "--election", election, *flags)
     result = json.loads(done.out, parse_constant=pytest.fail)

@@ -13,14 +13,19 @@ from elecbert.estimation.gold.sampling import draw, inclusion_probabilities
 from elecbert.estimation.reading import read_judgements
 from elecbert.estimation.votes import Votes
 
-TRUE_SHARES = np.array([0.5, 0.35, 0.15])
+FAVOURITES = np.array([0.5, 0.35, 0.15])
+# Of an author's posts, 60 % praise their favourite, 20 % attack a rival, and 20 % only mention one.
+_PRAISE, _ATTACKS = 0.6 * FAVOURITES, 0.1 * (1 - FAVOURITES)
+_MENTIONS = _PRAISE + 2 * _ATTACKS
+_SUPPORT = _PRAISE + (1 - _MENTIONS[2] / _MENTIONS[1]) * np.array([_ATTACKS[1], _ATTACKS[0], 0])
+TRUE_SHARES = _SUPPORT / _SUPPORT.sum()
 THREE = Election.load({"date": "2031-05-11", "candidates": {name: [] for name in "ABC"}})
 TWO = Election.load({"date": "2031-05-11", "candidates": {name: [] for name in "AB"}})
 
 
 def population(random, authors):
     """C's few supporters post the most, and the classifier misses much of the praise for A."""
-    favourite = random.choice(3, authors, p=TRUE_SHARES)
+    favourite = random.choice(3, authors, p=FAVOURITES)
     posts = np.minimum(random.zipf(np.where(favourite == 2, 1.7, 2.6)), 300)
     author = np.repeat(np.arange(authors), posts)
     side = random.choice(3, len(author), p=[0.2, 0.2, 0.6])
@@ -48,9 +53,9 @@ def votes_in(table, election=THREE, column="prediction"):
     return Votes(judgements, "authors", np.arange(len(table)))
 
 
-def corrected(votes, side, chances, random):
-    at = draw(chances, random)
-    return PPI(votes, Labelled(at, side[at] == 0, side[at] == 2, chances[at]))
+def corrected(votes, side, probabilities, random):
+    at = draw(probabilities, random)
+    return PPI(votes, Labelled(at, side[at] == 0, side[at] == 2, probabilities[at]))
 
 
 def covers(shares):
@@ -110,12 +115,12 @@ def test_as_many_more_labels_as_it_asks_for_give_the_wanted_width():
     assert (first.labels_for(0.5), first.labels_for(0.005)) == (0, None)
 
 
-def test_chances_follow_the_weights_and_are_kept_by_the_draw():
-    chances = inclusion_probabilities(np.array([100.0, 4, 2, 1, 1]), 3)
-    assert chances == pytest.approx([1, 1, 0.5, 0.25, 0.25])
+def test_probabilities_follow_the_weights_and_are_kept_by_the_draw():
+    probabilities = inclusion_probabilities(np.array([100.0, 4, 2, 1, 1]), 3)
+    assert probabilities == pytest.approx([1, 1, 0.5, 0.25, 0.25])
     random = np.random.default_rng(0)
-    drawn = np.array([draw(chances, random) for _ in range(4000)])
-    assert np.bincount(drawn.ravel()) / 4000 == pytest.approx(chances, abs=0.02)
+    drawn = np.array([draw(probabilities, random) for _ in range(4000)])
+    assert np.bincount(drawn.ravel()) / 4000 == pytest.approx(probabilities, abs=0.02)
     assert all(len(set(one)) == 3 for one in drawn)
 
 
@@ -128,7 +133,8 @@ def test_it_agrees_with_ppi_python_where_a_share_is_a_plain_mean(seed):
     truth = (random.random(total) < 0.6).astype(float)
     chance = (0.75 * truth + random.normal(0.05, 0.3, total)).clip(0, 1).round(3)
     ids = {"id": np.arange(total), "target": ["A"] * total}
-    posts = pa.table(ids | {"prediction": ["positive"] * total, "p_positive": chance, "p_negative": 1 - chance})
+    predicted = np.where(chance > 0.5, "positive", "negative")
+    posts = pa.table(ids | {"prediction": predicted, "p_positive": chance, "p_negative": 1 - chance})
     gold = pa.table(ids | {"label": np.where(truth, "positive", "negative")})[:n]
     ours = elecbert.voteshare(posts, TWO, gold=gold)
 

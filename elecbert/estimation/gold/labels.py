@@ -22,7 +22,7 @@ from elecbert.election.definition import Election
 from elecbert.errors import ElecbertError, listing
 from elecbert.estimation import columns
 
-CHANCE_COLUMN, FRAME_COLUMN, SEED_COLUMN = "inclusion_probability", "drawn_from", "seed"
+PROBABILITY_COLUMN, FRAME_COLUMN, SEED_COLUMN = "inclusion_probability", "drawn_from", "seed"
 
 _ID_NAMES = ("id", "idstr", "tweetid", "commentid", "statusid", "postid")
 _CODER_COLUMN = re.compile(r"label|(label|coder|annotator|rater)(\d+|[a-z])(label)?")
@@ -38,7 +38,7 @@ class Rating:
     candidate: int | None  # None: whomever the post is about
     wording: int
     side: int
-    chance: float
+    probability: float
     drawn_from: float  # NaN where the file does not say
     seed: str
 
@@ -81,7 +81,7 @@ def _labelled_tables(
     source: Source, options: ReadOptions, label_map: str | Mapping[str, str | None] | None
 ) -> Iterator[tuple[pa.Table, np.ndarray]]:
     """Batches, each with a polarity for each row and coder."""
-    known = usual_names({}, "id", "post_id", "target", "text", "label") | {name_key(CHANCE_COLUMN)}
+    known = usual_names({}, "id", "post_id", "target", "text", "label") | {name_key(PROBABILITY_COLUMN)}
     readers: dict[str, LabelReader] = {}
     for table in source.tables(Request(options, known, _ID_NAMES, refuse_row, "--gold-encoding")):
         coders = [name for name in table.column_names if _CODER_COLUMN.fullmatch(name_key(name))]
@@ -120,14 +120,14 @@ def _rows(table: pa.Table) -> list[Any]:
             f"a labelled row has the id {lost[0]!r}, which is empty or damaged by a spreadsheet. "
             "Copy the ids from the sample again, as text."
         )
-    chances = np.ones(len(table))
-    if name := columns.column_called(table, name_key(CHANCE_COLUMN)):
-        chances = columns.numbers(table[name], name, may_be_large=False)
-        if not ((chances > 0) & (chances <= 1)).all():
+    probabilities = np.ones(len(table))
+    if name := columns.column_called(table, name_key(PROBABILITY_COLUMN)):
+        probabilities = columns.numbers(table[name], name, may_be_large=False)
+        if not ((probabilities > 0) & (probabilities <= 1)).all():
             raise ElecbertError(f"each labelled row needs an {name!r} above 0 and at most 1.")
     targets = pc.utf8_trim_whitespace(column("target", "candidate")).to_pylist()
     texts = pc.replace_substring_regex(column("text"), r"^'([-=+@\s])", r"\1")
     wordings = np.where(is_blank(texts), 0, columns.wordings(pa.table({"text": texts}))[0]).tolist()
     frames = columns.numbers(column(name_key(FRAME_COLUMN)), FRAME_COLUMN).tolist()
     seeds = column(SEED_COLUMN).to_pylist()
-    return list(zip(ids.to_pylist(), targets, wordings, chances.tolist(), frames, seeds, strict=True))
+    return list(zip(ids.to_pylist(), targets, wordings, probabilities.tolist(), frames, seeds, strict=True))

@@ -1,4 +1,4 @@
-"""Finding the posts that gold labels are for, the chance that each had of being drawn, and how far coders agree."""
+"""Finding the posts that gold labels are for, how likely each was to be drawn, and how far coders agree."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
@@ -26,6 +26,8 @@ class Matched:
     # How many coders gave each polarity to each row of each sample. Two samples may share a row and have one coder.
     tallies: np.ndarray
     unmatched_ids: list[str]
+    # For each sample, the rows that it was drawn from, and whether those were posts with no target.
+    frames: set[tuple[float, bool]]
 
 
 def match_gold(gold: Gold, votes: Votes) -> Matched:
@@ -51,21 +53,21 @@ def match_gold(gold: Gold, votes: Votes) -> Matched:
             f"No gold label is for a post that counts. Their ids, such as {listing(list(unmatched)[:3])}, must be the "
             "posts' `id` or `post_id`, with the same target."
         )
-    _refuse_other_posts(first, votes)
+    _refuse_other_texts(first, votes)
     places = list(tallies)
     counts, coders = (
         np.array([[one[side] for side in range(3)] for one in by.values()]) for by in (tallies, by_sample)
     )
     said = counts / counts.sum(axis=1, keepdims=True)
-    source, stated = np.array([(first[at].source, first[at].chance) for at in places]).T
-    chance = _chances(source.astype(int), stated, votes.weight[places] / votes.weight.sum())
-    return Matched(Labelled(np.array(places), said[:, NEGATIVE], said[:, POSITIVE], chance), coders, list(unmatched))
+    source, stated = np.array([(first[at].source, first[at].probability) for at in places]).T
+    probability = _pooled_probabilities(source.astype(int), stated, votes.weight[places] / votes.weight.sum())
+    labelled = Labelled(np.array(places), said[:, NEGATIVE], said[:, POSITIVE], probability)
+    frames = {(one.drawn_from, one.candidate is None) for one in first.values() if one.drawn_from > 0}
+    return Matched(labelled, coders, list(unmatched), frames)
 
 
-def _refuse_other_posts(ratings: Mapping[int, Rating], votes: Votes) -> None:
-    for drawn_from, is_of_posts in {
-        (one.drawn_from, one.candidate is None) for one in ratings.values() if one.drawn_from > 0
-    }:
+def refuse_smaller_frame(matched: Matched, votes: Votes) -> None:
+    for drawn_from, is_of_posts in matched.frames:
         counted = len(votes.rows)
         if is_of_posts:  # drawn with no election, so a post had one row however many it names
             counted = len(np.unique(post_keys(votes.judgements.post_id, votes.judgements.wording)[votes.rows]))
@@ -74,6 +76,9 @@ def _refuse_other_posts(ratings: Mapping[int, Rating], votes: Votes) -> None:
                 f"The gold sample was drawn from {drawn_from:,.0f} rows, and {counted:,} count here, so it cannot "
                 "stand for them. Give the posts, dates and --drop flags that `sample` had, or draw another."
             )
+
+
+def _refuse_other_texts(ratings: Mapping[int, Rating], votes: Votes) -> None:
     rows, wordings = votes.rows[list(ratings)], np.array([one.wording for one in ratings.values()], np.uint64)
     both = votes.judgements.has_text[rows] & (wordings > 0)
     if np.sum(both & (wordings != votes.judgements.wording[rows])) > both.sum() / 2:
@@ -95,8 +100,8 @@ def _places(rating: Rating, with_its_id: list[int], votes: Votes) -> list[int]:
     return [at for at, wording in zip(places, wordings, strict=True) if wording == rating.wording]
 
 
-def _chances(source: np.ndarray, stated: np.ndarray, weight: np.ndarray) -> np.ndarray:
-    """Stated chances are scaled until each file stands for all the posts, and then the files are pooled.
+def _pooled_probabilities(source: np.ndarray, stated: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """Stated probabilities are scaled until each file stands for all the posts, and then the files are pooled.
 
     That allows for rows left unlabelled, and for a further sample. A file that states none is a simple random sample.
     """

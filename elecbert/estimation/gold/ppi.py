@@ -13,7 +13,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from elecbert.errors import ElecbertError
 from elecbert.estimation.intervals import Shares, Z, normalised, wilson
 from elecbert.estimation.judgements import numbered
 from elecbert.estimation.votes import Votes
@@ -28,12 +27,22 @@ _UNSEEN_MISTAKES = 3
 
 @dataclass(frozen=True)
 class Labelled:
-    """The sample. Each array has an entry for each labelled judgement."""
+    """The sample. Each array has an entry for each labelled post and candidate."""
 
     at: np.ndarray  # its place among the votes
     against: np.ndarray  # the part of its coders who said so
     in_favour: np.ndarray
-    chance: np.ndarray  # of its being in the sample
+    probability: np.ndarray  # of its being in the sample
+
+
+@dataclass(frozen=True)
+class _Ratio:
+    """One candidate's share. The first three have the numerator and the denominator on their first axis."""
+
+    truth: np.ndarray
+    predicted: np.ndarray  # for the sample
+    predicted_means: np.ndarray  # over all the posts
+    transfer_error: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -50,27 +59,41 @@ class _Fit:
 
 
 class PPI:
-    def __init__(self, votes: Votes, labelled: Labelled) -> None:
+    """With no label that takes a side, the shares are unknown."""
+
+    def __init__(self, votes: Votes, labelled: Labelled, uses_classifier: bool = True) -> None:
         self._labelled, at = labelled, labelled.at
-        self._weight = normalised(votes.weight[at] / labelled.chance)
+        self.labels = len(at)
+        self._alone = self._fits = [_Fit(1 / votes.contestants, 0.0, math.inf, math.inf, 0.0)] * votes.contestants
+        candidate = votes.candidate[at]
+        truths = [
+            votes.backing(whom, candidate, labelled.against, labelled.in_favour) for whom in range(votes.contestants)
+        ]
+        if not (true_total := np.sum(truths, axis=0)).any():
+            return
+
+        self._weight = normalised(votes.weight[at] / labelled.probability)
         self._author = numbered(votes.cluster[at])
         everyone = normalised(votes.weight)
-        self._author_weight = np.bincount(votes.cluster, everyone)[votes.cluster[at]]
+        of_authors = np.bincount(votes.cluster, everyone)
+        self._author_weight = of_authors[votes.cluster[at]]
+        # Kish's size. An account that outweighs the rest may well be missing from the sample.
+        self._most_voters = 1 / (of_authors @ of_authors)
+        attacks = np.bincount(candidate, self._weight * labelled.against, votes.contestants)
+        transfer_error = votes.transfer_error(attacks, normalised(np.array(truths) @ self._weight))
 
-        contestants = len(votes.judgements.names)
-        sides = (votes.candidate[at], labelled.against, labelled.in_favour)
-        truths = [votes.backing(whom, *sides) for whom in range(contestants)]
-        true_total, judged_total = np.sum(truths, axis=0), votes.sided()
-        if not true_total.any():
-            raise ElecbertError("No gold label supports a candidate, so there is no share. Label more posts.")
-        self._alone: list[_Fit] = []
-        self._fits: list[_Fit] = []
+        predicted_total = votes.sided()
+        self._alone, self._fits = [], []
         for whom, truth in enumerate(truths):
-            judged = (votes.support(whom), judged_total)
-            means = np.array([everyone @ one for one in judged])
-            alone, tuned = self._fit(np.array([truth, true_total]), np.array([one[at] for one in judged]), means)
-            self._alone.append(alone)
-            self._fits.append(tuned)
+            predicted = (votes.support(whom), predicted_total)
+            ratio = _Ratio(
+                np.array([truth, true_total]),
+                np.array([one[at] for one in predicted]),
+                np.array([everyone @ one for one in predicted]),
+                transfer_error[candidate, whom],
+            )
+            self._alone.append(alone := self._at_power(0.0, ratio))
+            self._fits.append(self._tuned(alone, ratio) if uses_classifier else alone)
 
     @property
     def shares(self) -> Shares:
@@ -87,7 +110,7 @@ class PPI:
     def labels_for(self, width: float) -> int | None:
         """About how many more labels make every interval this narrow. None if labelling every post would not."""
         n = len(self._weight)
-        labelled_part = float(np.average(self._labelled.chance, weights=self._weight**2))
+        labelled_part = float(np.average(self._labelled.probability, weights=self._weight**2))
         needed = float(n)
         for fit in self._fits:
             if (now := float(np.ptp(fit.interval))) <= width:
@@ -99,39 +122,38 @@ class PPI:
             needed = max(needed, n / (labelled_part + (1 - labelled_part) * room / fit.labelling_variance))
         return math.ceil(needed) - n
 
-    def _fit(self, truth: np.ndarray, judged: np.ndarray, means: np.ndarray) -> tuple[_Fit, _Fit]:
-        """By the labels alone, and tuned. The first axis is the ratio's numerator and denominator."""
-        alone = self._at_power(0.0, truth, judged, means)
-        true_terms, judged_terms = (self._by_author(one[0] - alone.share * one[1]) for one in (truth, judged))
-        if len(true_terms) < _FEWEST_TO_TUNE or (spread := judged_terms @ judged_terms) < 1e-18:
-            return alone, alone
-        tuned = self._at_power(float(np.clip(true_terms @ judged_terms / spread, 0, _MOST_POWER)), truth, judged, means)
-        return alone, tuned if np.ptp(tuned.interval) < np.ptp(alone.interval) else alone
+    def _tuned(self, alone: _Fit, ratio: _Ratio) -> _Fit:
+        true, predicted = (self._by_author(one[0] - alone.share * one[1]) for one in (ratio.truth, ratio.predicted))
+        if len(true) < _FEWEST_TO_TUNE or (spread := predicted @ predicted) < 1e-18:
+            return alone
+        tuned = self._at_power(float(np.clip(true @ predicted / spread, 0, _MOST_POWER)), ratio)
+        return tuned if np.ptp(tuned.interval) < np.ptp(alone.interval) else alone
 
-    def _at_power(self, power: float, truth: np.ndarray, judged: np.ndarray, means: np.ndarray) -> _Fit:
-        mistakes = truth - power * judged
-        given, total = mistakes @ self._weight + power * means
+    def _at_power(self, power: float, ratio: _Ratio) -> _Fit:
+        truth, mistakes = ratio.truth, ratio.truth - power * ratio.predicted
+        given, total = mistakes @ self._weight + power * ratio.predicted_means
         if power and not 0 < given < total:
             return _Fit(0.5, power, math.inf, math.inf, 0.0)
         share = given / total
         terms = self._by_author(mistakes[0] - share * mistakes[1])
-        unseen = (_UNSEEN_MISTAKES / Z) ** 2 * np.mean((1 - self._labelled.chance) * self._weight**2)
+        unseen = (_UNSEEN_MISTAKES / Z) ** 2 * ((1 - self._labelled.probability) @ self._weight**3)
         freedom = max(len(terms) - 1 - bool(power), 1)
         labelling = max(terms @ terms * len(terms) / freedom, unseen) / total**2
         # Few authors have two posts in the sample, so this takes the worst case: that an author's posts all agree.
-        sampling = (self._weight * self._author_weight) @ (truth[0] - share * truth[1]) ** 2 / total**2
+        influence = truth[0] - share * truth[1] + ratio.transfer_error
+        sampling = (self._weight * self._author_weight) @ influence**2 / total**2
         sided = np.bincount(self._author, self._weight * truth[1])
         size = voices = sided.sum() ** 2 / (sided @ sided)
         if 0 < share < 1 and labelling + sampling:
             size = share * (1 - share) / (labelling + sampling)
         if len(terms) < _FEWEST_TO_TUNE:
             size = min(size, voices)
-        return _Fit(float(share), power, float(labelling), float(sampling), float(size))
+        return _Fit(float(share), power, float(labelling), float(sampling), float(min(size, self._most_voters)))
 
     def _by_author(self, values: np.ndarray) -> np.ndarray:
         """Terms whose squares add up to the variance of the sample's weighted mean of `values`."""
         centred = self._weight * (values - self._weight @ values)
-        return np.bincount(self._author, np.sqrt(1 - self._labelled.chance) * centred)
+        return np.bincount(self._author, np.sqrt(1 - self._labelled.probability) * centred)
 
 
 def _shares(fits: list[_Fit]) -> Shares:

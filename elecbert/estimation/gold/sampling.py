@@ -14,9 +14,11 @@ from elecbert.data.sources import PostsLike
 from elecbert.data.writing.writer import Writer
 from elecbert.election.definition import Election, ElectionLike
 from elecbert.election.posts import Posts
-from elecbert.errors import ElecbertError, plain_errors
+from elecbert.errors import ElecbertError, listing, plain_errors
 from elecbert.estimation.gold.codebook import write_for_coders
-from elecbert.estimation.gold.labels import CHANCE_COLUMN, FRAME_COLUMN, SEED_COLUMN
+from elecbert.estimation.gold.labels import FRAME_COLUMN, PROBABILITY_COLUMN, SEED_COLUMN
+from elecbert.estimation.groups import GROUPINGS, group_keys, nothing_to_group, votes_by
+from elecbert.estimation.intervals import normalised
 from elecbert.estimation.reading import read_judgements
 from elecbert.estimation.rule import DayLike, Rule
 from elecbert.estimation.votes import Votes
@@ -49,6 +51,7 @@ def sample(
     election: ElectionLike | None = None,
     about: str | Sequence[str] | None = None,
     seed: int = 0,
+    by: str | Sequence[str] | None = None,
     method: str = "authors",
     since: DayLike = None,
     until: DayLike = None,
@@ -57,7 +60,10 @@ def sample(
     weight_column: str | None = None,
     **options: Unpack[ReadOptions],
 ) -> Sampled:
-    """Draw `n` (post, target) rows, each with a chance in proportion to its weight in the share."""
+    """Draw `n` (post, target) rows, each with a probability in proportion to its weight in the share.
+
+    With `by`, half of them are spread evenly over the days, weeks or regions instead.
+    """
     if n < 1 or seed < 0:
         raise ElecbertError("-n must be 1 or more, and --seed 0 or more.")
     writer = Writer(out, spreadsheet=True)
@@ -66,8 +72,14 @@ def sample(
         raise ElecbertError(f"{out} is already there, and may hold people's labels. Write to another name.")
     contest = Election.load(election) if election else None
     rule = Rule.of(contest, method, since, until, drop_retweets, drop_copies)
+    groupings = [by] if isinstance(by, str) else list(dict.fromkeys(by or []))
+    if unknown := [one for one in groupings if one not in GROUPINGS]:
+        raise ElecbertError(f"Cannot group by {listing(unknown)}: the choices are {listing(GROUPINGS)}.")
+    if "region" in groupings and not contest:
+        raise ElecbertError("--by region needs --election, which says what the regions are.")
     reader = Posts(posts, options, election=contest, about=about, out=out)
-    judgements = read_judgements(reader, weight_column)
+    judgements = read_judgements(reader, weight_column, regions="region" in groupings)
+    rule.check_dates(judgements)
     rows = rule.rows(judgements, reader.row_counts)
     reader.row_counts.add_left_out(
         "empty", judgements.names, judgements.count(rows[~judgements.has_text[rows]]).tolist()
@@ -76,8 +88,9 @@ def sample(
     if not len(rows):
         raise ElecbertError(f"There is nothing to sample. {'. '.join(reader.row_counts.lines())}.")
 
-    chances = inclusion_probabilities(Votes(judgements, rule.method, rows).weight, n)
-    drawn = draw(chances, np.random.default_rng(seed))
+    probabilities = inclusion_probabilities(allocation(Votes(judgements, rule.method, rows), groupings), n)
+    strata = [group_keys(judgements, rows, one)[0] for one in groupings]
+    drawn = draw(probabilities, np.random.default_rng(seed), strata)
     found = _rows_at(reader.again(), judgements.row[rows[drawn]])
     table = pa.table(
         {
@@ -87,7 +100,7 @@ def sample(
             ),
             "text": found["text"],
             "label": pa.nulls(len(drawn), pa.string()),
-            CHANCE_COLUMN: chances[drawn],
+            PROBABILITY_COLUMN: probabilities[drawn],
             FRAME_COLUMN: np.full(len(drawn), len(rows)),
             SEED_COLUMN: pa.repeat(str(seed), len(drawn)),
         }
@@ -100,24 +113,45 @@ def sample(
     return Sampled(**vars(reader.row_counts), out=str(path), rows=len(table), drawn_from=len(rows), seed=seed)
 
 
+def allocation(votes: Votes, groupings: Sequence[str]) -> np.ndarray:
+    """Each row's part of the sample. With groups, half is as the whole would want it and half as they would.
+
+    So no estimate's variance is more than doubled, and a post that is in no group can still be drawn.
+    """
+    if not groupings:
+        return votes.weight
+    parts = normalised(votes.weight) * len(groupings)
+    for by in groupings:
+        if not (groups := [group for _, group in votes_by(votes, by)]):
+            raise nothing_to_group(by)
+        for group in groups:
+            parts[np.searchsorted(votes.rows, group.rows)] += normalised(group.weight) / len(groups)
+    return parts
+
+
 def inclusion_probabilities(weights: np.ndarray, n: int) -> np.ndarray:
     """In proportion to `weights` and adding up to `n`, except that none can pass 1."""
-    chances, is_open = np.ones(len(weights)), np.full(len(weights), n < len(weights))
+    probabilities, is_open = np.ones(len(weights)), np.full(len(weights), n < len(weights))
     while is_open.any():
-        chances[is_open] = weights[is_open] * (n - np.sum(~is_open)) / weights[is_open].sum()
-        if chances.max() <= 1:
+        probabilities[is_open] = weights[is_open] * (n - np.sum(~is_open)) / weights[is_open].sum()
+        if probabilities.max() <= 1:
             break
-        is_open &= chances < 1
-        chances = chances.clip(max=1)
-    return chances
+        is_open &= probabilities < 1
+        probabilities = probabilities.clip(max=1)
+    return probabilities
 
 
-def draw(chances: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Systematic sampling along a shuffled list, which keeps each chance exactly. Any first part is a sample too."""
-    order = random.permutation(len(chances))
-    ends = np.cumsum(chances[order])
-    marks = random.random() + np.arange(round(ends[-1]))
-    return random.permutation(order[np.searchsorted(ends, marks).clip(max=len(order) - 1)])
+def draw(probabilities: np.ndarray, random: np.random.Generator, strata: Sequence[np.ndarray] = ()) -> np.ndarray:
+    """Systematic sampling along a list that is shuffled within `strata`, which keeps each probability exactly.
+
+    The sample is shuffled too, so that any first part of it is a sample.
+    """
+    order = random.permutation(len(probabilities))
+    if strata:
+        order = order[np.lexsort([keys[order] for keys in strata])]
+    ends = np.cumsum(probabilities[order])
+    points = random.random() + np.arange(round(ends[-1]))
+    return random.permutation(order[np.searchsorted(ends, points).clip(max=len(order) - 1)])
 
 
 def _rows_at(posts: Posts, places: np.ndarray) -> pa.Table:

@@ -1,0 +1,107 @@
+"""A labelled sample among the posts that it stands for, and its estimates for any part of them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from elecbert.errors import ElecbertError
+from elecbert.estimation.gold.labels import Gold
+from elecbert.estimation.gold.matching import match_gold, refuse_smaller_frame
+from elecbert.estimation.gold.ppi import PPI, Labelled
+from elecbert.estimation.groups import Part, votes_by
+from elecbert.estimation.intervals import ENOUGH, Shares, normalised
+from elecbert.estimation.judgements import UNJUDGED, Judgements
+from elecbert.estimation.rule import Rule
+from elecbert.estimation.votes import Votes
+
+
+class GoldSample:
+    """`votes` are those that it stands for. Unclassified posts are among them if any has a label."""
+
+    def __init__(self, gold: Gold, judgements: Judgements, rule: Rule) -> None:
+        self.votes = Votes(judgements, rule.method, rule.rows(judgements, classified_only=False))
+        self.matched = match_gold(gold, self.votes)
+        is_unclassified = judgements.side[self.votes.rows] == UNJUDGED
+        self.covers_unclassified = bool(is_unclassified[self.matched.labelled.at].any())
+        if is_unclassified.any() and not self.covers_unclassified:
+            self.votes = Votes(judgements, rule.method, self.votes.rows[~is_unclassified])
+            self.matched = match_gold(gold, self.votes)
+        refuse_smaller_frame(self.matched, self.votes)
+
+        self._labelled = self._post_stratified(self.matched.labelled)
+        self._rows = self.votes.rows[self._labelled.at]
+        self.uses_classifier = self._is_like_the_rest()
+        self.whole = PPI(self.votes, self._labelled, self.uses_classifier)
+        if not self.whole.shares.size:
+            raise ElecbertError("No gold label supports a candidate, so there is no share. Label more posts.")
+
+    def _post_stratified(self, labelled: Labelled) -> Labelled:
+        """Unclassified posts keep their true weight, though coders may have skipped those in another language."""
+        if not self.covers_unclassified:
+            return labelled
+        weight = normalised(self.votes.weight)
+        stratum = (self.votes.judgements.side[self.votes.rows] == UNJUDGED).astype(np.int8)
+        theirs = stratum[labelled.at]
+        found = np.bincount(theirs, weight[labelled.at] / labelled.probability)[theirs]
+        return replace(
+            labelled, probability=(labelled.probability * found / np.bincount(stratum, weight)[theirs]).clip(max=1)
+        )
+
+    def _is_like_the_rest(self) -> bool:
+        """Whether people had a hand in the sampled posts' classes about as often as in the others'.
+
+        If the gold labels were also copied into the file, the sample would show a classifier that never errs.
+        """
+        judgements, at = self.votes.judgements, self._labelled.at
+        is_peoples = (judgements.is_labelled | judgements.is_corrected)[self.votes.rows]
+        weight = normalised(self.votes.weight[at] / self._labelled.probability)
+        expected = normalised(self.votes.weight) @ is_peoples
+        variance = expected * (1 - expected) * (weight @ weight)
+        return bool((weight @ is_peoples[at] - expected) ** 2 <= 3**2 * variance + 1e-12)
+
+    def within(self, votes: Votes) -> PPI:
+        """For some of these votes, perhaps weighted in another way."""
+        at = np.searchsorted(votes.rows, self._rows).clip(max=len(votes.rows) - 1)
+        inside, whole = votes.rows[at] == self._rows, self._labelled
+        labelled = Labelled(at[inside], whole.against[inside], whole.in_favour[inside], whole.probability[inside])
+        return PPI(votes, labelled, self.uses_classifier)
+
+    def stands_for(self, votes: Votes) -> bool:
+        """Not if they have posts that could not be drawn, or their weight is on posts that hardly could."""
+        at = np.searchsorted(self.votes.rows, votes.rows).clip(max=len(self.votes.rows) - 1)
+        if not np.array_equal(self.votes.rows[at], votes.rows):
+            return False
+        design_effect = np.sum(normalised(votes.weight) ** 2 / normalised(self.votes.weight[at]))
+        labels = np.isin(self._rows, votes.rows).sum()
+        return bool(labels and labels / design_effect >= min(ENOUGH, labels / 2))
+
+    def parts(self, by: str, classified: dict[str, Shares], all_classified: Shares) -> dict[str, Part]:
+        """Each group by its own labels. `classified` has the classifier's shares, for groups with few."""
+        groups = {name: (votes.posts, self.within(votes)) for name, votes in votes_by(self.votes, by)}
+        if not groups:
+            return {}
+        departures = np.array([classified.get(name, all_classified).values - all_classified.values for name in groups])
+        estimates = pooled([ppi.shares for _, ppi in groups.values()], self.whole.shares.values, departures)
+        return {
+            name: Part(shares, posts, ppi.labels)
+            for (name, (posts, ppi)), shares in zip(groups.items(), estimates, strict=True)
+        }
+
+
+def pooled(direct: list[Shares], whole: np.ndarray, departures: np.ndarray) -> list[Shares]:
+    """Fay-Herriot: a thin group is drawn toward the whole, plus its departure from the whole by the classifier.
+
+    The groups' labels decide how far those departures are believed, and how much the groups differ beyond them.
+    A group that is not thin keeps its direct estimate, and every group its direct interval. A model's interval would
+    cover on average, but not for the one group in which the classifier errs otherwise.
+    """
+    sizes = np.array([one.size for one in direct])
+    values = np.array([one.values for one in direct])
+    spread = sizes @ np.sum(departures**2, axis=1)
+    slope = np.clip(sizes @ np.sum(departures * (values - whole), axis=1) / spread, 0, 1) if spread > 1e-12 else 1
+    synthetic = normalised((whole + slope * departures).clip(0))
+    misses = np.sum((values - synthetic) ** 2, axis=1)
+    noise = np.maximum(1 - np.sum(synthetic**2, axis=1), 1e-9)  # the variance of one voter
+    between = max(sizes @ misses - noise[sizes > 0].sum(), 0) / max(sizes.sum(), 1)
+    own_parts = np.maximum(sizes / ENOUGH, sizes * between / (sizes * between + noise))
+    return [one.toward(other, own) for one, other, own in zip(direct, synthetic, own_parts, strict=True)]
