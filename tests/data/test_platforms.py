@@ -44,6 +44,8 @@ def captured(data):
 EXPORTS = {
     "Reddit comment": COMMENT,
     "Reddit link": {"id": "7", "author": "ann", "created_utc": f"{EPOCH}", "title": SAID, "selftext": ""},
+    "Reddit link, from pandas": COMMENT | {"body": None, "title": SAID, "selftext": None},
+    "Reddit comment, from pandas": COMMENT | {"title": None, "selftext": None},
     "Reddit listing": {"kind": "Listing", "data": {"children": [{"kind": "t1", "data": COMMENT | {"replies": ""}}]}},
     "Pushshift page": {"data": [COMMENT], "metadata": {"query": "smith or jones"}},
     "Telegram message": [MESSAGE | {"text": ["Smith is ", {"type": "bold", "text": "wonderful"}]}],

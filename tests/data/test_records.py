@@ -48,6 +48,8 @@ SHAPES = {
     "an encoded message": "\n".join(json.dumps({"offset": 1, "message": json.dumps(r)}) for r in RECORDS),
     "JavaScript": f"window.YTD.tweets.part0 = {json.dumps([{'tweet': record} for record in RECORDS], indent=1)}",
     "JavaScript on a line": f"const posts = {json.dumps(RECORDS)};\n",
+    "lines under a comment": f"// exported in May\n{LINES}",
+    "fenced": f"```json\n{json.dumps(RECORDS, indent=1)}\n```",
     "MongoDB": "\n".join(json.dumps(r | {"id": {"$numberLong": str(r["id"])}, "_id": {"$oid": "a"}}) for r in RECORDS),
 }
 

@@ -13,16 +13,19 @@ from elecbert.data.options import MAX_JSON_DEPTH, Request
 from elecbert.errors import ElecbertError
 
 _ASSIGNMENT = r"(?:(?:export\s+)?(?:var|let|const)\s+)?[A-Za-z_$][\w$.]*\s*=|export\s+default\b"
+# A fence is what is left when JSON is copied out of Markdown.
+_COMMENTS = ("//", "#", "```")
 _SCRIPT = re.compile(rf"(?:{_ASSIGNMENT})\s*(?:[\[{{]|$)")
-_BETWEEN_DOCUMENTS = re.compile(rf"(?:[\s,;]+|{_ASSIGNMENT})*")
+_BETWEEN_DOCUMENTS = re.compile(rf"(?:[\s,;]+|(?:{'|'.join(_COMMENTS)})[^\n]*|{_ASSIGNMENT})*")
 _ENCODED = re.compile(r'[\s\["\\]*\{(?:\s|\\+n)*\\*"[^"]*"\s*:')
 _ENCODED_POST = re.compile(r'"(?:full_?)?(?:text|body|message|content|selftext|caption)"\s*:', re.IGNORECASE)
-_NEEDS_CONVERSION = re.compile(r'"(?:\$(?:date|oid|number)|\[?\{\\")')
+_TYPED_VALUE = re.compile(r'\$(?:date|oid|number\w+)"')
 
 
 def values_in(open_text: Opener, request: Request) -> Iterator[tuple[str, Any]]:
     """Each value with its place, whatever the extension says."""
-    first, *others = [line.strip() for line in islice(filter(str.strip, lines_of(open_text)), 3)] or [""]
+    filled = (line for line in map(str.strip, lines_of(open_text)) if line and not line.startswith(_COMMENTS))
+    first, *others = list(islice(filled, 3)) or [""]
     is_left_open = first.startswith(("[", "{")) and not _is_closed(first)
     if _SCRIPT.match(first) or (is_left_open and not (len(others) == 2 and all(map(_is_closed, others)))):
         return _documents("".join(lines_of(open_text)))
@@ -43,7 +46,8 @@ def values_in_lines(lines: Iterable[str], request: Request) -> Iterator[tuple[st
                 if end < len(text):
                     raise ValueError("Extra data")
             except ValueError as error:
-                request.reject(place, f"it is not JSON ({getattr(error, 'msg', error)})", line)
+                if not line.startswith(_COMMENTS):
+                    request.reject(place, f"it is not JSON ({getattr(error, 'msg', error)})", line)
             else:
                 yield place, value
 
@@ -106,4 +110,4 @@ _CONVERTING = json.JSONDecoder(strict=False, parse_constant=lambda _: None, obje
 
 def _decoder_for(text: str) -> json.JSONDecoder:
     """A hook on every object is slow, and few files need one."""
-    return _CONVERTING if ("$" in text or '{\\"' in text) and _NEEDS_CONVERSION.search(text) else _PLAIN
+    return _CONVERTING if '{\\"' in text or ("$" in text and _TYPED_VALUE.search(text)) else _PLAIN

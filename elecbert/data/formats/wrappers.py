@@ -50,7 +50,7 @@ class Unwrapper:
         if isinstance(value, dict):
             if (posts := platform_posts(value, self._request.skip, wanted)) is not None:
                 yield from posts
-            elif not _NESTED.isdisjoint(map(type, value.values())) and (parts := self._parts(value, position, wanted)):
+            elif not _is_flat(value) and (parts := self._parts(value, position, wanted)):
                 for path, part in parts:
                     yield from self._records_in_part(value, path, part, place, wanted)
             elif value:
@@ -76,7 +76,9 @@ class Unwrapper:
             items = rows
         are_texts = not all(map(is_encoded, items))  # one post that quotes JSON is still a post
         for number, item in enumerate(items, 1):
-            if item is None or isinstance(item, int | float) or (are_texts and isinstance(item, str)):
+            if isinstance(item, dict) and item and not wanted and _is_flat(item) and not shape_of(item):
+                yield item  # the usual case, kept quick
+            elif item is None or isinstance(item, int | float) or (are_texts and isinstance(item, str)):
                 yield {"text": item}
             else:
                 yield from self._records(item, f"{place}, item {number}", "item", wanted)
@@ -172,6 +174,10 @@ class Unwrapper:
     def _is_text_in_pieces(self, path: str, items: list[Any]) -> bool:
         key = path.rpartition(".")[2]
         return bool(items) and (key == "runs" or (self._is_text_key(key) and _key(key) not in _WRAPPERS))
+
+
+def _is_flat(record: Record) -> bool:
+    return _NESTED.isdisjoint(map(type, record.values()))
 
 
 def _likeliest(lists: list[tuple[str, Any]], record: Record) -> list[tuple[str, Any]]:

@@ -18,7 +18,7 @@ from elecbert.data.platforms import (
     youtube,
 )
 from elecbert.data.platforms.paths import Record, value_at
-from elecbert.data.platforms.shape import Post, Shape
+from elecbert.data.platforms.shape import Post, Shape, top_key
 
 __all__ = ["Post", "Record", "platform_posts", "shape_of"]
 
@@ -36,6 +36,8 @@ SHAPES = (
     *facebook.SHAPES,
     *doccano.SHAPES,
 )
+_OWN_KEYS = frozenset({"post_id", "text"})
+_SIGN_KEYS = _OWN_KEYS | {top_key(part) for shape in SHAPES for sign in shape.signs for part in sign}
 
 
 def platform_posts(
@@ -60,7 +62,7 @@ def platform_posts(
 
 
 def shape_of(record: Record) -> Shape | None:
-    for shape, tests in _possible_signs(tuple(record)):
+    for shape, tests in _possible_signs(_SIGN_KEYS.intersection(record)):
         for test in tests:
             if not test(record):
                 break
@@ -70,16 +72,14 @@ def shape_of(record: Record) -> Shape | None:
 
 
 @lru_cache(maxsize=1024)
-def _possible_signs(keys: tuple[str, ...]) -> list[tuple[Shape, list[Callable[[Record], bool]]]]:
+def _possible_signs(keys: frozenset[str]) -> list[tuple[Shape, list[Callable[[Record], bool]]]]:
     """A file has few sets of top-level keys, and each rules out nearly every shape."""
-    present = set(keys)
-    is_own_output = {"post_id", "text"} <= present
+    is_own_output = keys >= _OWN_KEYS
     return [
         (shape, tests)
         for shape in SHAPES
         if shape.is_labelling_tool or not is_own_output
-        for needed, tests in shape.tests
-        if needed <= present
+        for tests in shape.tests_for(keys)
     ]
 
 

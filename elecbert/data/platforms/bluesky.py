@@ -22,7 +22,7 @@ _FIELDS: Fields = {
 def _posts(view: Record) -> Iterator[Record]:
     yield from objects_at(view, "posts")
     for post in objects_at(view, "post"):
-        if value_at(view, "reason.by"):
+        if isinstance(view.get("reason"), dict) and view["reason"].get("by"):
             reposter = value_at(view, "reason.by.did") or value_at(view, "reason.by.handle")
             repost = {"uri": f"{post.get('uri')}#{reposter}", "subject": post.get("uri")}
             post = post | {"reason": repost | {key: value for key, value in view["reason"].items() if value}}

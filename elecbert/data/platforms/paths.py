@@ -36,6 +36,8 @@ def objects_at(record: Any, *paths: str) -> list[Record]:
 
 def value_at(record: Any, path: str) -> Any:
     """The first of `values_at`, or None. Most paths meet no list, and are followed without making one."""
+    if path.isidentifier() and isinstance(record, dict) and not isinstance(value := record.get(path), list):
+        return value
     value = record
     for key, condition in steps_of(path):
         value = value.get(key) if isinstance(value, dict) else None

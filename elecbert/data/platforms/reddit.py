@@ -20,8 +20,8 @@ def _joined(*texts: Any) -> str:
 def _why_no_post(post: Record) -> str | None:
     if "children" in post and "created_utc" not in post:
         return "links to comments that were not fetched"
-    texts = [post["body"]] if "body" in post else [post.get("title"), post.get("selftext")]
-    return "deleted or removed" if any(map(_is_gone, texts)) and not _joined(*texts) else None
+    is_gone = _is_gone(post.get("body") or post.get("title")) and not _joined(post.get("selftext"))
+    return "deleted or removed" if is_gone else None
 
 
 def _things(thing: Record) -> Iterator[Record]:
@@ -33,31 +33,32 @@ def _things(thing: Record) -> Iterator[Record]:
             yield from _things(child)
 
 
-def _fields(*text: str | Computed) -> Fields:
-    return {
-        "id": ("id",),
-        "text": text,
-        "author": (Computed(("author",), lambda name: None if _is_gone(name) else name),),
-        "created_at": ("created_utc",),
-    }
-
-
-_SUBMISSION = Computed(("title", "selftext"), _joined)
+_FIELDS: Fields = {
+    "id": ("id",),
+    "text": ("body", Computed(("title", "selftext"), _joined)),
+    "author": (Computed(("author",), lambda name: None if _is_gone(name) else name),),
+    "created_at": ("created_utc",),
+}
 _REDUNDANT = ("body_html", "selftext_html", "created")
 
 SHAPES = (
     Shape(
         "Reddit",
-        signs=(("created_utc", "title", "selftext"), ("created_utc", "title", "is_self")),
-        fields=_fields(_SUBMISSION),
+        signs=(
+            ("created_utc", "selftext"),
+            ("created_utc", "title", "is_self"),
+            # Beside a title, `body` may be a script's name for a submission's text.
+            ("created_utc", "body", "!title"),
+            ("created_utc", "body", "parent_id"),
+        ),
+        fields=_FIELDS,
         why_no_post=_why_no_post,
         redundant=_REDUNDANT,
     ),
-    Shape("Reddit", (("created_utc", "body"),), _fields("body"), why_no_post=_why_no_post, redundant=_REDUNDANT),
     Shape(
         "Reddit",
         signs=tuple((f"kind={kind}", "data") for kind in ("Listing", "t1", "t3", "more")),
-        fields=_fields("body", _SUBMISSION),
+        fields=_FIELDS,
         posts=_things,
         why_no_post=_why_no_post,
         redundant=(*_REDUNDANT, "replies"),

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from elecbert.data.platforms.paths import Record, objects_at, steps_of, value_at
@@ -54,7 +54,8 @@ def with_replies(path: str) -> Callable[[Record], Iterator[Record]]:
 class Shape:
     platform: str
     # A record has this shape if it has all the paths of any one of these.
-    # `key=value` asks for that value, and `key[]` for a list of strings, even an empty one.
+    # A top-level key counts even if it is null. `!key` asks for its absence, `key=value` for that value, and `key[]`
+    # for a list of strings.
     signs: tuple[tuple[str, ...], ...]
     # Of several paths, the first that leads to a value wins.
     fields: Fields
@@ -67,10 +68,11 @@ class Shape:
     # Labelling tools hand back whatever they were given, which may be elecbert's own output.
     is_labelling_tool: bool = False
 
-    @cached_property
-    def tests(self) -> list[tuple[set[str], list[Callable[[Record], bool]]]]:
-        """For each sign, the top-level keys that it needs and a test of each of its parts."""
-        return [({re.split(r"[.=[]", part)[0] for part in sign}, list(map(_test_of, sign))) for sign in self.signs]
+    def tests_for(self, keys: frozenset[str]) -> Iterator[list[Callable[[Record], bool]]]:
+        """For each sign that a record with these top-level keys may show, what is left to test."""
+        for sign in self.signs:
+            if all((top_key(part) in keys) != part.startswith("!") for part in sign):
+                yield [_test_of(part) for part in sign if not part.lstrip("!").isidentifier()]
 
     @cached_property
     def _sources(self) -> list[tuple[str, list[tuple[str | Computed, tuple[str, str]]]]]:
@@ -90,19 +92,26 @@ class Shape:
         for name, sources in self._sources:
             for source, origin in sources:
                 value = value_at(raw, source) if isinstance(source, str) else source(raw)
-                if value is not None and not isinstance(value, dict):
+                if value is not None and value == value and not isinstance(value, dict):  # pandas' NaN is missing
                     post[name] = value
                     if value != "":
                         paths.append(origin)
                         break
-        used = self._used_keys
-        post.update({key: value for key, value in raw.items() if key not in used})
+        others = dict(raw)
+        for key in self._used_keys:
+            others.pop(key, None)
+        post.update(others)
         post.platform, post.paths = self.platform, tuple(paths)
         return post
 
 
 def _paths_of(source: str | Computed) -> tuple[str, ...]:
     return (source,) if isinstance(source, str) else source.paths
+
+
+@cache
+def top_key(part: str) -> str:
+    return re.split(r"[.=[]", part.lstrip("!"))[0]
 
 
 def _test_of(part: str) -> Callable[[Record], bool]:
