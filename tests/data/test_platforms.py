@@ -117,6 +117,10 @@ def test_an_output_that_kept_a_platforms_keys_is_no_export():
     assert (table["text"].to_pylist(), table.schema.metadata) == ([SAID], None)
 
 
+def test_a_field_that_the_export_lacks_may_be_added_to_it():
+    assert posts([{"id": "7", "message": SAID, "created_time": WHEN, "author": "ann"}], "author") == ["ann"]
+
+
 def test_a_table_says_where_its_fields_came_from():
     boost = TOOT | {"content": "", "reblog": TOOT}
     metadata = raw([TOOT, boost, TOOT])[0].schema.metadata

@@ -76,10 +76,13 @@ class Shape:
 
     @cached_property
     def _sources(self) -> list[tuple[str, list[tuple[str | Computed, tuple[str, str]]]]]:
-        return [
-            (name, [(source, (name, " + ".join(_paths_of(source)))) for source in sources])
-            for name, sources in self.fields.items()
-        ]
+        """Last comes the standard name itself, under which somebody may have added what the export lacks."""
+        found = []
+        for name, sources in self.fields.items():
+            is_read = any(name in _paths_of(source) for source in sources)
+            every = sources if is_read else (*sources, name)
+            found.append((name, [(source, (name, " + ".join(_paths_of(source)))) for source in every]))
+        return found
 
     @cached_property
     def _used_keys(self) -> set[str]:
