@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from elecbert.monitoring.watching import watch
     from elecbert.pipeline import demo, run
     from elecbert.reporting.report import report
-    from elecbert.training.hub import publish
+    from elecbert.training.publishing.hub import publish
     from elecbert.training.train import train
     from elecbert.web.server import serve
 
@@ -46,7 +46,7 @@ _MODULES = {
     "evaluate": "evaluation.gold",
     "label": "labeling.label",
     "predict": "models.predict",
-    "publish": "training.hub",
+    "publish": "training.publishing.hub",
     "report": "reporting.report",
     "run": "pipeline",
     "sample": "estimation.gold.sampling",

@@ -21,6 +21,13 @@ from elecbert.config import (
 )
 from elecbert.files import PathLike
 
+_TRANSFORMER_KEYS = {"model", "frozen_layers", "unpadded", "compile"}
+_NEURAL_KEYS = {
+    *("max_length", "batch_size", "gradient_accumulation", "learning_rate", "head_learning_rate", "schedule"),
+    *("warmup", "weight_decay", "epochs", "max_steps", "cpu_max_steps", "patience", "augment", "precision"),
+}
+_CLASSICAL_KEYS = {"word_ngrams", "character_ngrams", "alpha", "self_training", "search"}
+
 
 class Recipe(Settings):
     """The defaults are the ElecBERT paper's."""
@@ -37,6 +44,9 @@ class Recipe(Settings):
     weight_decay: float = Field(default=0, ge=0, description="AdamW weight decay")
     epochs: int = Field(default=6, ge=1, description="passes over the training rows")
     max_steps: int | None = Field(default=None, ge=1, description="stop after this many steps, if that comes first")
+    cpu_max_steps: int | None = Field(
+        default=None, ge=1, description="max_steps on a CPU, unless --epochs or --max-steps is given"
+    )
     patience: int | None = Field(
         default=None, ge=1, description="stop after so many epochs with no better validation loss"
     )
@@ -113,6 +123,17 @@ class Recipe(Settings):
             raise ValueError("; ".join(found))
         return self
 
+    def step_limit(self, device: str) -> int | None:
+        return self.max_steps or (self.cpu_max_steps if device == "cpu" else None)
+
+    def in_use(self) -> dict[str, Any]:
+        """The keys that bear on this family, with their values as YAML would have them."""
+        if self.family in CLASSICAL_FAMILIES:
+            unused = _TRANSFORMER_KEYS | _NEURAL_KEYS
+        else:
+            unused = _CLASSICAL_KEYS | ({"min_posts"} if self.family == "transformer" else _TRANSFORMER_KEYS)
+        return self.model_dump(mode="json", exclude=unused)
+
     @classmethod
     def load(cls, config: PathLike | None = None, **overrides: Any) -> Self:
         recipe = validate(cls, read_yaml(locate(config, "recipes")), str(config)) if config else cls()
@@ -121,4 +142,6 @@ class Recipe(Settings):
             for key, value in overrides.items()
             if value is not None
         }
+        if "epochs" in given:  # whoever asks for epochs has accepted the wait
+            given.setdefault("cpu_max_steps", None)
         return validate(cls, recipe.model_dump() | given, "the options")

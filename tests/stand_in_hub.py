@@ -8,6 +8,9 @@ import re
 from loopback import Loopback
 
 WRITE_TOKEN, READ_TOKEN = "hf_can_write", "hf_can_read"
+# A fine-grained token that can read every repository, and write to none.
+NARROW_TOKEN = "hf_fine_grained"
+_ROLES = {WRITE_TOKEN: "write", READ_TOKEN: "read", NARROW_TOKEN: "fineGrained"}
 _COMMIT = "c0ffee" + "0" * 34
 
 
@@ -24,8 +27,10 @@ class StandInHub(Loopback):
 
     def answer(self, request):
         token = request.headers.get("Authorization", "").removeprefix("Bearer ")
-        if request.path == "/api/whoami-v2" and token in (WRITE_TOKEN, READ_TOKEN):
-            return 200, {"name": "ada", "auth": {"accessToken": {"role": "write" if token == WRITE_TOKEN else "read"}}}
+        if request.path == "/api/whoami-v2" and token in _ROLES:
+            return 200, {"name": "ada", "auth": {"accessToken": {"role": _ROLES[token]}}}
+        if request.path.endswith("/auth-check/write"):
+            return (200, {}) if token == WRITE_TOKEN else (403, {"error": "No write access"})
         if request.method == "PUT":
             self.blobs[request.path.rpartition("/")[2]] = request.body
             return 200, {}
@@ -33,7 +38,9 @@ class StandInHub(Loopback):
             return 200, {}
         if request.method in ("GET", "HEAD") and request.path != "/api/whoami-v2":
             return self._download(request)
-        return self._upload(request) if token == WRITE_TOKEN else (401, {"error": "Invalid credentials"})
+        if token == WRITE_TOKEN:
+            return self._upload(request)
+        return (403, {"error": "No write access"}) if token in _ROLES else (401, {"error": "Invalid credentials"})
 
     def _upload(self, request):
         if request.path == "/api/repos/create":

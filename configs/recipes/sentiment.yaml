@@ -5,7 +5,7 @@ max_length: 128
 learning_rate: 8e-5
 warmup: 0.06
 epochs: 3
-max_steps: 500
+cpu_max_steps: 500
 rebalance: none
 validation_share: 0.1
 decision: macro-f1

@@ -6,7 +6,7 @@ batch_size: 16
 learning_rate: 5e-5
 warmup: 0.06
 epochs: 3
-max_steps: 300
+cpu_max_steps: 300
 rebalance: none
 validation_share: 0.1
 decision: macro-f1

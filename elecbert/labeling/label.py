@@ -1,6 +1,7 @@
 """`elecbert label`."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from elecbert.election.posts import Posts
 from elecbert.errors import ElecbertError, plain_errors
 from elecbert.files import PathLike
 from elecbert.inference.batches import Judge, Judged, judge_posts
+from elecbert.labeling.earlier import kept_labels
 from elecbert.labeling.lexicon import VaderLabeler
 from elecbert.labeling.teacher import Teacher
 from elecbert.models.classifier import VADERS, load_classifier, takes_task
@@ -36,7 +38,10 @@ def label(
     spreadsheet: bool = False,
     **settings: Any,
 ) -> Judged:
-    """Add `label` and `label_source`, keeping any labels there are. `settings` are model and reading options."""
+    """Add `label` and `label_source`, keeping people's labels and replacing another model's.
+
+    `settings` are model and reading options.
+    """
     options, reading = ModelOptions.among(settings)
     if lang and tag_is_foreign(lang) is not False:
         raise ElecbertError(f"VADER reads only English, so --lang can only be 'en', not {lang!r}.")
@@ -84,15 +89,16 @@ def _labeler(
         from elecbert.models.llm import Normaliser
 
         return Normalising(posts, Normaliser(model, options))
-    if options.task in ("sentiment", "stance") and (theirs := task_of_labels(posts)) not in (None, options.task):
+    kept = partial(kept_labels, election=posts.election)
+    if options.task in ("sentiment", "stance") and (theirs := task_of_labels(posts, kept)) not in (None, options.task):
         raise ElecbertError(
             f"The posts have {theirs} labels, which would be mixed with {options.task}. Set them aside with "
             "--label-column ''."
         )
     if takes_task(labeler) and not options.task:
-        options = options.model_copy(update={"task": usual_task(posts)})
+        options = options.model_copy(update={"task": usual_task(posts, partial(kept, labeler=str(labeler)))})
     are_foreign = VaderLabeler(posts, exact=False).are_foreign if english_only else None
     classifier = load_classifier(labeler, options, posts.election)
     if options.task == "emotions" and not classifier.multi_label:
         raise wrong_task
-    return Teacher(posts, classifier, limit, work_folder, are_foreign)
+    return Teacher(posts, classifier, limit, work_folder, are_foreign, asks_again=bool(options.prompt))

@@ -12,22 +12,23 @@ from elecbert.data.labels import label_sources
 from elecbert.data.tables import is_blank, with_column
 from elecbert.election.posts import Posts
 from elecbert.inference.cache import Memo
+from elecbert.labeling.earlier import kept_labels
 from elecbert.vader.language import tag_is_foreign
 from elecbert.vader.scoring import Vader, polarity
 
 
 class VaderLabeler:
-    """Fills the empty labels in each batch of `posts`, and counts the posts that it cannot label."""
+    """Labels the posts in each batch that no person has, and counts those that it cannot."""
 
     reads_target = False
-    columns: tuple[str, ...] = ("label", "compound")
+    columns: tuple[str, ...] = ("label", "compound", "label_source")
     counted: tuple[str, ...] = ("label",)
 
     def __init__(
         self, posts: Posts, *, exact: bool, drop_foreign: bool = False, work_folder: Path | None = None
     ) -> None:
         self.vader = Vader.for_election(posts.election, exact=exact)
-        self.name = f"{self.vader.name} where they had no label"
+        self.name = f"{self.vader.name} where no person had labelled them"
         self._posts = posts
         self._drop_foreign = drop_foreign
         self._checks_language = drop_foreign or not exact
@@ -52,6 +53,7 @@ class VaderLabeler:
         return np.isnan(self._compounds(table)) & ~np.asarray(is_blank(table["text"]))
 
     def __call__(self, table: pa.Table) -> pa.Table:
+        table = kept_labels(table, self._posts.election)
         empty, compounds = np.asarray(is_blank(table["text"])), self._compounds(table)
         unscored = np.isnan(compounds)
         foreign = unscored & ~empty

@@ -11,7 +11,7 @@ from elecbert.data.labels import LLM, ZERO_SHOT
 from elecbert.election.definition import Election
 from elecbert.errors import ElecbertError
 from elecbert.files import PathLike
-from elecbert.models.folder import classical_config
+from elecbert.models.folder import CLASSICAL, config_of
 from elecbert.models.options import ModelOptions
 from elecbert.vader.scoring import Vader, polarity
 
@@ -75,7 +75,7 @@ def load_classifier(
     if model in VADERS:
         return VaderClassifier(Vader.for_election(election, exact=model == "vader-exact"))
     if not takes_task(model):
-        if config := classical_config(str(model)):
+        if (config := config_of(str(model))).get("model_type") == CLASSICAL:
             from elecbert.models.classical import ClassicalClassifier
 
             return ClassicalClassifier(str(model), config)

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from elecbert.errors import ElecbertError
@@ -12,7 +12,7 @@ FORMAT_VERSION = 2
 CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
 CARD = "README.md"
-CLASSICAL = "elecbert-classical"
+CLASSICAL, NETWORK = "elecbert-classical", "elecbert-network"
 
 
 def check_format(config: dict[str, Any], name: str) -> None:
@@ -49,23 +49,27 @@ def hub_file(model: str, name: str) -> Path:
     return Path(hf_hub_download(model, name))
 
 
-def classical_config(model: str) -> dict[str, Any] | None:
-    """Found without torch. For any other model, or none, it is transformers that says what is wrong."""
+def config_of(model: str) -> dict[str, Any]:
+    """Found without torch. Empty if there is none: it is then transformers that says what is wrong."""
     try:
-        config = json.loads(hub_file(model, CONFIG).read_bytes())
-        if config["model_type"] != CLASSICAL:
-            return None
+        config = dict(json.loads(hub_file(model, CONFIG).read_bytes()))
     except Exception as error:  # the client's network errors come from whichever HTTP library it is built on
         if type(error).__name__ == "LocalEntryNotFoundError":  # transformers would wait as long again to learn this
             raise ElecbertError(hub_out_of_reach(model)) from error
-        return None
+        return {}
     check_format(config, model)
     return config
 
 
 def public_name(model: str) -> str:
     """A Hub name, or a folder's own name: the path to it is nobody's business."""
-    return Path(model).resolve().name if Path(model).exists() else model
+    return Path(model).resolve().name if Path(model).exists() else without_path(model)
+
+
+def without_path(name: str) -> str:
+    """The last part of what is written like a path, on this machine or another. A Hub name is left whole."""
+    is_path = name.startswith(("/", "~", ".")) or "\\" in name or name[1:3] == ":/" or name.endswith(".gguf")
+    return PureWindowsPath(name).name if is_path else name
 
 
 def weight_files(model: str) -> list[Path]:

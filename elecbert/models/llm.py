@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from elecbert.data.labels import LLM
 from elecbert.errors import ElecbertError
 from elecbert.models.chat import Chat
 from elecbert.models.classifier import Classifier
+from elecbert.models.folder import without_path
 from elecbert.models.options import CAPPED, ModelOptions
 
 # Words that a model may put around its answer without changing it.
@@ -29,8 +30,7 @@ class _Prompted:
         self._prompt = _read_prompt(options.prompt or CONFIGS / "prompts" / f"{task}.txt", task)
         self._chat = Chat(model, options)
         # A local server calls its model by the path to its file.
-        name = PurePath(self._chat.model).name if self._chat.model.startswith("/") else self._chat.model
-        self.name = f"{LLM}:{name}"
+        self.name = f"{LLM}:{without_path(self._chat.model)}"
         self.reads_target = "{target}" in self._prompt
 
     def _ask(self, texts: list[str], targets: list[str], read: Callable[[int, str], Any]) -> list[Any]:

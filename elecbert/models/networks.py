@@ -15,6 +15,9 @@ from torch.nn.functional import max_pool1d, relu
 from torch.nn.utils.rnn import pack_padded_sequence
 from transformers.modeling_outputs import SequenceClassifierOutput
 
+from elecbert.models.folder import NETWORK
+from elecbert.text.contacts import CONTACT
+
 _EMBEDDING, _KERNEL, _LSTM_UNITS, _DROPOUT = 64, 5, 16, 0.1
 # The filters and the pool of each convolution.
 _CONVOLUTIONS = {"cnn": [(128, 5), (128, 5)], "bilstm": [], "cnn-bilstm": [(16, 4)]}
@@ -22,7 +25,7 @@ _MOST_WORDS = 50_000
 
 
 class NetworkConfig(transformers.PreTrainedConfig):
-    model_type = "elecbert-network"
+    model_type = NETWORK
 
     def __init__(self, family: str = "bilstm", vocab_size: int = 3, **settings: Any) -> None:
         super().__init__(**settings)
@@ -72,7 +75,8 @@ def word_tokenizer(texts: Iterable[str], groups: Iterable[int], min_posts: int) 
     """Knows the words that are in at least `min_posts` groups of copies. Even an empty text has a first token."""
     seen = {(group, word) for text, group in zip(texts, groups, strict=True) for word in text.split()}
     posts = Counter(word for _, word in seen)
-    common = sorted((word for word in posts if posts[word] >= min_posts), key=lambda word: (-posts[word], word))
+    common = [word for word in posts if posts[word] >= min_posts and not CONTACT.search(word)]
+    common.sort(key=lambda word: (-posts[word], word))
     words = dict.fromkeys(["[PAD]", "[UNK]", "[CLS]", *common[:_MOST_WORDS]])
     tokenizer = Tokenizer(models.WordLevel({word: index for index, word in enumerate(words)}, "[UNK]"))
     tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()

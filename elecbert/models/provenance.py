@@ -16,7 +16,7 @@ from elecbert.data.labels import LLM, MODEL, ZERO_SHOT
 from elecbert.data.tables import Texts
 from elecbert.files import PathLike
 from elecbert.models.classifier import VADERS, Classifier
-from elecbert.models.folder import public_name, weight_files
+from elecbert.models.folder import public_name, weight_files, without_path
 from elecbert.models.tasks import DEFAULT_MODELS
 from elecbert.text.copies import copy_keys
 
@@ -58,7 +58,7 @@ def made_by(model: PathLike, source: str) -> bool | None:
     if model in VADERS:
         return source == model
     if kind == LLM:
-        return source == model or (None if not name and source.startswith(f"{LLM}:") else False)
+        return source == f"{LLM}:{without_path(name)}" or (None if not name and source.startswith(LLM) else False)
     if kind != ZERO_SHOT:
         kind, name = MODEL, model
     if not source.startswith(f"{kind}:"):
@@ -69,6 +69,13 @@ def made_by(model: PathLike, source: str) -> bool | None:
     if digest := _DIGEST.search(source):
         return digest[1] == _weights_digest(name)
     return None if source == f"{kind}:{public_name(name)}" else False
+
+
+def is_by(label_source: str, labeler: str) -> bool:
+    """Whether a `label_source` names this `--labeler`, which takes no look at the weights."""
+    if labeler in VADERS:
+        return label_source in VADERS  # `--exact` chooses between them
+    return made_by(labeler, without_digest(label_source)) is not False
 
 
 def share_trained_on(model: PathLike, texts: Texts) -> float | None:

@@ -1,7 +1,9 @@
 """What to ask a model that answers whatever it is asked, when the user does not say."""
 
+from collections.abc import Callable
 from typing import Literal
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from elecbert.classes import is_stance
@@ -12,8 +14,11 @@ _BASE, _LARGE = (f"MoritzLaurer/deberta-v3-{size}-zeroshot-v2.0" for size in ("b
 DEFAULT_MODELS = {"stance": _LARGE, "sentiment": _BASE, "emotions": _BASE}
 
 
-def task_of_labels(posts: Posts) -> Literal["sentiment", "stance"] | None:
-    for table in posts.again():
+def task_of_labels(
+    posts: Posts, chosen: Callable[[pa.Table], pa.Table] = lambda table: table
+) -> Literal["sentiment", "stance"] | None:
+    """`chosen` leaves in each batch the labels that count."""
+    for table in map(chosen, posts.again()):
         if "label" not in table.column_names:
             if len(posts.sources) == 1:
                 break
@@ -24,9 +29,11 @@ def task_of_labels(posts: Posts) -> Literal["sentiment", "stance"] | None:
     return None
 
 
-def usual_task(posts: Posts) -> Literal["sentiment", "stance"]:
+def usual_task(
+    posts: Posts, chosen: Callable[[pa.Table], pa.Table] = lambda table: table
+) -> Literal["sentiment", "stance"]:
     """That of the posts' own labels; else stance if they have targets, since sentiment is not support."""
-    if task := "label" in posts.judgements and task_of_labels(posts):
+    if task := "label" in posts.judgements and task_of_labels(posts, chosen):
         return task
     if posts.election:
         return "stance"

@@ -8,14 +8,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elecbert.classes import SENTIMENT, STANCE, scale_of
+from elecbert.console import note
 from elecbert.data.labels import are_by_people, label_sources, polarities, teachers_probability
 from elecbert.data.tables import text_hashes
 from elecbert.election.posts import Posts
-from elecbert.election.targets import target_names
-from elecbert.election.wide import labelled_row_per_target
+from elecbert.election.targets import row_per_target, target_names
 from elecbert.errors import ElecbertError, listing
+from elecbert.labeling.earlier import unfolded
 from elecbert.models.classifier import VADERS
 from elecbert.models.options import ChatOptions
+from elecbert.models.provenance import is_by
 from elecbert.recipe import Recipe
 from elecbert.training.labelling import labelled_batches, row_weights
 from elecbert.training.rows import UNLABELLED, TrainingData, split_up, without_copies
@@ -48,17 +50,21 @@ def read_training_data(
 def _labelled_rows(posts: Posts, recipe: Recipe, chat: ChatOptions, work_folder: Path | None) -> pa.Table:
     """VADER is asked only if no post has a label; a teacher, unless some already have a model's."""
 
-    def unfolded(reader: Posts) -> Iterator[pa.Table]:
-        return (labelled_row_per_target(table, posts.election) for table in reader)
+    def by_target(reader: Posts) -> Iterator[pa.Table]:
+        election = posts.election
+        return (row_per_target(unfolded(table, election), election) if election else table for table in reader)
 
-    sources = (label_sources(table) for table in unfolded(posts.again()))
+    sources = (label_sources(table) for table in by_target(posts.again()))
     if recipe.labeler in VADERS:
         needs_labels = all(some.null_count == len(some) for some in sources)
     else:
         seen = pa.concat_arrays([pc.unique(some) for some in sources])
         needs_labels = bool(seen.null_count and are_by_people(seen.drop_null()).all())
+        others = [one for one in set(seen.filter(~are_by_people(seen)).to_pylist()) if one]
+        if others and not any(is_by(one, recipe.labeler) for one in others):
+            note(f"Learning the labels from {listing(sorted(others))}. `elecbert label` replaces them with others.")
     batches = []
-    for table in labelled_batches(posts, recipe, chat, work_folder) if needs_labels else unfolded(posts):
+    for table in labelled_batches(posts, recipe, chat, work_folder) if needs_labels else by_target(posts):
         if "label" not in table.column_names:
             table = table.append_column("label", pa.nulls(len(table), pa.string()))
         if needs_labels and not recipe.self_training:  # the labeler has counted what it left out

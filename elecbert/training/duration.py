@@ -1,8 +1,11 @@
 """How long a run will take on this machine. Only a run that needs torch loads it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from elecbert.classes import EMOTIONS
@@ -12,7 +15,9 @@ from elecbert.data.tables import is_blank, text_hashes
 from elecbert.election.posts import Posts
 from elecbert.election.targets import target_names
 from elecbert.inference.batches import batches_for
+from elecbert.labeling.earlier import kept_labels
 from elecbert.models.classifier import VADERS
+from elecbert.models.folder import CLASSICAL, NETWORK, config_of
 from elecbert.models.tasks import DEFAULT_MODELS, usual_task
 from elecbert.recipe import Recipe
 
@@ -31,24 +36,25 @@ class _Pile:
 
 
 def time_ahead(posts: Posts, recipe: Recipe) -> str:
-    pile = _survey(posts, reads_target=recipe.targets and recipe.labeler not in VADERS and recipe.task != "emotions")
+    kept = partial(kept_labels, election=posts.election, labeler=recipe.labeler)
+    reads_target = recipe.targets and recipe.labeler not in VADERS and recipe.task != "emotions"
+    pile = _survey(posts, kept, reads_target=reads_target)
     kind, _, teacher = recipe.labeler.partition(":")
     asked = pile.unlabelled if kind in VADERS else min(pile.unlabelled, recipe.limit or pile.unlabelled)
     seconds = {}
     if asked and kind not in (*VADERS, LLM):
-        from elecbert.training.pace import seconds_a_token
-
         passes = 1 if kind != ZERO_SHOT else len(EMOTIONS) if recipe.task == "emotions" else 2
-        name = (teacher or DEFAULT_MODELS[recipe.task or usual_task(posts)]) if kind == ZERO_SHOT else recipe.labeler
-        each = passes * pile.tokens * seconds_a_token(name, "auto", favour_speed=kind == ZERO_SHOT)
-        seconds[f"to label {asked:,}"] = asked * each
+        name = (
+            (teacher or DEFAULT_MODELS[recipe.task or usual_task(posts, kept)]) if kind == ZERO_SHOT else recipe.labeler
+        )
+        seconds[f"to label {asked:,}"] = asked * passes * _seconds_a_post(name, pile, favour_speed=kind == ZERO_SHOT)
 
     rows = pile.labelled + asked
     if recipe.family == "transformer":
-        from elecbert.training.pace import seconds_a_token, seconds_to_fine_tune
+        from elecbert.training.pace import seconds_to_fine_tune
 
         seconds["to train"] = seconds_to_fine_tune(recipe, rows, pile.tokens)
-        each = pile.tokens * seconds_a_token(recipe.model, "auto")
+        each = _seconds_a_post(recipe.model, pile)
     else:
         each = _SMALL_MODELS_SECONDS_A_POST
         passes = _CLASSICAL_PASSES if recipe.family in CLASSICAL_FAMILIES else recipe.epochs * (1 + 2 * recipe.augment)
@@ -60,9 +66,17 @@ def time_ahead(posts: Posts, recipe: Recipe) -> str:
     return f"Expect about {_spoken(sum(seconds.values()))} on this machine, downloads aside: {parts}.{requests}"
 
 
-def _survey(posts: Posts, *, reads_target: bool) -> _Pile:
+def _seconds_a_post(model: str, pile: _Pile, *, favour_speed: bool = False) -> float:
+    if config_of(model).get("model_type") in (CLASSICAL, NETWORK):
+        return _SMALL_MODELS_SECONDS_A_POST
+    from elecbert.training.pace import seconds_a_token
+
+    return pile.tokens * seconds_a_token(model, "auto", favour_speed=favour_speed)
+
+
+def _survey(posts: Posts, kept: Callable[[pa.Table], pa.Table], *, reads_target: bool) -> _Pile:
     keys, has_label, size = [], [], 0
-    for table in batches_for(posts.again(), reads_target=reads_target):
+    for table in map(kept, batches_for(posts.again(), reads_target=reads_target)):
         table = table.filter(pc.invert(is_blank(table["text"])))
         if reads_target:
             table = table.filter(pc.invert(is_blank(table["target"])))

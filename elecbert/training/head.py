@@ -13,6 +13,7 @@ from elecbert.models.encoder import Encoder
 from elecbert.models.networks import Network, NetworkConfig, word_tokenizer
 from elecbert.models.questions import entailment_index, first_question
 from elecbert.recipe import Recipe
+from elecbert.text.contacts import without_contacts
 from elecbert.text.preparation import Preparation
 from elecbert.training.rows import TrainingData
 
@@ -42,7 +43,9 @@ def load_student(recipe: Recipe, classes: Sequence[str], *, reads_target: bool, 
 
 
 def new_network(recipe: Recipe, data: TrainingData, preparation: Preparation) -> Encoder:
-    texts = map(" ".join, zip(preparation(data.train.texts.to_pylist()), data.train.targets.to_pylist(), strict=True))
+    # The vocabulary is published. Contacts go first, since preparation may leave a handle looking like a word.
+    prepared = preparation(map(without_contacts, data.train.texts.to_pylist()))
+    texts = map(" ".join, zip(prepared, data.train.targets.to_pylist(), strict=True))
     tokenizer = word_tokenizer(texts, data.train.groups.tolist(), recipe.min_posts)
     encoder = Encoder(Network(NetworkConfig(recipe.family, len(tokenizer), **_naming(data.classes, recipe))), tokenizer)
     encoder.question = "{target}" if data.reads_target else None

@@ -43,7 +43,7 @@ def train_neural(
         doing, encoder = f"Training a {recipe.family}", new_network(recipe, data, preparation)
     encoder.preparation = preparation
 
-    checkpoint = newest_checkpoint(checkpoints, fingerprint)
+    checkpoint = newest_checkpoint(checkpoints, f"{fingerprint} {recipe.step_limit(processes.device.type)}")
     tuner = FineTuner(encoder, data, recipe, checkpoints)
     note(
         f"{doing} on {len(data.train.labels):,} posts ({len(tuner.examples):,} examples after "
@@ -51,6 +51,8 @@ def train_neural(
         f"{processes.device.type}, {recipe.precision}, {'unpadded' if encoder.unpadded else 'padded'}.\n"
         f"Validating on {len(data.validation.labels):,} posts, {scored_against(data.validation.sources)}."
     )
+    if not recipe.max_steps and tuner.args.max_steps == recipe.step_limit(processes.device.type):
+        note(f"On a CPU this recipe stops at {recipe.cpu_max_steps:,} steps. Give --epochs to train for whole epochs.")
     epochs, best = tuner.fit(checkpoint)
     processes.wait_for_everyone()  # before the first clears away the checkpoint that the others are loading
     labels = tuner.examples.label

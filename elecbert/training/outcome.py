@@ -14,7 +14,7 @@ from elecbert.evaluation.multi_label import mark_rows
 from elecbert.models.folder import read_provenance
 from elecbert.recipe import Recipe
 
-METRICS = "metrics.json"
+METRICS, RECIPE = "metrics.json", "recipe.yaml"
 
 
 class Outcome(NamedTuple):

@@ -23,7 +23,7 @@ def seconds_to_fine_tune(recipe: Recipe, rows: int, tokens: float) -> float:
     # Evening out the classes adds examples, and a SMOTE example is two posts.
     growth = {"smote": 1.8, "oversample": 1.4}.get(recipe.rebalance, 1) * (1 + 2 * recipe.augment)
     examples = max(rows * (1 - recipe.validation_share) * growth, 1)
-    steps = min(recipe.epochs * math.ceil(examples / step_rows), recipe.max_steps or math.inf)
+    steps = min(recipe.epochs * math.ceil(examples / step_rows), recipe.step_limit(best_device().type) or math.inf)
     forward = seconds_a_token(recipe.model, recipe.precision, favour_speed=True)
     learning = 1 - (recipe.frozen_layers or 0) / getattr(load_config(recipe.model), "num_hidden_layers", 12)
     step = step_rows * min(tokens, recipe.max_length) * forward * (1.3 + 2.6 * learning)

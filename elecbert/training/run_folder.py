@@ -9,15 +9,19 @@ from typing import Any
 
 import yaml
 
+from elecbert.console import note
 from elecbert.errors import ElecbertError, listing
 from elecbert.files import move_into_place, write_json
 from elecbert.models.folder import CARD, CONFIG, FORMAT_VERSION, WEIGHTS, read_provenance
 from elecbert.models.provenance import record_trained_on
-from elecbert.training.card import model_card
-from elecbert.training.outcome import METRICS, Outcome, Trained
+from elecbert.training.outcome import METRICS, RECIPE, Outcome, Trained
+from elecbert.training.publishing.card import model_card
+from elecbert.training.publishing.card_edits import Card
+from elecbert.training.publishing.metadata import languages_of
 from elecbert.training.rows import TrainingData
 
-_RECIPE, _VERSIONS = "recipe.yaml", "versions.json"
+_VERSIONS = "versions.json"
+_EARLIER_CARD = "README.earlier.md"
 _LIBRARIES = (
     *("elecbert", "torch", "transformers", "tokenizers", "datasets", "accelerate", "evaluate"),
     *("imbalanced-learn", "scikit-learn", "vaderSentiment", "simplemma", "stopwordsiso"),
@@ -37,7 +41,7 @@ class RunFolder:
             if not overwrite:
                 raise ElecbertError(f"{self.path} already holds a trained model. Give --overwrite to replace it.")
         elif not (self.checkpoints / "staged").exists():
-            names = (CONFIG, CARD, METRICS, _RECIPE, _VERSIONS, WEIGHTS, "tokenizer.json", "vocab.txt")
+            names = (CONFIG, CARD, METRICS, RECIPE, _VERSIONS, WEIGHTS, "tokenizer.json", "vocab.txt")
             if taken := [name for name in names if (self.path / name).exists()]:
                 raise ElecbertError(
                     f"{self.path} holds {listing(taken)}, which training would replace. Give another --out."
@@ -56,11 +60,10 @@ class RunFolder:
             leftover.unlink()
         outcome.save(staged, {"format_version": FORMAT_VERSION} | provenance)
         record_trained_on(staged, data.train.texts, data.validation.texts)
-        (staged / CARD).write_text(model_card(outcome.recipe, trained), encoding="utf-8")
+        card = model_card(outcome.recipe, trained, languages_of(data.train.texts))
+        (staged / CARD).write_bytes(bytes(self._with_edits(card)))
         shutil.copymode(staged / CARD, staged / WEIGHTS)  # safetensors leaves it readable by its owner alone
-        (staged / _RECIPE).write_text(
-            yaml.safe_dump(outcome.recipe.model_dump(mode="json"), sort_keys=False), encoding="utf-8"
-        )
+        (staged / RECIPE).write_text(yaml.safe_dump(outcome.recipe.in_use(), sort_keys=False), encoding="utf-8")
         write_json(
             staged / _VERSIONS, {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
         )
@@ -72,6 +75,17 @@ class RunFolder:
             (self.path / Path(name).name).unlink(missing_ok=True)
         for file in sorted(staged.iterdir(), key=lambda file: file.name == CONFIG):
             move_into_place(file, self.path / file.name)
+
+    def _with_edits(self, card: Card) -> Card:
+        path = self.path / CARD
+        if not path.exists():
+            return card
+        earlier = Card.parse(path.read_bytes())
+        if not earlier.own_lines:  # its edits are told by their wording, which can miss one
+            shutil.copyfile(path, self.path / _EARLIER_CARD)
+        if earlier.is_edited:
+            note(f"Your edits to {path} are kept. Check that they hold for the new model.")
+        return card.with_edits_of(earlier)
 
     def clear_checkpoints(self) -> None:
         shutil.rmtree(self.checkpoints, ignore_errors=True)

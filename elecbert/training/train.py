@@ -26,9 +26,10 @@ from elecbert.recipe import Recipe
 from elecbert.text.lexicon import preparation_of
 from elecbert.text.preparation import Preparation
 from elecbert.training.data import read_training_data
-from elecbert.training.hub import check_access, publish
 from elecbert.training.marked_data import read_marked_data
 from elecbert.training.outcome import Trained
+from elecbert.training.publishing.hub import check_access, publish
+from elecbert.training.publishing.privacy import public_sources
 from elecbert.training.rows import TrainingData
 from elecbert.training.run_folder import RunFolder
 
@@ -125,7 +126,7 @@ def _train(
     )
     provenance: dict[str, Any] = {
         "fingerprint": fingerprint,
-        "label_sources": trained.train_label_sources,
+        "label_sources": public_sources(trained.train_label_sources),
         "classes": trained.classes,
         "question": trained.question,
     }

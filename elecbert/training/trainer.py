@@ -165,7 +165,7 @@ def _arguments(recipe: Recipe, folder: Path, steps_per_epoch: int, *, finds_unus
         lr_scheduler_type="linear" if recipe.schedule == "linear" else "constant_with_warmup",
         warmup_steps=recipe.warmup,
         weight_decay=recipe.weight_decay,
-        max_steps=min(steps, recipe.max_steps or steps),
+        max_steps=min(steps, recipe.step_limit(processes.device.type) or steps),
         seed=recipe.seed,
         bf16=recipe.precision == "bf16",
         fp16=recipe.precision == "fp16",

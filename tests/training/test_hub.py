@@ -7,7 +7,7 @@ import pytest
 import tiny
 import transformers
 from helpers import write, write_csv
-from stand_in_hub import READ_TOKEN
+from stand_in_hub import NARROW_TOKEN, READ_TOKEN
 
 import elecbert
 from elecbert import ElecbertError
@@ -69,6 +69,14 @@ def test_the_token_is_checked_before_the_first_step(encoder, hub, monkeypatch, c
     assert done.status == 2
     assert message in done.err
     assert "hf_" not in done.err
+    assert not Path("model").exists()
+
+
+def test_a_token_that_can_see_the_repository_but_not_write_there_is_refused_early(hub, monkeypatch):
+    hub.repos["models/ada/votes"] = {"private": True, "files": {}}
+    monkeypatch.setenv("HF_TOKEN", NARROW_TOKEN)
+    with pytest.raises(ElecbertError, match="Training has not started"):
+        elecbert.train(tiny.posts(50), "model", config="linear", push_to_hub="ada/votes")
     assert not Path("model").exists()
 
 

@@ -12,15 +12,17 @@ import yaml
 from elecbert.config import CLASSICAL_FAMILIES
 from elecbert.data.labels import whose_labels
 from elecbert.evaluation.metrics import scored_against
+from elecbert.models.classifier import takes_task
 from elecbert.models.folder import public_name
+from elecbert.models.provenance import is_by
 from elecbert.models.questions import ask
 from elecbert.recipe import Recipe
 from elecbert.training.outcome import Trained
+from elecbert.training.publishing.card_edits import Card
+from elecbert.training.publishing.metadata import TAGS, model_metadata
+from elecbert.training.publishing.privacy import public_sources
 
 _TEMPLATE = """\
----
-{metadata}---
-
 # Election posts: {classes}
 
 {made} with elecbert{on_sample}.
@@ -67,24 +69,13 @@ _AIMED = "It must be told the target, and knows best the candidates that it lear
 _DECISION = "\n\nThat gives the likeliest class. `elecbert predict`, and the scores below, choose the class for {}."
 
 
-def model_card(recipe: Recipe, trained: Trained) -> str:
+def model_card(recipe: Recipe, trained: Trained, languages: list[str]) -> Card:
     base = _plain(public_name(recipe.model))
     is_transformer = recipe.family == "transformer"
-    metadata: dict[str, Any] = {"pipeline_tag": "text-classification", "tags": ["elecbert", "elections"]}
-    metadata["library_name"] = "transformers" if is_transformer else "elecbert"
-    if is_transformer and not Path(recipe.model).exists():
-        metadata["base_model"] = base
     train_sources = _plain_sources(trained.train_label_sources)
-    kind, colon, name = recipe.labeler.rpartition(":")
-    without_paths = {
-        "model": base,
-        "labeler": _plain(kind + colon + public_name(name)),
-        "lexicon": recipe.lexicon and _plain(Path(recipe.lexicon).name),
-        "label_columns": list(map(_plain, recipe.label_columns)),
-    }
+    against = scored_against(_plain_sources(trained.validation_label_sources))
     heading, *rows = trained.score_rows()
-    return _TEMPLATE.format(
-        metadata=yaml.safe_dump(metadata),
+    body = _TEMPLATE.format(
         classes=", ".join(map(_plain, trained.classes)),
         made=f"`{base}`, fine-tuned" if is_transformer else f"A `{recipe.family}` model, trained",
         on_sample=" on its synthetic sample, as a demonstration. Its scores are evidence of nothing"
@@ -95,15 +86,29 @@ def model_card(recipe: Recipe, trained: Trained) -> str:
         class_counts=", ".join(f"{count:,} {_plain(name)}" for name, count in trained.train_rows.items()),
         train_sources=whose_labels(train_sources),
         validation_rows=trained.best["n"],
-        against=scored_against(_plain_sources(trained.validation_label_sources)),
+        against=against,
         scores="\n".join(f"| {' | '.join(map(_plain, row))} |" for row in (heading, ["---"] * len(heading), *rows)),
         vader_limit=" VADER reads only English, misses sarcasm, and often disagrees with people on election posts."
         * any(source.startswith("vader") for source in train_sources),
         words=_BUCKETS
         if recipe.family in CLASSICAL_FAMILIES
         else _WORDS.format(recipe.min_posts) * (not is_transformer),
-        recipe=yaml.safe_dump(recipe.model_dump(mode="json") | without_paths, sort_keys=False),
+        recipe=yaml.safe_dump(_public_settings(recipe, train_sources), sort_keys=False),
     )
+    return Card.generated(model_metadata(recipe, trained, languages, against), body)
+
+
+def _public_settings(recipe: Recipe, sources: Mapping[str, int]) -> dict[str, Any]:
+    """The settings that made this model, without the paths in them."""
+    kind, colon, name = recipe.labeler.partition(":") if takes_task(recipe.labeler) else ("", "", recipe.labeler)
+    without_paths = {
+        "model": _plain(public_name(recipe.model)),
+        "labeler": _plain(kind + colon + (name and public_name(name))),
+        "lexicon": recipe.lexicon and _plain(Path(recipe.lexicon).name),
+        "label_columns": list(map(_plain, recipe.label_columns)),
+    }
+    unused = () if any(is_by(source, recipe.labeler) for source in sources) else ("labeler", "limit", "exact")
+    return {key: without_paths.get(key, value) for key, value in recipe.in_use().items() if key not in unused}
 
 
 def _usage(recipe: Recipe, trained: Trained) -> str:
@@ -119,18 +124,19 @@ def _plain(text: str) -> str:
     return re.sub(r"[^\w .+/:-]|://", " ", text)[:100]
 
 
-def data_set_card(file: str, sources: Mapping[str, int], *, with_text: bool) -> str:
-    metadata = {"tags": ["elecbert", "elections"], "configs": [{"config_name": "default", "data_files": file}]}
+def data_set_card(file: str, sources: Mapping[str, int], *, with_text: bool) -> Card:
+    metadata = {"tags": TAGS, "configs": [{"config_name": "default", "data_files": file}]}
     contents = "Ids, text and labels" if with_text else "Ids and labels, without the text,"
-    return (
-        f"---\n{yaml.safe_dump(metadata)}---\n\n# Labelled election posts\n\n"
+    body = (
+        "# Labelled election posts\n\n"
         f"{contents} for {sum(sources.values()):,} rows, with {whose_labels(_plain_sources(sources))}. "
-        "`label_source` says whose each label is. A label from VADER or a model is a guess, not a person's judgement.\n"
+        "`label_source` is `given` for a person's label. One from VADER or a model is a guess."
     )
+    return Card.generated(metadata, body)
 
 
 def _plain_sources(sources: Mapping[str, int]) -> dict[str, int]:
     plain: Counter[str] = Counter()
-    for name, count in sources.items():
+    for name, count in public_sources(sources).items():
         plain[_plain(name)] += count
     return plain

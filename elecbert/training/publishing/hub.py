@@ -4,7 +4,7 @@ import logging
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -13,7 +13,7 @@ from typing import Unpack
 import pyarrow as pa
 import pyarrow.compute as pc
 from huggingface_hub import CommitOperationAdd, HfApi, get_token
-from huggingface_hub.errors import HfHubHTTPError, HFValidationError
+from huggingface_hub.errors import HfHubHTTPError, HFValidationError, RemoteEntryNotFoundError
 
 from elecbert.data.columns.ids import have_sound_ids
 from elecbert.data.labels import label_sources
@@ -25,7 +25,14 @@ from elecbert.election.posts import Posts
 from elecbert.errors import ElecbertError, first_line, listing, plain_errors
 from elecbert.files import PathLike
 from elecbert.models.folder import CARD, CONFIG, WEIGHTS, read_provenance
-from elecbert.training.card import data_set_card
+from elecbert.recipe import Recipe
+from elecbert.training.outcome import METRICS, RECIPE, Trained
+from elecbert.training.publishing.card import data_set_card, model_card
+from elecbert.training.publishing.card_edits import Card
+from elecbert.training.publishing.privacy import public_config, public_source
+
+_LAST_PUBLISHED = ".published-card.md"
+_Files = dict[str, Path | bytes]
 
 
 @dataclass
@@ -52,36 +59,58 @@ def publish(
     if with_text and not dataset:
         raise ElecbertError("--with-text goes with --dataset. A model is never published with posts.")
     if not dataset:
-        return _upload(_model_files(Path(source).expanduser()), repo, "model", public=public)
+        return _publish_model(Path(source).expanduser(), repo, public=public)
     with tempfile.TemporaryDirectory() as staging:
-        files = _data_set_files(Posts(source, options, judgements=["label"]), Path(staging), with_text=with_text)
-        return _upload(files, repo, "dataset", public=public, holds_posts=with_text)
+        data = Path(staging, "labels.parquet")
+        sources = _write_labels(Posts(source, options, judgements=["label"]), data, with_text=with_text)
+        card = bytes(data_set_card(data.name, sources, with_text=with_text))
+        return _upload({data.name: data}, card, repo, "dataset", public=public, holds_posts=with_text)
 
 
 def check_access(repo: str, *, public: bool) -> None:
-    """Fail now rather than after training. Creating the repository is the only sure test of the right to."""
+    """Fail now rather than after training. If the repository exists, creating it proves no right to write there."""
     with _hub(repo, "Training has not started.") as api:
         token = api.whoami().get("auth", {}).get("accessToken", {})
         if token.get("role") == "read":
             raise ElecbertError("The Hugging Face token can only read. Make one that can write.")
-        api.create_repo(repo, private=not public, exist_ok=True)
+        api.auth_check(api.create_repo(repo, private=not public, exist_ok=True).repo_id, write=True)
 
 
-def _model_files(folder: Path) -> list[Path]:
+def _publish_model(folder: Path, repo: str, *, public: bool) -> Published:
     provenance = read_provenance(folder)
     if not provenance:
         raise ElecbertError(
             f"{folder} is not a model folder from `elecbert train`. For labelled posts, give --dataset."
         )
-    names = [CONFIG, CARD, WEIGHTS, *provenance["tokenizer_files"]]
-    files = [folder / Path(name).name for name in names]
-    if missing := [file.name for file in files if not file.is_file()]:
+    names = [WEIGHTS, *(Path(name).name for name in provenance["tokenizer_files"])]
+    if missing := [name for name in (CARD, *names) if not (folder / name).is_file()]:
         raise ElecbertError(f"{folder} lacks {listing(missing)}.")
-    return files
+    files: _Files = {CONFIG: public_config(folder / CONFIG), **{name: folder / name for name in names}}
+    card, record = _card_in(folder), folder / _LAST_PUBLISHED
+    known = Card.parse(record.read_bytes()) if record.exists() else None
+    published = _upload(files, card, repo, "model", public=public, known=known)
+    with suppress(OSError):  # the folder may be read-only
+        record.write_bytes(card)
+    return published
 
 
-def _data_set_files(posts: Posts, staging: Path, *, with_text: bool) -> list[Path]:
-    data, card = staging / "labels.parquet", staging / CARD
+def _card_in(folder: Path) -> bytes:
+    """A card from 0.3.0 names the coders, and perhaps a path, so it is made again around its edits."""
+    content = (folder / CARD).read_bytes()
+    card = Card.parse(content)
+    if card.own_lines or not card.has_generated_text:
+        return content
+    trained = Trained.read(folder)
+    if not (trained and (folder / RECIPE).exists()):
+        raise ElecbertError(
+            f"{folder} lacks {METRICS} or {RECIPE}, without which its card cannot be cleared of coders' names. "
+            f"Put them back, or write a {CARD} of your own."
+        )
+    recipe = Recipe.load(folder / RECIPE)
+    return bytes(model_card(recipe, trained, languages=[]).with_edits_of(card))
+
+
+def _write_labels(posts: Posts, data: Path, *, with_text: bool) -> Counter[str]:
     sources: Counter[str] = Counter()
     with Writer(data) as writer:
         for table in posts:
@@ -96,15 +125,26 @@ def _data_set_files(posts: Posts, staging: Path, *, with_text: bool) -> list[Pat
             shared = {"id": table["post_id"]} | {
                 name: table[name] for name in ("text",) * with_text + ("target", "label") if name in table.column_names
             }
-            writer.write(pa.table(shared | {"label_source": label_sources(table)}))
-            sources.update(count_values(label_sources(table)))
+            distinct = pc.unique(label_sources(table))
+            public = pa.array(map(public_source, distinct.to_pylist()), pa.string())
+            shared["label_source"] = public.take(pc.index_in(label_sources(table), distinct))
+            writer.write(pa.table(shared))
+            sources.update(count_values(shared["label_source"]))
         if not sources:
             raise ElecbertError("No post has a label.")
-    card.write_text(data_set_card(data.name, sources, with_text=with_text), encoding="utf-8")
-    return [data, card]
+    return sources
 
 
-def _upload(files: list[Path], repo: str, kind: str, *, public: bool, holds_posts: bool = False) -> Published:
+def _upload(
+    files: _Files,
+    card: bytes,
+    repo: str,
+    kind: str,
+    *,
+    public: bool,
+    holds_posts: bool = False,
+    known: Card | None = None,
+) -> Published:
     """One commit, so that the repository gets all of the files or none."""
     with _hub(repo, "Nothing is lost: run `elecbert publish` again.") as api:
         create = partial(api.create_repo, repo, repo_type=kind, private=not public)
@@ -114,9 +154,20 @@ def _upload(files: list[Path], repo: str, kind: str, *, public: bool, holds_post
             url, repository = create(exist_ok=True), "an existing repository, whose visibility is unchanged"
             if holds_posts and not public and not api.repo_info(url.repo_id, repo_type=kind).private:
                 raise ElecbertError(f"{repo} is public. Give --public if the posts may be too.") from None
-        additions = [CommitOperationAdd(file.name, file) for file in files]
+            card = _with_edits_on_hub(api, url.repo_id, kind, card, known)
+        additions = [CommitOperationAdd(name, content) for name, content in (files | {CARD: card}).items()]
         api.create_commit(url.repo_id, additions, repo_type=kind, commit_message=f"Upload the {kind} with elecbert")
-    return Published(str(url), [file.name for file in files], repository)
+    return Published(str(url), [*files, CARD], repository)
+
+
+def _with_edits_on_hub(api: HfApi, repo: str, kind: str, card: bytes, known: Card | None) -> bytes:
+    """`known` is the card as this folder last published it."""
+    with tempfile.TemporaryDirectory() as cache:
+        try:
+            theirs = Card.parse(Path(api.hf_hub_download(repo, CARD, repo_type=kind, cache_dir=cache)).read_bytes())
+        except RemoteEntryNotFoundError:
+            return card
+    return bytes(Card.parse(card).with_edits_of(theirs, known))
 
 
 @contextmanager
@@ -133,7 +184,7 @@ def _hub(repo: str, reassurance: str) -> Iterator[HfApi]:
     except HFValidationError:
         raise ElecbertError(f"{repo!r} is not a repository name, such as your-name/your-model.") from None
     except Exception as error:  # the client's network errors come from whichever HTTP library it is built on
-        if isinstance(error, HfHubHTTPError) and error.response.status_code in (401, 403):
+        if isinstance(error, HfHubHTTPError) and error.response.status_code in (401, 403, 404):
             raise ElecbertError(
                 f"The Hub refused the token for {repo}. It needs the right to write there. {reassurance}"
             ) from None

@@ -1,0 +1,70 @@
+"""A model card's metadata, by which the Hub finds and shows the model."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from elecbert.models.folder import CARD, hub_file, public_name
+from elecbert.recipe import Recipe
+from elecbert.text.contacts import CONTACT
+from elecbert.training.outcome import Trained
+from elecbert.training.publishing.card_edits import Card
+from elecbert.vader.language import is_foreign
+
+TAGS = ["elecbert", "elections"]
+_TASK = "text-classification"
+_METRICS = {"accuracy": ("accuracy", "Accuracy"), "jaccard": ("jaccard", "Jaccard"), "macro_f1": ("f1", "Macro-F1")}
+_SAMPLE, _LEAST_SHARE = 300, 0.15
+
+
+def model_metadata(recipe: Recipe, trained: Trained, languages: list[str], against: str) -> dict[str, Any]:
+    is_transformer = recipe.family == "transformer"
+    metadata: dict[str, Any] = {
+        "pipeline_tag": _TASK,
+        "library_name": "transformers" if is_transformer else "elecbert",
+        "tags": TAGS,
+        "language": languages,
+        "license": "unknown",
+    }
+    if is_transformer:
+        metadata |= _license_of(recipe.model)
+        if public_name(recipe.model) == recipe.model and not Path(recipe.model).exists():
+            metadata["base_model"] = recipe.model
+    posts = f"Held-out {'synthetic' if trained.synthetic else 'election'} posts, {against}"
+    result = {
+        "task": {"type": _TASK},
+        "dataset": {"type": "elecbert-validation", "name": posts, "split": "validation"},
+        "metrics": [
+            {"type": kind, "name": name, "value": round(float(trained.best[key]), 4)}
+            for key, (kind, name) in _METRICS.items()
+            if trained.best.get(key) is not None
+        ],
+    }
+    if not languages:
+        del metadata["language"]
+    return metadata | {"model-index": [{"name": f"elecbert-{recipe.family}", "results": [result]}]}
+
+
+def _license_of(base: str) -> dict[str, Any]:
+    """A fine-tuned model is bound by its base's license. For any other, only its author can choose one."""
+    try:
+        theirs = Card.parse(hub_file(base, CARD).read_bytes()).metadata
+    except Exception:  # no card or no network, which must not cost a finished model
+        return {}
+    return {key: theirs[key] for key in ("license", "license_name", "license_link") if key in theirs}
+
+
+def languages_of(texts: pa.ChunkedArray) -> list[str]:
+    """Those of a good share of the posts, commonest first. One short post is often misread, so rare ones are noise."""
+    sample = texts.take(np.linspace(0, len(texts) - 1, min(len(texts), _SAMPLE)).astype(int)).to_pylist()
+    foreign = [text for text in sample if is_foreign(text, ())]
+    found = Counter({"en": len(sample) - len(foreign)})
+    if len(foreign) >= _LEAST_SHARE * len(sample):
+        from py3langid import classify
+
+        found.update(classify(CONTACT.sub(" ", text).lower())[0] for text in foreign)
+    ranked = found.most_common()
+    return [code for code, count in ranked if count >= min(_LEAST_SHARE * len(sample), ranked[0][1])]
