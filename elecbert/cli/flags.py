@@ -91,14 +91,17 @@ def _plain(default: Any) -> str:
 
 def reading_flags(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("reading")
-    group.add_argument("--format", help="where the name does not say: csv, json, parquet, xlsx or txt, and .gz")
-    group.add_argument("--encoding", help="default: UTF-8")
-    group.add_argument("--sheet", metavar="NAME", help="of a workbook; default: all")
+    group.add_argument("--format", help="where the name does not say: csv, json, parquet, xlsx or txt, and .gz or .zst")
+    group.add_argument("--encoding", help="default: detected")
+    group.add_argument("--sheet", metavar="NAME", help="of a workbook; default: all but hidden ones")
     group.add_argument("--split", metavar="NAME", help="of a Hub data set; default: all")
     group.add_argument(
         "--header-rows", type=int, metavar="N", help="rows above the data; columns can then go by letter"
     )
-    column_flags(group, ["text", "label", "target", "id", "author", "created-at", "lang", "region"])
+    column_flags(group, ["text", "label", "target", "id", "author", "created-at", "lang", "location", "region"])
+    group.add_argument(
+        "--where", action="append", metavar="COL=V", help="only the posts with this value (or COL!=V); may be repeated"
+    )
     group.add_argument(
         "--label-map", metavar="PAIRS", help="other spellings of the labels: 0=negative,4=positive,mixed="
     )
@@ -107,5 +110,5 @@ def reading_flags(parser: ArgumentParser) -> None:
 
 def column_flags(group: _ArgumentGroup, columns: Collection[str]) -> None:
     for column in columns:
-        group.add_argument(f"--{column}-column", metavar="NAME", help="default: found by its usual names")
+        group.add_argument(f"--{column}-column", metavar="NAME", help="a name or a path; default: inferred")
     group.add_argument("--date-order", choices=["dmy", "mdy"], help="where dates such as 03/11/2020 leave it open")

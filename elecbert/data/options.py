@@ -1,6 +1,6 @@
 """What a user can say about an input file, and the limits on one."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypedDict, cast
 
@@ -16,6 +16,7 @@ MAX_LINE_CHARACTERS = 256_000_000
 MAX_JSON_DEPTH = 100
 MAX_WORKBOOK_BYTES = 2_000_000_000
 MAX_SHEET_CELLS = 100_000_000
+MAX_EMPTY_CELLS = 5_000_000  # in sheets that are nearly all empty
 MAX_BROKEN_SHARE = 0.05
 
 
@@ -34,7 +35,9 @@ class ReadOptions(TypedDict, total=False):
     author_column: str
     created_at_column: str
     lang_column: str
+    location_column: str
     region_column: str
+    where: str | Sequence[str] | Mapping[str, Any]
     label_map: str | Mapping[str, str | None]
     date_order: DateOrder
     rejects: PathLike
@@ -46,11 +49,14 @@ def split_options(settings: Mapping[str, Any]) -> tuple[ReadOptions, dict[str, A
     return cast(ReadOptions, options), {key: value for key, value in settings.items() if key not in options}
 
 
-def check_options(options: ReadOptions) -> None:
+def checked_options(options: ReadOptions) -> ReadOptions:
+    """Without those that are None, which is how Python leaves an option out."""
+    options = cast(ReadOptions, {key: value for key, value in options.items() if value is not None})
     if not 0 <= options.get("header_rows", 0) < HEADER_SEARCH_ROWS:
         raise ElecbertError(f"--header-rows must be from 0 to {HEADER_SEARCH_ROWS - 1}.")
     for unknown in options.keys() - ReadOptions.__annotations__.keys():
         raise ElecbertError(f"Unknown option {unknown!r}.")
+    return options
 
 
 @dataclass(frozen=True)

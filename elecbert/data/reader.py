@@ -1,11 +1,255 @@
-"""The one reader."""
+"""The one reader. Any input comes out as batches with standard column names and a `post_id`."""
 
-from collections.abc import Callable, Sequence
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Self
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from elecbert.console import note
+from elecbert.data.columns.ids import sound_ids, with_post_ids
+from elecbert.data.columns.inference import Roles, infer_roles, no_text_column
 from elecbert.data.columns.names import usual_names
-from elecbert.data.options import ReadOptions, Request
+from elecbert.data.columns.standard import with_standard_names
+from elecbert.data.filters import parse_where, rows_where
+from elecbert.data.labels import LabelReader
+from elecbert.data.options import MAX_POST_CHARACTERS, ReadOptions, Request, checked_options
+from elecbert.data.parsing.date_column import DateReader
+from elecbert.data.parsing.strings import name_key
+from elecbert.data.rejects import Rejects
+from elecbert.data.row_counts import RowCounts, columns_line
+from elecbert.data.sources import REJECTS_SUFFIX, PostsLike, Source, refuse_to_replace, sources_of
+from elecbert.data.tables import as_text, count_values, is_blank, text_hashes, with_column
+from elecbert.errors import ElecbertError
+from elecbert.files import PathLike
+
+_REPORTED_ROLES = ("text", "author", "created_at", "id", "lang", "location", "region", "target", "label", "prediction")
+
+
+class PostReader:
+    """Iterate once for the batches; `row_counts` then says what was read and what was left out.
+
+    `judgements` names the columns, of `prediction` and `label`, that the caller can use. The first that is there
+    is read as class names, and may stand in for the text when `text_optional`. `about` gives the target of every
+    post, or of each input's posts. With `every_row`, a post that a workbook repeats comes out each time.
+    """
+
+    def __init__(
+        self,
+        posts: PostsLike,
+        options: ReadOptions,
+        *,
+        about: Sequence[str] = (),
+        judgements: Sequence[str] = (),
+        text_optional: bool = False,
+        every_row: bool = False,
+        out: PathLike | None = None,
+    ) -> None:
+        self.options = checked_options(options)
+        self.sources = sources_of(posts, self.options, out)
+        self.judgements, self.text_optional, self.every_row = judgements, text_optional, every_row
+        self.where = parse_where(self.options.get("where"))
+        self.row_counts = RowCounts()
+        self.column_reasons: dict[str, str] = {}
+        self.share_read = 0.0
+        if len(about) not in (0, 1, len(self.sources)):
+            raise ElecbertError(f"Give --about once, or once for each of the {len(self.sources)} inputs.")
+        self._about = about if len(about) > 1 else [next(iter(about), "")] * len(self.sources)
+        stem = Path(out).expanduser() if out else (self.sources[0].path or Path("posts")).name
+        self.rejects = Rejects(Path(self.options.get("rejects") or f"{stem}{REJECTS_SUFFIX}").expanduser())
+        self._owns_rejects = bool(out) and "rejects" not in self.options
+        self._said: set[str] = set()
+        refuse_to_replace(self.sources, self.rejects.path)
+
+    def again(self) -> Self:
+        """A reader for another pass over the same posts, with row counts of its own."""
+        other = copy(self)
+        other.row_counts, other.rejects = RowCounts(), Rejects(self.rejects.path)
+        return other
+
+    def leave_out(self, reason: str, rows: pa.Table) -> None:
+        self.row_counts.leave_out(reason, len(rows), self._count_by_target(rows) if len(rows) else None)
+
+    def _count_by_target(self, rows: pa.Table) -> dict[str, int]:
+        return count_values(rows["target"]) if "target" in rows.column_names else {}
+
+    def without_blank(self, table: pa.Table, column: str, reason: str) -> pa.Table:
+        blank = is_blank(table[column])
+        self.leave_out(reason, table.filter(blank))
+        return table.filter(pc.invert(blank))
+
+    def say_once(self, message: str) -> None:
+        if message not in self._said:
+            self._said.add(message)
+            note(message)
+
+    def __iter__(self) -> Iterator[pa.Table]:
+        kept = 0
+        for index, (source, about) in enumerate(zip(self.sources, self._about, strict=True)):
+            for table in _with_posts_whole(_SourceReader(self, source, about)):
+                self.share_read = (index + source.share_read()) / len(self.sources) if source.share_read else 0
+                kept += len(table)
+                yield table
+        if self.rejects.rows:
+            self.leave_out("broken", pa.table({"text": [row["content"] for row in self.rejects.rows]}))
+            self.rejects.save()
+            self.row_counts.rejects = str(self.rejects.path)
+        elif self._owns_rejects:
+            self.rejects.path.unlink(missing_ok=True)  # an earlier run's would pass for this one's
+        if not kept:
+            which = f" with {self.where}" if self.row_counts.rows_read else ""
+            raise ElecbertError(f"There are no posts{which} in {', '.join(source.name for source in self.sources)}.")
 
 
 def request_for(options: ReadOptions, reject: Callable[[str, str, str], None], or_else: Sequence[str] = ()) -> Request:
     """Asks a format's reader for posts, which have a text or else one of the columns `or_else`."""
     return Request(options, usual_names(options), usual_names(options, "text", *or_else), reject)
+
+
+def _with_posts_whole(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """A post's rows for its several targets never straddle two batches."""
+    held: list[pa.Table] = []
+    for table in filter(len, tables):
+        if held and held[0].schema != table.schema:
+            yield held.pop()
+        table = pa.concat_tables([*held, table])
+        held, last = [], len(table) - 1
+        if "target" in table.column_names:
+            while last and table["post_id"][last - 1] == table["post_id"][-1] and len(table) - last < 100:
+                last -= 1
+            table, held = table[:last], [table[last:]]
+        if len(table):
+            yield table
+    yield from held
+
+
+class _SourceReader:
+    def __init__(self, posts: PostReader, source: Source, about: str) -> None:
+        self.posts, self.source, self.about = posts, source, about
+        self.options, self.counts = posts.options, posts.row_counts
+        self.rows = 0
+        self.layout: tuple[list[str], bytes | None] = [], None
+        self.roles = Roles()
+        self.label_readers: dict[str, LabelReader] = {}
+        self.date_readers: dict[str, DateReader] = {}
+        self.first_sheets: dict[int, str] = {}
+        request = request_for(
+            self.options,
+            lambda *row: posts.rejects.add(source.name, self.rows, *row),
+            posts.judgements if posts.text_optional else (),
+        )
+        self.request = replace(request, skip=lambda reason: self.counts.leave_out(reason, 1))
+
+    def __iter__(self) -> Iterator[pa.Table]:
+        for raw in filter(len, self.source.tables(self.request)):
+            with self.source.named_in_errors():
+                self._infer_roles(raw)
+                # Ids come first, so that a post has the same one whichever rows are kept.
+                table = self._with_post_ids(self._with_roles(raw))
+                self.rows += len(table)
+                self.counts.rows_read += len(table)
+                table = self._with_classes(self._without_repeats(self._wanted(self._with_dates(table))))
+            yield table
+        with self.source.named_in_errors():
+            self.posts.rejects.check(self.source.name, self.rows)
+            for reader in self.label_readers.values():
+                reader.finish()
+
+    def _infer_roles(self, raw: pa.Table) -> None:
+        metadata = raw.schema.metadata or {}
+        if (layout := (raw.column_names, metadata.get(b"sheet"))) == self.layout:
+            return
+        wanted = self.posts.judgements
+        is_predicted = "prediction" in wanted and "prediction" in map(name_key, raw.column_names)
+        is_file = self.source.share_read is not None
+        roles = infer_roles(raw, self.options, labels="label" in wanted and not is_predicted, trusts_names=not is_file)
+        if layout[1] == self.layout[1] and set(layout[0]) > set(self.layout[0]):  # later records brought more keys
+            roles.choices |= self.roles.choices
+            roles.unfilled -= roles.choices.keys()
+        self.layout, self.roles = layout, roles
+        if "text" not in roles.choices and not (self.posts.text_optional and ("target" in roles.choices or self.about)):
+            raise no_text_column(raw)
+
+        paths = json.loads(metadata.get(b"paths", b"{}"))
+        names = {role: roles.choices[role].name for role in _REPORTED_ROLES if role in roles.choices}
+        for role, name in names.items():
+            reason = f"its place in {metadata[b'platform'].decode()}" if name in paths else roles.choices[role].reason
+            self.posts.column_reasons.setdefault(role, reason)
+            names[role] = paths.get(name, name)
+        self.counts.columns = names | self.counts.columns
+        if self.source.is_announced and (is_file or any(role != name for role, name in names.items())):
+            self.posts.say_once(columns_line(names))
+        for message in roles.notes:
+            self.posts.say_once(message)
+
+    def _with_roles(self, raw: pa.Table) -> pa.Table:
+        table = with_standard_names(raw, self.roles)
+        if self.about:
+            if target := self.roles.choices.get("target"):
+                raise ElecbertError(
+                    f"{target.name!r} gives its targets. Leave out --about, or give --target-column ''."
+                )
+            table = with_column(table, "target", pa.repeat(self.about, len(table)))
+        if "text" not in self.roles.choices:
+            table = with_column(table, "text", pa.nulls(len(table), pa.string()))
+        lengths = pc.utf8_length(table["text"]).fill_null(0).to_numpy()
+        if lengths.max() > MAX_POST_CHARACTERS:
+            raise ElecbertError(
+                f"post {self.rows + lengths.argmax() + 1:,} is over the limit of {MAX_POST_CHARACTERS:,} characters."
+            )
+        return table
+
+    def _with_post_ids(self, table: pa.Table) -> pa.Table:
+        def sound(role: str, flaw: str) -> pa.ChunkedArray | pa.Array:
+            if role not in self.roles.choices:
+                return pa.nulls(len(table), pa.string())
+            ids, damaged = sound_ids(table[role])
+            self.counts.flag(f"{flaw} damaged by a spreadsheet", damaged)
+            return ids
+
+        sound("author", "author id")
+        return with_post_ids(table, sound("id", "id"), sound("post_id", "post_id"), self.counts.rows_read)
+
+    def _with_dates(self, table: pa.Table) -> pa.Table:
+        if not (choice := self.roles.choices.get("created_at")) or pa.types.is_temporal(table["created_at"].type):
+            return table
+        if choice.name not in self.date_readers:
+            whole_file = partial(self._read_again, choice.read)
+            self.date_readers[choice.name] = DateReader(choice.name, self.options.get("date_order"), whole_file)
+        times, unread = self.date_readers[choice.name].read(table["created_at"])
+        self.counts.flag("date not understood", unread)
+        return with_column(table, "created_at", times)
+
+    def _read_again(self, column: Callable[[pa.Table], pa.ChunkedArray]) -> Iterator[pa.ChunkedArray]:
+        return map(column, self.source.tables(replace(self.request, reject=lambda *_: None, skip=lambda _: None)))
+
+    def _wanted(self, table: pa.Table) -> pa.Table:
+        wanted = rows_where(table, self.posts.where)
+        self.counts.leave_out(f"not {self.posts.where}", len(table) - len(wanted))
+        return wanted
+
+    def _without_repeats(self, table: pa.Table) -> pa.Table:
+        """A workbook often has all its posts on one sheet, and again by day or by class on others."""
+        if "sheet" not in table.column_names or self.posts.every_row:
+            return table
+        roles = [
+            role for role in ("text", "id", "author", "created_at", "target", "label") if role in self.roles.choices
+        ]
+        keys = text_hashes(*(as_text(table[role]) for role in roles)).tolist()
+        sheets = as_text(table["sheet"]).to_pylist()
+        is_repeat = np.array([self.first_sheets.setdefault(k, s) != s for k, s in zip(keys, sheets, strict=True)], bool)
+        self.posts.leave_out("repeats of a post on another sheet", table.filter(is_repeat))
+        return table.filter(~is_repeat)
+
+    def _with_classes(self, table: pa.Table) -> pa.Table:
+        for role in self.posts.judgements:
+            if choice := self.roles.choices.get(role):
+                reader = self.label_readers.setdefault(role, LabelReader(choice.name, self.options.get("label_map")))
+                table = with_column(table, role, reader.read(table[role]))
+        return table

@@ -24,7 +24,9 @@ class Rejects:
 
     def check(self, source: str, rows_read: int) -> None:
         broken = [row for row in self.rows if row["file"] == source]
-        if len(broken) > MAX_BROKEN_SHARE * (total := len(broken) + rows_read):
+        total = len(broken) + rows_read
+        # One is no sign of a misreading, however short the file: a collector that is stopped leaves half a line.
+        if len(broken) > max(MAX_BROKEN_SHARE * total, bool(rows_read)):
             raise ElecbertError(
                 f"{len(broken):,} of {total:,} rows are broken, over the limit of {MAX_BROKEN_SHARE:.0%}, so the file "
                 f"is probably being misread. The first is {broken[0]['place']}: {broken[0]['reason']}. "

@@ -45,5 +45,12 @@ class RowCounts:
         return lines + ([f"The broken rows are in {self.rejects}"] if self.rejects else [])
 
 
+def columns_line(columns: Mapping[str, str]) -> str:
+    """Such as "Columns: text, author = Account; no date"."""
+    used = ", ".join(role if name == role else f"{role} = {name}" for role, name in columns.items())
+    lacking = [word for role, word in (("author", "author"), ("created_at", "date")) if role not in columns]
+    return f"Columns: {used}" + f"; no {' or '.join(lacking)}" * bool(lacking)
+
+
 def _add(counts: dict[str, int], key: str, count: int) -> None:
     counts[key] = counts.get(key, 0) + count

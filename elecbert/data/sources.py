@@ -1,35 +1,31 @@
 """Whatever a user hands over (files, a folder, standard input, a Hub data set, Python objects) as raw tables."""
 
-import codecs
-import gzip
-import io
 import os
 import re
 import shutil
 import sys
 import tempfile
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import IO, Any, BinaryIO, TextIO, cast
+from typing import IO, Any, BinaryIO
 
 import pyarrow as pa
 
 from elecbert.console import note
-from elecbert.data.formats.delimited import read_delimited, read_text
+from elecbert.data.formats.files import FORMATS, FileReader, format_of
 from elecbert.data.formats.objects import read_hub_data_set, read_object
-from elecbert.data.formats.records import read_json
-from elecbert.data.options import BATCH_ROWS, ReadOptions, Request
-from elecbert.data.tables import unused_name
-from elecbert.errors import ElecbertError, first_line, listing
+from elecbert.data.options import ReadOptions, Request
+from elecbert.data.outputs import is_output, is_output_folder
+from elecbert.data.tables import distinct_names
+from elecbert.errors import ElecbertError, listing
+from elecbert.files import PathLike
 
 # A path or several, a Hub name, "-", a list of strings or dicts, a DataFrame, a Dataset or an Arrow table.
 PostsLike = Any
 
-FORMATS = ("csv", "tsv", "json", "jsonl", "ndjson", "parquet", "xlsx", "txt")
 REJECTS_SUFFIX = ".rejects.jsonl"
 
 
@@ -40,6 +36,8 @@ class Source:
     path: Path | None = None
     # How much has been read, from 0 to 1, where that can be told.
     share_read: Callable[[], float] | None = None
+    # Whether to say which of its columns are used. One stage's output for the next needs no word.
+    is_announced: bool = True
 
     @contextmanager
     def named_in_errors(self) -> Iterator[None]:
@@ -50,42 +48,24 @@ class Source:
 
     def tables(self, request: Request) -> Iterator[pa.Table]:
         """The source's own columns, in batches. It can be read more than once."""
-        try:
-            with self.named_in_errors():
-                yield from map(_with_distinct_names, self._read(request))
-        except UnicodeError:
-            raise ElecbertError(
-                f"{self.name} is not {request.options.get('encoding', 'UTF-8')} text. Name its encoding with "
-                f"{request.encoding_flag} (Excel on Windows writes cp1252, or utf-16 for Unicode text)."
-            ) from None
-        except (gzip.BadGzipFile, EOFError, zlib.error, pa.ArrowInvalid) as error:
-            raise ElecbertError(f"{self.name} is damaged or cut short: {first_line(error)}") from None
+        with self.named_in_errors():
+            for table in self._read(request):
+                names = distinct_names(table.column_names)
+                yield table if names == table.column_names else table.rename_columns(names)
 
 
-def _with_distinct_names(table: pa.Table) -> pa.Table:
-    names: list[str] = []
-    for name in table.column_names:
-        names.append(unused_name(name, names))
-    return table if names == table.column_names else table.rename_columns(names)
-
-
-def format_of(name: str) -> tuple[str, bool]:
-    """The format that a file's name gives, and whether it is gzipped."""
-    name = name.lower()
-    return name.removesuffix(".gz").rpartition(".")[2], name.endswith(".gz")
-
-
-def sources_of(posts: PostsLike, options: ReadOptions) -> list[Source]:
+def sources_of(posts: PostsLike, options: ReadOptions, out: PathLike | None = None) -> list[Source]:
+    """`out` is where the caller will write, which is no part of a folder of inputs."""
     if isinstance(posts, Source):
         return [posts]
     if isinstance(posts, str | os.PathLike):
-        return _named(os.fspath(posts), options)
+        return _named(os.fspath(posts), options, out)
     if (
         isinstance(posts, list | tuple)
         and posts
         and (all(map(_is_location, posts)) or any(isinstance(item, os.PathLike) for item in posts))
     ):
-        return [source for item in posts for source in sources_of(item, options)]
+        return [source for item in posts for source in sources_of(item, options, out)]
     if not isinstance(posts, Iterable | pa.Table):
         raise ElecbertError(f"Cannot read posts from a {type(posts).__name__}.")
     return [Source("the posts", partial(read_object, list(posts) if isinstance(posts, Iterator) else posts))]
@@ -101,28 +81,33 @@ def _is_location(item: object) -> bool:
     """Whether an item of a list says where posts are, rather than being one."""
     if isinstance(item, os.PathLike | Source):
         return True
-    if isinstance(item, str) and "." in item and format_of(item[-20:])[0] in FORMATS and "://" not in item:
+    if isinstance(item, str) and "." in item and _has_known_ending(item[-20:]) and "://" not in item:
         return len(item.split()) == 1 or os.path.exists(item)  # noqa: PTH110, which raises on a long name
     return False
 
 
-def _named(name: str, options: ReadOptions) -> list[Source]:
+def _has_known_ending(name: str) -> bool:
+    kind, compression = format_of(name)
+    return kind in FORMATS or compression == "zst"
+
+
+def _named(name: str, options: ReadOptions, out: PathLike | None) -> list[Source]:
     path = Path(name).expanduser()
     if name == "-":
         return [_spooled("standard input", sys.stdin.buffer, options)]
     if path.is_dir():
-        return [_file(file, options) for file in _files_in(path)]
+        return [_file(file, options) for file in _files_in(path, out)]
     if path.is_file():
         return [_file(path, options)]
     if path.exists():  # a pipe
         with path.open("rb") as pipe:
             return [_spooled(name, pipe, options)]
-    if re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name) and format_of(name)[0] not in FORMATS and not path.parent.exists():
+    if re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name) and not _has_known_ending(name) and not path.parent.exists():
         return [Source(name, partial(read_hub_data_set, name))]
     raise ElecbertError(f"There is no file or folder '{name}'.")
 
 
-def _files_in(folder: Path) -> list[Path]:
+def _files_in(folder: Path, out: PathLike | None) -> list[Path]:
     files = [
         path
         for path in sorted(folder.rglob("*"))
@@ -130,90 +115,49 @@ def _files_in(folder: Path) -> list[Path]:
         and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
         and not path.name.endswith(REJECTS_SUFFIX)
     ]
-    readable = [path for path in files if format_of(path.name)[0] in FORMATS and path.stem.lower() != "readme"]
+    written = [one for one in {path.parent for path in files} - {folder} if is_output_folder(one)]
+    readable = [path for path in files if _may_hold_posts(path) and not any(map(path.is_relative_to, written))]
+    # A folder of nothing but outputs is some later stage's input. Beside other files, they would count twice.
+    outputs = set(filter(is_output, readable))
+    destination = Path(out).expanduser().resolve() if out else None
+    readable = [path for path in readable if path not in outputs] or [p for p in readable if p.resolve() != destination]
     if not readable:
-        raise ElecbertError(f"{folder} holds no file that ends in {listing(FORMATS)}.")
+        raise ElecbertError(f"{folder} holds no file of posts that ends in {listing(FORMATS)}.")
     if passed_over := sorted({*files} - {*readable}):
         note(f"Passed over {listing((path.name for path in passed_over), 5)} in {folder}.")
     return readable
 
 
+def _may_hold_posts(path: Path) -> bool:
+    if format_of(path.name)[0] == "js":  # the rest of X's archive is likes, messages and settings
+        return path.name.lower().startswith(("tweets.", "tweet.", "tweets-part", "tweet-part"))
+    return _has_known_ending(path.name) and path.stem.lower() != "readme"
+
+
 def _file(path: Path, options: ReadOptions) -> Source:
-    kind, gzipped = format_of(path.name)
-    if "format" in options:
-        kind, also_gzipped = format_of(options["format"])
-        gzipped |= also_gzipped
-    reader = _FileReader(partial(path.open, "rb"), path.stat().st_size, kind, gzipped)
+    kind, compression = format_of(path.name)
+    stated, also_compressed = format_of(options.get("format", ""))
+    is_unnamed = compression and kind not in FORMATS  # as in RC_2020-11.zst
+    reader = FileReader(
+        str(path),
+        lambda: path.open("rb"),
+        path.stat().st_size,
+        stated or (None if is_unnamed else kind),
+        also_compressed or compression,
+    )
     return Source(str(path), reader.tables, path, reader.share_read)
 
 
 def _spooled(name: str, stream: IO[bytes], options: ReadOptions) -> Source:
     """A stream, kept in a temporary file because readers look at the opening lines before they start."""
     spool = tempfile.TemporaryDirectory(prefix="elecbert-")
-    with Path(spool.name, "input").open("wb+") as file:
+    with Path(spool.name, "input").open("wb") as file:
         shutil.copyfileobj(stream, file)
         size = file.tell()
-        file.seek(0)
-        is_json = file.read(256).removeprefix(codecs.BOM_UTF8).lstrip()[:1] in (b"{", b"[")
-    kind, gzipped = format_of(options.get("format", "json" if is_json else "csv"))
+    kind, compression = format_of(options.get("format", ""))
 
     def reopen() -> BinaryIO:  # holds `spool`, which is deleted when nothing does
         return Path(spool.name, "input").open("rb")
 
-    reader = _FileReader(reopen, size, kind, gzipped)
+    reader = FileReader(name, reopen, size, kind or None, compression)
     return Source(name, reader.tables, None, reader.share_read)
-
-
-@dataclass
-class _FileReader:
-    open_raw: Callable[[], Any]
-    size: int
-    kind: str
-    gzipped: bool
-    _raw: BinaryIO | None = None
-
-    def share_read(self) -> float:
-        return 1.0 if self._raw is None or self._raw.closed else self._raw.tell() / max(self.size, 1)
-
-    def _open(self) -> BinaryIO:
-        self._raw = self.open_raw()
-        if not self.gzipped:
-            return self._raw
-        unzipped = gzip.GzipFile(fileobj=self._raw)
-        unzipped.myfileobj = cast(io.FileIO, self._raw)  # so that closing one closes both
-        return cast(BinaryIO, unzipped)
-
-    def tables(self, request: Request) -> Iterator[pa.Table]:
-        def open_text(newline: str | None) -> TextIO:
-            return io.TextIOWrapper(self._open(), _encoding(request), newline=newline)
-
-        match self.kind:
-            case "csv" | "tsv":
-                yield from read_delimited(open_text, request)
-            case "txt":
-                yield from read_text(open_text, request)
-            case "json" | "jsonl" | "ndjson":
-                yield from read_json(open_text, request)
-            case "parquet":
-                import pyarrow.parquet as pq
-
-                with self._open() as file:
-                    batches = pq.ParquetFile(file, pre_buffer=False, buffer_size=1 << 20).iter_batches(BATCH_ROWS)
-                    yield from map(pa.table, batches)
-            case "xlsx":
-                from elecbert.data.formats.workbook import read_workbook
-
-                with self._open() as file:
-                    yield from read_workbook(file, request)
-            case _:
-                raise ElecbertError(f"its format is none of {listing(FORMATS)}. Rename it, or give --format.")
-
-
-def _encoding(request: Request) -> str:
-    given = request.options.get("encoding", "utf-8")
-    try:
-        name = codecs.lookup(given).name
-        "a".encode(name)  # refuses codecs such as base64
-    except LookupError:
-        raise ElecbertError(f"{request.encoding_flag} {given} is not an encoding that Python knows.") from None
-    return "utf-8-sig" if name == "utf-8" else name

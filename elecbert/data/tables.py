@@ -1,6 +1,6 @@
 """Small operations on Arrow tables and their columns."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, count
 from typing import TypeAlias
 
@@ -59,6 +59,18 @@ def count_values(column: pa.Array | pa.ChunkedArray) -> dict[str, int]:
 
 def unused_name(name: str, taken: Collection[str]) -> str:
     return next(new for n in count(1) if (new := name if n == 1 else f"{name}_{n}") not in taken)
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """A name that comes again gets a number."""
+    taken: dict[str, int] = {}
+    for name in names:
+        new = name
+        while new in taken:
+            taken[name] += 1
+            new = f"{name}_{taken[name]}"
+        taken[new] = 1
+    return list(taken)
 
 
 def table_of(columns: Sequence[tuple[pa.Field, pa.Array]]) -> pa.Table:

@@ -1,6 +1,7 @@
 """The user's own file again, with the labels in columns to the right of theirs."""
 
 import datetime
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
@@ -10,10 +11,10 @@ import pyarrow as pa
 import xlsxwriter
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
+from elecbert.data.formats.files import format_of
 from elecbert.data.formats.workbook import cells_of, places_of_posts
 from elecbert.data.options import ReadOptions, refuse_row
 from elecbert.data.reader import request_for
-from elecbert.data.sources import format_of
 from elecbert.data.tables import unused_name
 from elecbert.data.writing.encoders import EXCEL_COLUMNS, write_text
 from elecbert.data.writing.writer import Writer
@@ -37,6 +38,7 @@ def write_downloads(
 ) -> dict[str, str]:
     """`labels` has a row for each row of `tables`. Returns the names of the files in `folder`, by their kind."""
     extension = extension_of(upload.name).replace(".txt", ".csv")
+    extension = re.sub(r"\.js\b", ".json", extension)
     names = {"labelled": f"labelled{extension}"}
     if extension == ".xlsx":
         _write_workbook(upload.path, options, tables, labels, folder / names["labelled"])

@@ -49,7 +49,7 @@ def label_upload(upload: Upload, options: ReadOptions, model: Model, election: E
     notes += [f"The column “{name}” names no candidate, so the texts say whom the posts are about" for name in idle]
     hidden = {*idle, *_earlier_judgements(tables, election)} - {options.get("text_column", "")}
     source = Source(upload.name, lambda _: _in_steps(tables, hidden, max(rows // _STEPS, _FEWEST_ROWS_A_STEP)))
-    posts = Posts(source, options, election=election, out=judged)
+    posts = Posts(source, options, election=election, every_row=True, out=judged)
     _tell_progress(upload, "Loading the model")
     labels = _judge(upload, posts, model, judged, rows)
 

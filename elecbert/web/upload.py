@@ -11,11 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from python_calamine import CalamineError, CalamineWorkbook
 
-from elecbert.data.columns.names import find_columns
+from elecbert.data.columns.inference import infer_roles
+from elecbert.data.formats.files import FORMATS, format_of
 from elecbert.data.options import ReadOptions
 from elecbert.data.reader import request_for
 from elecbert.data.rejects import Rejects
-from elecbert.data.sources import FORMATS, REJECTS_SUFFIX, format_of, sources_of
+from elecbert.data.sources import REJECTS_SUFFIX, sources_of
 from elecbert.data.tables import as_text
 from elecbert.errors import ElecbertError
 from elecbert.web.limits import Limits
@@ -28,15 +29,14 @@ _PREVIEW_ROWS, _PREVIEW_COLUMNS, _PREVIEW_CHARACTERS = 5, 200, 240
 def shown_name(sent: str) -> str:
     """What a browser called the file, as a name to show. It is never used as a path."""
     name = "".join(filter(str.isprintable, re.split(r"[/\\]", sent)[-1])).strip()[-_LONGEST_NAME:]
-    kind, gzipped = format_of(name)
-    if "." not in name or kind not in FORMATS or (gzipped and kind in _ALREADY_PACKED):
+    kind, compression = format_of(name)
+    if "." not in name or kind not in FORMATS or compression not in ("", "gz" * (kind not in _ALREADY_PACKED)):
         raise ElecbertError(f"The app reads {', '.join(FORMATS)} and gzipped text files. Save this as one of those.")
     return name
 
 
 def extension_of(name: str) -> str:
-    kind, gzipped = format_of(name)
-    return f".{kind}" + ".gz" * gzipped
+    return "".join(f".{part}" for part in format_of(name) if part)
 
 
 def sheet_of(table: pa.Table) -> str | None:
@@ -71,7 +71,8 @@ class Upload:
 
     def preview(self, options: ReadOptions) -> dict[str, Any]:
         first = next(self.tables(options, self.rejects()))
-        text = _likeliest_text(first, options)
+        text, texts = _likeliest_text(first, options)
+        first = first if text in first.column_names else first.append_column(text, texts)
         shown = [name for at, name in enumerate(first.column_names) if at < _PREVIEW_COLUMNS or name == text]
         cells = [as_text(first[name][:_PREVIEW_ROWS]).fill_null("").to_pylist() for name in shown]
         return {
@@ -88,9 +89,10 @@ class Upload:
         return []
 
 
-def _likeliest_text(table: pa.Table, options: ReadOptions) -> str:
+def _likeliest_text(table: pa.Table, options: ReadOptions) -> tuple[str, pa.ChunkedArray]:
     """The reader's own choice, or else the column with the most words. A person confirms it."""
     with suppress(ElecbertError):
-        if text := find_columns(table, options, labels=False).get("text"):
-            return text
-    return max(table.column_names, key=lambda name: pc.sum(pc.count_substring(as_text(table[name]), " ")).as_py() or 0)
+        if text := infer_roles(table, options, labels=False).choices.get("text"):
+            return text.name, text.read(table)
+    name = max(table.column_names, key=lambda name: pc.sum(pc.count_substring(as_text(table[name]), " ")).as_py() or 0)
+    return name, table[name]

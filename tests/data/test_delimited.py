@@ -1,5 +1,6 @@
 import csv
 import gzip
+import importlib
 import io
 import json
 from pathlib import Path
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 
 import elecbert
 from elecbert import ElecbertError
+from elecbert.data.formats import files
 
 ROWS = [("1", "Smith, at last; a plan"), ("2", 'she said "no"\nand left'), ("3", "null"), ("4", "a\rb")]
 
@@ -112,12 +114,80 @@ def test_gzip():
         read(write("cut.csv.gz", gzip.compress(table().encode())[:-12]))
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
-def test_another_encoding_is_named_not_guessed(encoding):
-    path = write("posts.csv", "text\nI don’t like café\n".encode(encoding))
-    with pytest.raises(ElecbertError, match="--encoding"):
-        read(path)
-    assert read(path, "text", encoding=encoding) == ["I don’t like café"]
+FRENCH = "Je n’aime pas ce débat, mais la journée était très réussie à côté"
+POLISH = "Głosuję na Borzewskiego, bo to świetny człowiek i zażegnał kłótnię"
+
+
+@pytest.mark.parametrize(("text", "encoding"), [(FRENCH, "cp1252"), (POLISH, "cp1250"), (FRENCH, "utf-16")])
+def test_another_encoding_needs_no_flag_and_is_named(text, encoding, capsys):
+    assert read(write("posts.csv", f"text\n{text}\n".encode(encoding)), "text") == [text]
+    assert f"as {encoding}" in capsys.readouterr().err
+
+
+def test_a_first_accent_far_down_a_file_and_a_stated_encoding(capsys):
+    content = f"id,text\n{good_rows(20_000)}x,{POLISH.replace(',', '')}\n"
+    assert read(write("late.csv", content), "text")[-1].startswith("Głosuję")
+    assert "Reading" not in capsys.readouterr().err
+    assert read(write("posts.csv", "text\nça\n".encode("cp850")), "text", encoding="cp850") == ["ça"]
+    with pytest.raises(ElecbertError, match=r"not utf-8 text.*--encoding"):
+        read("posts.csv", encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", ["posts.csv.zst", "posts.csv.bz2", "posts.csv.xz", "RC_2031-05.zst"])
+def test_other_compressions(name):
+    packer = importlib.import_module(files._UNPACKERS[name.rpartition(".")[2]])
+    content = table() if "csv" in name else "\n".join(json.dumps({"id": n, "body": text}) for n, text in ROWS)
+    assert read(write(name, packer.compress(content.encode())), "id", "text") == ROWS
+    with pytest.raises(ElecbertError, match="cut short"):
+        read(write(name, packer.compress(content.encode())[:-12]))
+
+
+def test_a_dump_packed_with_a_long_window():
+    zstd = importlib.import_module(files._UNPACKERS["zst"])
+    packer = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: 31})
+    assert read(write("RS.zst", packer.compress(b'{"body": "hello"}') + packer.flush()), "text") == ["hello"]
+
+
+@pytest.mark.parametrize("lines", [1, 3, 200])
+@pytest.mark.parametrize("header", [("id", "text"), ("nr", "words")])
+def test_comment_lines_above_the_header(lines, header):
+    rows = [("1", "#vote for the plan, all of you"), ("2", "# of voters is up again")]
+    content = "# a note, with a comma\n" * lines + "#\n" + table(rows, header)
+    assert read(write("posts.csv", content), "text") == [text for _, text in rows]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "1,Smith has a plan\n2,Jones has none at all\n",
+        "Smith has a plan,positive\nJones has none at all,positive\n",
+        "2031-05-01;@ann;Smith has a plan\n2031-05-02;@bo;Jones has none at all\n",
+        "Smith has a plan\nJones has none at all\n",
+        "Posts of May\n\n1,Smith has a plan,\n2,Jones has none at all,4\n",
+    ],
+)
+def test_a_file_with_no_header_keeps_its_first_row(content):
+    assert read(write("posts.csv", content), "text") == ["Smith has a plan", "Jones has none at all"]
+
+
+@pytest.mark.parametrize("header", ["nr,isi", "0,1", "n,What do you think of the debate?"])
+def test_a_header_of_unknown_names_is_no_post_and_a_post_is_no_header(header):
+    texts = ["Smith has a plan", "text", "Jones has none at all"]
+    content = f"{header}\n" + "".join(f"{number + 5},{text}\n" for number, text in enumerate(texts))
+    assert read(write("posts.csv", content), "text") == texts
+
+
+def test_short_rows_are_read_but_not_the_rest_of_a_split_post():
+    content = "n,text,likes,date\n1,one,3\n2,two\n" + "3,full,3,2031-05-01\n" * 5 + "and so on,3,2031-05-01\n"
+    result = elecbert.label(write("posts.csv", content))
+    assert result.table["created_at"].to_pylist() == ["", "", *["2031-05-01"] * 5]
+    assert result.left_out == {"broken": 1}
+
+
+@pytest.mark.parametrize("cut", ["3,Smith is", '3,"Smith is', '3,"Smith\nhas a\nplan for'])
+def test_a_cut_last_line_is_one_reject_however_short_the_file(cut):
+    result = elecbert.label(write("posts.csv", f"id,text,likes\n1,one,2\n{cut}"))
+    assert (result.rows, result.left_out) == (1, {"broken": 1})
 
 
 @pytest.mark.parametrize("broken", ["x,Smith wins,extra", "Smith wins", 'x,"Smith wins'])
@@ -132,8 +202,8 @@ def test_a_broken_row_goes_to_the_rejects_file_and_takes_no_other_with_it(broken
 
 
 def test_over_five_percent_broken_stops_with_no_output():
-    write("posts.csv", f"id,text\n{good_rows(18)}x,y,z\n")
-    with pytest.raises(ElecbertError, match=r"1 of 19 rows are broken.*line 20"):
+    write("posts.csv", f"id,text\n{good_rows(18)}x,y,z\nx,y,z\n")
+    with pytest.raises(ElecbertError, match=r"2 of 20 rows are broken.*line 20"):
         elecbert.label("posts.csv", "out.csv")
     assert [path.name for path in Path().iterdir()] == ["posts.csv"]
 

@@ -54,6 +54,29 @@ def test_several_files_and_a_folder():
         read(["in/a.csv", "in/c.csv"])
 
 
+@pytest.mark.parametrize("out", ["in/out.csv", "in/out.jsonl.gz", "in/out.json", "in/out.xlsx", "in/more/out.parquet"])
+def test_an_output_in_the_input_folder_is_not_read_back(out):
+    write("in/posts.csv", "text\nI love it\n")
+    assert [elecbert.label("in", name).rows for name in (out, out, "in/other.csv")] == [1, 1, 1]
+    Path("in/posts.csv").unlink()
+    Path("in/other.csv").unlink()
+    assert read("in", "label") == ["positive"]
+
+
+def test_where_chooses_posts_and_keeps_their_ids(cli):
+    write("posts.csv", "text,Site,Language\nfirst,X,en\nsecond,Reddit,en\nthird,reddit,fr\nfourth,Reddit,en\n")
+    done = cli("label", "posts.csv", "--out", "out.csv", "--where", "site=reddit", "--where", "lang!=fr", "--json")
+    assert done.json()["left_out"] == {"not site=reddit, lang!=fr": 2}
+    assert read("out.csv", "post_id") == read("posts.csv", "post_id")[1::2]
+    assert "no posts with site=Gab" in cli("label", "posts.csv", "--out", "out.csv", "--where", "site=Gab").err
+
+
+def test_dates_in_both_orders_are_refused_however_far_apart(monkeypatch):
+    monkeypatch.setattr(grid, "BATCH_ROWS", 1)
+    with pytest.raises(ElecbertError, match="has the day first and"):
+        read(write("posts.csv", "text,date\na,13/11/2020\nb,03/11/2020\nc,11/13/2020\n"))
+
+
 @pytest.mark.parametrize("content", ["text\nI love it\n", '{"text": "I love it"}\n'])
 def test_standard_input(content):
     subprocess.run([*ELECBERT, "label", "-", "--out", "out.csv"], input=content, text=True, check=True)

@@ -182,4 +182,4 @@ def test_fields_added_to_an_export_survive():
 
 
 def test_a_string_among_nested_texts_is_itself():
-    assert read([{"text": 'a "b"\nc'}, {"text": ["d"]}], "text") == ['a "b"\nc', '["d"]']
+    assert read([{"text": 'a "b"\nc'}, {"text": ["d"]}], "text") == ['a "b"\nc', "d"]

@@ -3,6 +3,7 @@ import zipfile
 
 import openpyxl
 import pytest
+import xlsxwriter
 from helpers import read, write
 
 import elecbert
@@ -42,6 +43,50 @@ def test_a_sheet_with_no_header_names_the_options_that_read_it():
     with pytest.raises(ElecbertError, match=r"'Bare'.*--text-column.*--header-rows 0.*--sheet"):
         read(path)
     assert len(read(path, sheet="Bare", header_rows=0, text_column="B")) == 30
+
+
+def test_a_sheet_with_no_header_continues_one_like_it():
+    rows = [[datetime.date(2031, 5, day), f"Smith spoke on day {day}", -1] for day in (1, 2, 3)]
+    path = save(First=[["date", "tweet", "Class"], rows[0]], Rest=rows[1:])
+    assert read(path, "created_at", "label") == [(f"2031-05-0{day}", "negative") for day in (1, 2, 3)]
+
+
+def test_hidden_sheets_are_passed_over_and_named(capsys):
+    book = openpyxl.load_workbook(save(Posts=[["text"], ["one"]], Drafts=[["text"], ["two"]]))
+    book["Drafts"].sheet_state = "hidden"
+    book.save("posts.xlsx")
+    assert read("posts.xlsx", "text") == ["one"]
+    assert "'Drafts'" in capsys.readouterr().err
+    assert read("posts.xlsx", "text", sheet="drafts") == ["two"]
+
+
+def test_a_post_on_two_sheets_counts_once_but_two_peoples_copies_do_not():
+    header, ann, bo = ["user", "text"], ["ann", "Smith wins"], ["bo", "Smith wins"]
+    result = elecbert.label(save(All=[header, ann, ann], Good=[header, ann, bo]))
+    assert result.table["author"].to_pylist() == ["ann", "ann", "bo"]
+    assert result.left_out == {"repeats of a post on another sheet": 1}
+
+
+def test_a_nearly_empty_sheet_is_refused_whatever_size_it_states():
+    book = xlsxwriter.Workbook("honest.xlsx")
+    sheet = book.add_worksheet()
+    sheet.write_column("A1", ["text", "hello"])
+    sheet.write("CQ1000000", "stray")
+    book.close()
+    with zipfile.ZipFile("honest.xlsx") as honest, zipfile.ZipFile("posts.xlsx", "w") as lying:
+        for name in honest.namelist():
+            lying.writestr(name, honest.read(name).replace(b"A1:CQ1000000", b"A1:A2"))
+    with pytest.raises(ElecbertError, match=r"CQ1000000.*empty cells"):
+        read("posts.xlsx")
+
+
+def test_a_far_cell_that_is_only_formatted_does_no_harm():
+    book = xlsxwriter.Workbook("posts.xlsx")
+    sheet = book.add_worksheet()
+    sheet.write_column("A1", ["text", "hello"])
+    sheet.write_blank("XFD1048576", None, book.add_format({"bold": True}))
+    book.close()
+    assert read("posts.xlsx", "text") == ["hello"]
 
 
 def test_an_id_stored_as_a_number_is_reported_as_damaged():

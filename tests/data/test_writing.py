@@ -115,5 +115,5 @@ def test_a_full_disk_is_one_message_and_no_output():
     write_csv("posts.csv", [{"text": f"post number {n}"} for n in range(5000)])
     done = run_on_a_full_disk([*ELECBERT, "label", "posts.csv", "--out", "out.csv"], 200_000)
     assert done.returncode == 2
-    assert done.stderr.strip().startswith("elecbert label: The disk is full")
+    assert done.stderr.splitlines()[-1].startswith("elecbert label: The disk is full")
     assert not Path("out.csv").exists()

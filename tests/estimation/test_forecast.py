@@ -125,7 +125,6 @@ def test_shipped_elections_know_their_candidates_parties():
         ("region,candidate,votes\nNorth,Smith,5\nNorth,Jones,4\nSouth,Smyth,3\nSouth,Jones,4\n", "'Smyth' but no"),
         (PRIOR.replace("210", "n/a"), "'n/a' is not a number"),
         ("candidate,votes\nSmith,0\nJones,0\n", "no votes"),
-        ("candidate,votes\nSmith,6\nJones,4\nLópez,1\n", "--prior-encoding"),
     ],
 )
 def test_priors_that_cannot_be_trusted(prior, message):

@@ -172,7 +172,6 @@ def test_an_id_that_two_files_share_is_told_apart_by_the_text():
         ("id,target,label\nID,Smith,meh\n", "gold.csv.*'meh'"),
         ("text,target,label\nsmith,Smith,pos\n", "needs the columns"),
         ("id,target,label,inclusion_probability\nID,Smith,pos,\n", "above 0"),
-        ("id,target,label,text\nID,Smith,pos,López\n", "--gold-encoding"),
     ],
 )
 def test_gold_that_cannot_be_trusted(content, message):

@@ -172,7 +172,8 @@ def test_the_results_may_have_an_encoding_of_their_own():
     posts = write("posts.csv", "text,label\nlópez,pos\n")
     results = write("results.csv", "candidate,votes\nLópez,3\nJones,1\n".encode("cp1252"))
     with pytest.raises(ElecbertError, match="--results-encoding"):
-        elecbert.voteshare(posts, election, results=results)
+        elecbert.voteshare(posts, election, results=results, encoding="utf-8")
+    assert elecbert.voteshare(posts, election, results=results).mae == 25
     assert elecbert.voteshare(posts, election, results=results, results_encoding="cp1252").mae == 25
 
 

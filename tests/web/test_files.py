@@ -124,11 +124,11 @@ def test_a_name_is_never_a_path_and_a_jobs_folder_is_private(app, folder):
     [
         ("a.xlsx", b"no workbook", {}, "a.xlsx: it is not a readable xlsx workbook"),
         ("a.csv", b"", {}, "There are no posts in a.csv."),
-        ("a.csv", "text\ncafé".encode("cp1252"), {}, "Choose its encoding under “Reading options”"),
+        ("a.csv", "text\ncafé".encode("cp1252"), {"encoding": "utf-8"}, "Choose its encoding under “Reading options”"),
         ("a.csv", "a,b\n1,2", {}, "Choose the column that holds the posts."),
         ("a.csv", "text\nhi", {"text_column": "words"}, "has no column 'words'. Its columns are 'text'."),
         ("a.csv", "text,date\nhi,03/11/2020", {}, "Choose the order of day and month"),
-        ("a.csv", "text,n\n1,2,3\n4,5", {}, "1 of 2 rows are broken"),
+        ("a.csv", "text,n\n1,2,3\n1,2,3\nhi,5", {}, "2 of 3 rows are broken"),
     ],
 )
 def test_a_failure_is_in_plain_words(app, folder, name, content, order, message):

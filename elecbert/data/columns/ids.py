@@ -3,6 +3,9 @@
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from xxhash import xxh3_64_hexdigest
+
+from elecbert.data.tables import is_blank, unused_name, with_column
 
 # What a spreadsheet or a float leaves of a long id. Different posts then share one.
 _DAMAGED_ID = r"^\s*(\d([.,]\d+)?[eE]\+\d+|\d[.,]\d+[eE]\d+|\d{16,}\.0+)\s*$"
@@ -26,3 +29,21 @@ def are_damaged(ids: pa.ChunkedArray) -> pa.ChunkedArray:
     if pc.all(is_plain := pc.ascii_is_alnum(ids).fill_null(True)).as_py():
         return pc.invert(is_plain)
     return pc.match_substring_regex(ids, _DAMAGED_ID).fill_null(False)
+
+
+def sound_ids(ids: pa.ChunkedArray) -> tuple[pa.ChunkedArray, int]:
+    """The ids, with null for those that are missing or damaged, and how many are damaged."""
+    damaged = are_damaged(ids)
+    return pc.if_else(pc.or_(damaged, is_blank(ids)), None, ids), pc.sum(damaged).as_py()
+
+
+def with_post_ids(table: pa.Table, ids: pa.ChunkedArray, earlier: pa.ChunkedArray, first_row: int) -> pa.Table:
+    """The id where it is sound, else the `post_id` of an earlier read, else a hash of the text and its place."""
+    if pc.any(pc.not_equal(ids, earlier)).as_py():  # the file's own, such as the post that a comment is under
+        table = table.rename_columns({"post_id": unused_name("original_post_id", table.column_names)})
+    else:
+        ids = pc.coalesce(ids, earlier)
+    if ids.null_count:
+        texts = enumerate(table["text"].fill_null("").cast(pa.binary()).to_pylist(), first_row)
+        ids = pc.coalesce(ids, pa.array([f"row-{xxh3_64_hexdigest(text, row)}" for row, text in texts]))
+    return with_column(table, "post_id", ids)

@@ -14,9 +14,12 @@ from typing import TextIO
 
 import pyarrow as pa
 
-from elecbert.data.formats.grid import Header, Row, find_header, tables_from_rows
+from elecbert.data.formats.grid import tables_from_rows
+from elecbert.data.formats.header import Header, Row, find_header
 from elecbert.data.formats.regular import regular_tables
 from elecbert.data.options import HEADER_SEARCH_ROWS, MAX_LINE_CHARACTERS, MAX_POST_CHARACTERS, Request
+from elecbert.data.parsing.kinds import DATA_KINDS, kind_of
+from elecbert.data.parsing.strings import name_key
 from elecbert.errors import ElecbertError
 
 Opener = Callable[[str | None], TextIO]  # takes `newline`, as `open` does
@@ -24,6 +27,7 @@ Opener = Callable[[str | None], TextIO]  # takes `newline`, as `open` does
 _SEPARATORS = ",;\t|"
 # Decoded text never holds a lone surrogate, so these two cannot clash with a post.
 _NO_SEPARATOR, _HIDDEN_RETURN = "\ud800", "\ud801"
+_COMMENT = re.compile(r"#+(?:\s|$)|##")  # and not a post that starts with a hashtag
 
 
 def lines_of(open_text: Opener) -> Iterator[str]:
@@ -54,17 +58,26 @@ def read_delimited(open_text: Opener, request: Request) -> Iterator[pa.Table]:
     csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_POST_CHARACTERS))
     with open_text(newline := _newline(open_text)) as file:
         lines = _lines(file)
-        opening = list(islice(lines, 10 * HEADER_SEARCH_ROWS))
+        comments, opening = _opening(lines, request)
         separator, header, first_line = _layout(opening, request)
         # Typed by hand, with a space after each separator. Elsewhere such a space belongs to the post.
         header_line = "".join(opening[first_line - 1 : first_line])
         spaced = 0 < header_line.count(separator) == header_line.count(f"{separator} ")
         unread: Iterable[str] = opening[first_line:]
+        first_line += comments
         if newline and not spaced:
             rest, lines_read = yield from regular_tables(file, lines, "".join(unread), separator, header)
             unread, first_line = io.StringIO(rest, newline), first_line + lines_read
-        rows = _rows(chain(unread, lines), first_line, separator, spaced, len(header.cells), request)
+        rows = _rows(chain(unread, lines), first_line, separator, spaced, header, request)
         yield from tables_from_rows(header, rows)
+
+
+def _opening(lines: Iterator[str], request: Request) -> tuple[int, list[str]]:
+    """How many comment lines were passed over, and the lines after them. The last comment may be the header."""
+    comments, opening = 0, list(islice(lines, 2))
+    while "header_rows" not in request.options and len(opening) == 2 and all(map(_COMMENT.match, opening)):
+        comments, opening = comments + 1, [opening[1], *islice(lines, 1)]
+    return comments, [*opening, *islice(lines, 10 * HEADER_SEARCH_ROWS)]
 
 
 def read_text(open_text: Opener, request: Request) -> Iterator[pa.Table]:
@@ -93,6 +106,9 @@ def _layout(lines: list[str], request: Request) -> tuple[str, Header, int]:
         width = len(header.cells)
         agreeing = sum(len(row) == width for row in rows[header.end :]) if width > 1 else 0
         layout = (separator if width > 1 else _NO_SEPARATOR, header, ends[min(header.end, len(rows))])
+        # With no header to go by, commas that some lines have are the posts' own.
+        if not any(header.cells) and 2 * agreeing <= len(rows) - header.end:
+            layout, agreeing, width = (_NO_SEPARATOR, Header([""], 0, 0), 0), 0, 1
         layouts.append(((header.known, agreeing, width), layout))
     return max(layouts, key=lambda entry: entry[0])[1]
 
@@ -102,8 +118,9 @@ def _hide_returns(line: str) -> str:
 
 
 def _rows(
-    lines: Iterator[str], line_number: int, separator: str, spaced: bool, width: int, request: Request
+    lines: Iterator[str], line_number: int, separator: str, spaced: bool, header: Header, request: Request
 ) -> Iterator[Row]:
+    width, has_short_rows = len(header.cells), False
     taken: list[str] = []  # the lines of the row being read
     returned: deque[str] = deque()
 
@@ -129,6 +146,10 @@ def _rows(
                     pass
                 elif fitted := _fit(row, width):
                     yield fitted
+                # With no line end, the one short row of a file was cut off.
+                elif _is_short(row, header, request) and (has_short_rows or taken[-1].endswith(("\n", "\r"))):
+                    has_short_rows = True
+                    yield row + [""] * (width - len(row))
                 else:
                     problem = f"it has {len(row)} fields and the header has {width}"
                     break
@@ -140,6 +161,9 @@ def _rows(
                     f"line {line_number + 1} is longer than the limit of {MAX_POST_CHARACTERS:,} characters a post."
                 ) from None
             problem = "its quotes do not pair up"
+            if "end of data" in str(error) and _is_cut_off(taken, separator, width):
+                request.reject(f"line {line_number + 1}", "the file ends inside it", "".join(taken))
+                return
         else:
             if problem is None:
                 return
@@ -150,12 +174,28 @@ def _rows(
                 taken.clear()
                 continue
         line_number += 1
-        if mended := _mend(taken[0], separator, width):
-            yield mended
+        if repaired := _repaired(taken[0], separator, width):
+            yield repaired
         else:
             request.reject(f"line {line_number}", problem, taken[0])
         returned.extendleft(reversed(taken[1:]))
         taken.clear()
+
+
+def _is_short(row: Row, header: Header, request: Request) -> bool:
+    """Whether a row only lacks its last fields, and is not the rest of a post that an unquoted line break split."""
+    named = [at for at, cell in enumerate(header.cells) if name_key(cell) in request.essential]
+    needed = next(iter(named or [at for at, kind in enumerate(header.kinds) if kind == "prose"]), 0)
+    if not needed < len(row) < len(header.cells) or (len(row) == 1 and len(header.cells) > 3):
+        return False
+    kinds = zip(map(kind_of, row), header.kinds, strict=False)
+    return all(kind in DATA_KINDS or kind == "empty" for kind, usual in kinds if usual in DATA_KINDS)
+
+
+def _is_cut_off(lines: list[str], separator: str, width: int) -> bool:
+    """Whether the file's last lines are one row whose quotes never close, with no whole row among them."""
+    whole = sum(len(_split(line, separator)) == width for line in lines[1:])
+    return not lines[-1].endswith(("\n", "\r")) and 2 * whole < len(lines)
 
 
 def _are_rows_of_their_own(lines: list[str], separator: str, width: int) -> bool:
@@ -173,7 +213,7 @@ def _split(line: str, separator: str) -> Row:
     return line.rstrip("\r\n").split(separator)
 
 
-def _mend(line: str, separator: str, width: int) -> Row | None:
+def _repaired(line: str, separator: str, width: int) -> Row | None:
     """A line whose only fault is a bare carriage return, or quotes that are part of the text."""
     for row in _readings(line, separator):
         if fitted := _fit(row, width):

@@ -1,6 +1,6 @@
 """The quick way through a large delimited file: Arrow parses each block that is shown to be beyond doubt.
 
-Arrow's parser passes over faults that `delimited` must report or mend, so it is given only blocks that have none.
+Arrow's parser passes over faults that `delimited` must report or repair, so it is given only blocks that have none.
 """
 
 import re
@@ -13,7 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from elecbert.data.formats.grid import Header, table_under
+from elecbert.data.formats.grid import table_under
+from elecbert.data.formats.header import Header
 from elecbert.data.options import BATCH_ROWS, MAX_POST_CHARACTERS
 
 BLOCK_CHARACTERS = 1 << 22

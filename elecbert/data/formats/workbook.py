@@ -3,40 +3,49 @@
 import datetime
 import re
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from elecbert.console import note
-from elecbert.data.formats.grid import Header, Row, find_header, tables_from_rows
-from elecbert.data.options import HEADER_SEARCH_ROWS, MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, Request
+from elecbert.data.formats.grid import tables_from_rows
+from elecbert.data.formats.header import Header, Row, find_header
+from elecbert.data.options import HEADER_SEARCH_ROWS, MAX_EMPTY_CELLS, MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, Request
 from elecbert.data.parsing.strings import name_key
 from elecbert.errors import ElecbertError, first_line, listing
 
 CODEBOOK_SHEET = "codebook"
 _NOTES_SHEET_ROWS = 20
+_FILLED_CELL = re.compile(rb"""\sr=["']([A-Z]{1,3})(\d{1,7})["'][^<>]*(?<!/)>""")
+_NEARLY_EMPTY = 0.05
 
 
-def read_workbook(file: BinaryIO, request: Request) -> Iterator[pa.Table]:
-    """Every sheet, or the one asked for. With several, `sheet` says where each row is from."""
+def read_workbook(file: BinaryIO, request: Request, say: Callable[[str], None]) -> Iterator[pa.Table]:
+    """Every visible sheet, or the one asked for. With several, `sheet` says where each row is from."""
     try:
         check_size(file, MAX_WORKBOOK_BYTES, MAX_SHEET_CELLS)
         workbook = CalamineWorkbook.from_filelike(file)
         sheets = {}
-        for name in _chosen(workbook.sheet_names, request.options.get("sheet")):
+        for name in _chosen(workbook, request.options.get("sheet"), say):
             rows = _rows(workbook, name)
             if opening := list(islice(rows, HEADER_SEARCH_ROWS)):
                 sheets[name] = (find_header(opening, request), opening, rows)
     except (zipfile.BadZipFile, CalamineError) as error:
         raise ElecbertError(f"it is not a readable xlsx workbook ({first_line(error)}).") from None
 
-    wanted = {n for n, (header, _, _) in sheets.items() if set(map(name_key, header.cells)) & {*request.essential}}
-    for name, (_, opening, _) in list(sheets.items()):
-        if wanted and name not in wanted and len(opening) <= _NOTES_SHEET_ROWS:
-            note(f"Passed over the sheet {name!r}: its {len(opening)} rows have no header that names a column to read.")
+    def is_named(header: Header) -> bool:
+        return not set(map(name_key, header.cells)).isdisjoint(request.essential)
+
+    headers = [header for header, _, _ in sheets.values() if is_named(header)]
+    for name, (header, opening, rows) in list(sheets.items()):
+        if not any(header.cells) and (lender := next((one for one in headers if _fits(one, header)), None)):
+            cells = [*lender.cells, *header.cells][: len(header.cells)]
+            sheets[name] = (replace(header, cells=cells), opening, rows)
+        elif headers and not is_named(header) and len(opening) <= _NOTES_SHEET_ROWS:
+            say(f"Passed over the sheet {name!r}: its {len(opening)} rows have no header that names a column to read.")
             del sheets[name]
 
     for name, (header, opening, rows) in sheets.items():
@@ -44,31 +53,56 @@ def read_workbook(file: BinaryIO, request: Request) -> Iterator[pa.Table]:
         for table in tables_from_rows(header, data):
             if len(sheets) > 1 and "sheet" not in table.column_names:
                 table = table.append_column("sheet", pa.repeat(name, len(table)))
-            yield table.replace_schema_metadata({"sheet": name})
+            yield table.replace_schema_metadata({**(table.schema.metadata or {}), b"sheet": name})
 
 
-def _chosen(names: list[str], sheet: str | None) -> list[str]:
+def _fits(lender: Header, headerless: Header) -> bool:
+    """Whether a sheet with no header continues another, column for column."""
+    kinds = [[kind for kind in enumerate(header.kinds) if kind[1] != "empty"] for header in (lender, headerless)]
+    return kinds[0] == kinds[1] and len(kinds[0]) > 1
+
+
+def _chosen(workbook: CalamineWorkbook, sheet: str | None, say: Callable[[str], None]) -> list[str]:
+    names = workbook.sheet_names
     if sheet is None:
-        return [name for name in names if name != CODEBOOK_SHEET]
+        if hidden := [one.name for one in workbook.sheets_metadata if one.visible != SheetVisibleEnum.Visible]:
+            say(f"Passed over hidden sheets: {listing(hidden)}. To read one, name it with --sheet.")
+        return [name for name in names if name != CODEBOOK_SHEET and name not in hidden]
     if matches := [name for name in names if name.strip().casefold() == sheet.strip().casefold()]:
         return matches
     raise ElecbertError(f"it has no sheet {sheet!r}. Its sheets are {listing(names)}.")
 
 
 def check_size(file: BinaryIO, most_bytes: int, most_cells: int) -> None:
+    """A sheet is loaded as a full rectangle, however few of its cells are filled."""
     with zipfile.ZipFile(file) as archive:
         if sum(member.file_size for member in archive.infolist()) > most_bytes:
             raise ElecbertError(f"it unpacks to more than the limit of {most_bytes:,} bytes. Save it as CSV.")
+        empty = 0
         for member in archive.namelist():
             with archive.open(member) as part:
-                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
-            # A sheet is loaded as a full rectangle, however few of its cells are filled.
-            if corner and _column_number(corner[1]) * int(corner[2]) > most_cells:
+                column, row, filled = _extent(part)
+            cells = _column_number(column) * row
+            empty += cells * (filled < _NEARLY_EMPTY * cells)
+            if cells > most_cells or empty > MAX_EMPTY_CELLS:
+                limit = f"{most_cells:,} cells" if cells > most_cells else f"{MAX_EMPTY_CELLS:,} empty cells"
                 raise ElecbertError(
-                    f"a sheet reaches to {(corner[1] + corner[2]).decode()}, past the limit of "
-                    f"{most_cells:,} cells. Delete the stray cells, or save it as CSV."
+                    f"a sheet reaches to {column.decode()}{row}, past the limit of {limit}. "
+                    "Delete the stray cells, or save it as CSV."
                 )
     file.seek(0)
+
+
+def _extent(sheet: IO[bytes]) -> tuple[bytes, int, int]:
+    """The last column and row, and the cells that are filled. The size that a sheet states is often wrong."""
+    column, row, filled, rest = b"", 0, 0, b""
+    while block := sheet.read(1 << 20):
+        whole, _, rest = (rest[-1000:] + block).rpartition(b"<")
+        if cells := _FILLED_CELL.findall(whole):
+            columns, rows = map(set, zip(*cells, strict=True))
+            column, row = max(column, *columns, key=_column_number), max(row, *map(int, rows))
+            filled += len(cells)
+    return column, row, filled
 
 
 def _column_number(letters: bytes) -> int:

@@ -14,7 +14,7 @@ from typing import Any, Self
 
 import pyarrow as pa
 
-from elecbert.data.sources import format_of
+from elecbert.data.formats.files import format_of
 from elecbert.data.tables import HOLDS_JSON, as_text
 from elecbert.data.writing.encoders import ENCODERS, check_fits_excel, defused
 from elecbert.errors import CutShort, ElecbertError, listing
@@ -35,9 +35,9 @@ class Writer:
         self._lock = ExitStack()
         self._parts: list[pa.Table | Path] = []
         self._fields: dict[str, pa.Field] = {}
-        self._format, self._gzipped = format_of(self.path.name) if self.path else ("", False)
+        self._format, self._compression = format_of(self.path.name) if self.path else ("", "")
         if self.path:
-            if self._format not in ENCODERS:
+            if self._format not in ENCODERS or self._compression not in ("", "gz"):
                 raise ElecbertError(f"Cannot tell the format of '{out}'. End its name in one of {listing(ENCODERS)}.")
             if self.path.is_dir():
                 raise ElecbertError(f"{out} is a folder. Give a file's name.")
@@ -85,7 +85,7 @@ class Writer:
             return
         draft = self.work_folder / "spool" / "output"
         with draft.open("wb") as raw:
-            file: Any = gzip.GzipFile("", "wb", 3, raw, mtime=0) if self._gzipped else raw
+            file: Any = gzip.GzipFile("", "wb", 3, raw, mtime=0) if self._compression else raw
             with file:
                 if self.spreadsheet and self._format in ("csv", "tsv"):
                     file.write("\ufeff".encode())

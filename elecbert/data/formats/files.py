@@ -1,0 +1,156 @@
+"""A file's bytes, unpacked and decoded, handed to its format's reader."""
+
+import codecs
+import io
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import BinaryIO, TextIO
+
+import pyarrow as pa
+
+from elecbert.console import note
+from elecbert.data.formats.delimited import read_delimited, read_text
+from elecbert.data.formats.records import read_json
+from elecbert.data.options import BATCH_ROWS, Request
+from elecbert.errors import ElecbertError, first_line, listing
+
+FORMATS = ("csv", "tsv", "json", "jsonl", "ndjson", "js", "parquet", "xlsx", "txt")
+_ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
+_UNPACKERS = {"gz": "gzip", "bz2": "bz2", "xz": "lzma", "zst": _ZSTD}
+_REDDIT_WINDOW_LOG = 31  # Reddit's dumps are packed with a window of 2 GB
+
+# What people's programs save. With every encoding allowed, a short file passes for an obscure one.
+_ENCODINGS = (
+    "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 "
+    "cp874 cp932 cp949 gb18030 big5 mac-roman"
+).split()
+_BYTES_FOR_ENCODING = 1 << 23
+
+
+def format_of(name: str) -> tuple[str, str]:
+    """The format that a file's name gives, and its compression or ""."""
+    stem, _, last = name.lower().rpartition(".")
+    return (stem.rpartition(".")[2], last) if last in _UNPACKERS else (last, "")
+
+
+class _Unpacked(io.RawIOBase):
+    """Closes the file with the stream, and gives every library's errors one wording."""
+
+    def __init__(self, file: BinaryIO, compression: str) -> None:
+        library = import_module(_UNPACKERS[compression])
+        is_zstd = compression == "zst"
+        settings = {"options": {library.DecompressionParameter.window_log_max: _REDDIT_WINDOW_LOG}} if is_zstd else {}
+        self._file, self._stream = file, library.open(file, **settings)
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        return self._stream.seek(offset, whence)
+
+    def readinto(self, buffer: "memoryview") -> int:  # type: ignore[override]
+        try:
+            return self._stream.readinto(buffer)
+        except Exception as error:
+            raise ElecbertError(f"it is damaged or cut short: {first_line(error)}") from None
+
+    def close(self) -> None:
+        self._file.close()
+        super().close()
+
+
+@dataclass
+class FileReader:
+    """With no `kind`, the opening says whether it is JSON or CSV."""
+
+    name: str
+    open_raw: Callable[[], BinaryIO]
+    size: int
+    kind: str | None
+    compression: str
+    _raw: BinaryIO | None = None
+    _detected: str | None = None
+    _said: set[str] = field(default_factory=set)
+
+    def share_read(self) -> float:
+        return 1.0 if self._raw is None or self._raw.closed else self._raw.tell() / max(self.size, 1)
+
+    def open(self) -> BinaryIO:
+        self._raw = self.open_raw()
+        return io.BufferedReader(_Unpacked(self._raw, self.compression), 1 << 16) if self.compression else self._raw
+
+    def tables(self, request: Request) -> Iterator[pa.Table]:
+        def open_text(newline: str | None) -> TextIO:
+            encoding = self._encoding(request)
+            return io.TextIOWrapper(self.open(), encoding, newline=newline)
+
+        try:
+            yield from self._tables(open_text, request)
+        except UnicodeError:
+            raise ElecbertError(
+                f"it is not {request.options.get('encoding', self._detected)} text throughout. Name its encoding "
+                f"with {request.encoding_flag} (Excel on Windows writes cp1252, or utf-16 for Unicode text)."
+            ) from None
+        except pa.ArrowInvalid as error:
+            raise ElecbertError(f"it is damaged or cut short: {first_line(error)}") from None
+
+    def _tables(self, open_text: Callable[[str | None], TextIO], request: Request) -> Iterator[pa.Table]:
+        if self.kind is None:
+            with open_text(None) as text:
+                self.kind = "json" if text.read(256).lstrip().startswith(("{", "[", '"{', "window.")) else "csv"
+        match self.kind:
+            case "csv" | "tsv":
+                yield from read_delimited(open_text, request)
+            case "txt":
+                yield from read_text(open_text, request)
+            case "json" | "jsonl" | "ndjson" | "js":
+                yield from read_json(open_text, request)
+            case "parquet":
+                import pyarrow.parquet as pq
+
+                with self.open() as file:
+                    batches = pq.ParquetFile(file, pre_buffer=False, buffer_size=1 << 20).iter_batches(BATCH_ROWS)
+                    yield from map(pa.table, batches)
+            case "xlsx":
+                from elecbert.data.formats.workbook import read_workbook
+
+                with self.open() as file:
+                    yield from read_workbook(file, request, self._say_once)
+            case _:
+                raise ElecbertError(f"its format is none of {listing(FORMATS)}. Rename it, or give --format.")
+
+    def _say_once(self, message: str) -> None:
+        if message not in self._said:
+            self._said.add(message)
+            note(message)
+
+    def _encoding(self, request: Request) -> str:
+        given = request.options.get("encoding") or self._detected or self._detect(request)
+        try:
+            name = codecs.lookup(given).name
+            "a".encode(name)  # refuses codecs such as base64
+        except LookupError:
+            raise ElecbertError(f"{request.encoding_flag} {given} is not an encoding that Python knows.") from None
+        return "utf-8-sig" if name == "utf-8" else name
+
+    def _detect(self, request: Request) -> str:
+        import chardet
+
+        with self.open() as file:
+            opening = file.read(_BYTES_FOR_ENCODING)
+        found = chardet.detect(
+            opening,
+            max_bytes=_BYTES_FOR_ENCODING,
+            include_encodings=_ENCODINGS,
+            prefer_superset=False,
+            compat_names=False,
+        )["encoding"]
+        self._detected = "UTF-8" if found in (None, "ascii", "utf-8", "utf-8-sig") else str(found)
+        if self._detected != "UTF-8":
+            note(f"Reading {self.name} as {found}. If its letters come out wrong, give {request.encoding_flag}.")
+        return self._detected

@@ -1,0 +1,49 @@
+"""A column of dates in any spelling, as ISO 8601."""
+
+from collections.abc import Callable, Iterable
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from elecbert.data.parsing.dates import DAY_AND_MONTH, DateOrder, date_order, iso_time, orders_shown
+from elecbert.errors import ElecbertError
+
+_ISO_TIME = r"^(\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?)?)?$"
+_MISSING = pa.array(["", "na", "n/a", "nan", "nat", "null", "none", "-"])
+
+
+class DateReader:
+    """Reads one column of one file, batch by batch. `whole_file` gives all of the column, if that is needed."""
+
+    def __init__(self, name: str, order: DateOrder | None, whole_file: Callable[[], Iterable[pa.ChunkedArray]]) -> None:
+        self._name, self._stated, self._whole_file = name, order, whole_file
+        self._shown: dict[DateOrder | None, str] = {}
+
+    def read(self, times: pa.ChunkedArray) -> tuple[pa.ChunkedArray, int]:
+        """The times, with any that is not understood as it was written, and how many of those there are."""
+        others = pc.unique(times.filter(pc.invert(pc.match_substring_regex(times, _ISO_TIME))))
+        if not len(others):
+            return times, 0
+        order = self._stated or self._order(others)
+        rewritten = pa.array([iso_time(time, order) for time in others.to_pylist()], pa.string())
+        rewritten = pc.if_else(pc.is_in(pc.utf8_lower(pc.utf8_trim_whitespace(others)), _MISSING), "", rewritten)
+        positions = pc.index_in(times, others)
+        iso = rewritten.take(positions)
+        return pc.coalesce(iso, times), iso.null_count - positions.null_count
+
+    def _order(self, times: pa.Array) -> DateOrder:
+        """Settled on the whole file: one 13th in the last row decides for all the others."""
+        self._note(times)
+        if list(self._shown) == [None]:
+            for batch in self._whole_file():
+                self._note(pc.unique(batch))
+                if len(self._shown) > 1:
+                    break
+        try:
+            return date_order(self._shown.values())
+        except ValueError as doubt:
+            raise ElecbertError(f"in the column {self._name!r}, {doubt}. Give --date-order dmy or mdy.") from None
+
+    def _note(self, times: pa.Array) -> None:
+        days = times.filter(pc.match_substring_regex(times, DAY_AND_MONTH))
+        self._shown = orders_shown(days.to_pylist()) | self._shown
