@@ -150,7 +150,7 @@ def test_an_objects_source_is_never_the_text():
 
 
 def test_rich_text_and_printed_bytes():
-    assert read([{"id": 1, "message": ["Smith is ", {"type": "bold", "text": "here"}]}], "text") == ["Smith is here"]
+    assert read([{"id": 1, "text": ["Smith is ", {"type": "bold", "text": "here"}]}], "text") == ["Smith is here"]
     assert read(saved({"text": [repr("Smith’s plan 💔".encode())]}), "text") == ["Smith’s plan 💔"]
 
 
