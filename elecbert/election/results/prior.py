@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from elecbert.console import note
+from elecbert.data.formats.files import format_of
 from elecbert.data.parsing.strings import name_key
-from elecbert.data.sources import format_of
 from elecbert.election.definition import Election
 from elecbert.election.regions import Gazetteer
 from elecbert.election.results.names import Names
