@@ -236,6 +236,16 @@ def test_any_column_that_separates_a_candidates_rows_is_refused_until_chosen(col
             "more than one stage",
         ),
         ("election_date,candidate,votes\n2026-11-03,Varnell,4\n2026-11-03,Oduya,5\n", PEOPLE, "no rows for 2030-11-05"),
+        (
+            "k,name,party,votes\n1,Ina,Harvest,4\n1,Tom,Anchor,5\n2,,Harvest,3\n2,,Anchor,1\n",
+            PARTIES,
+            "more than one k",
+        ),
+        (
+            "at,candidate,votes\n2030-11-05,Varnell,4\n2030-11-05,Oduya,5\n2030-11-06,Varnell,9\n2030-11-06,Oduya,6\n",
+            PEOPLE,
+            "more than one at",
+        ),
         ("candidate,votes\nVarnell,4\nOduya,5\nVarnell,3\n", PEOPLE, "2 rows for 'Ina Varnell'"),
         ("candidate,First votes,Second votes\nVarnell,4,7\nOduya,5,3\n", PEOPLE, "--results-votes-column"),
         (
@@ -250,13 +260,26 @@ def test_what_the_election_file_does_not_settle_is_refused(content, candidates, 
         read(content, {name: {} for name in candidates})
 
 
+def test_a_write_in_with_a_candidates_surname_is_someone_else():
+    content = "candidate,votes\nCarl Varnell,5\nIna Varnell,55000\nOduya,40000\nLunde,4995\n"
+    assert read(content, {"Varnell": {}, "Oduya": {}}).national == pytest.approx([55, 40], abs=1e-9)
+
+
 def test_aliases_say_which_lists_are_one_party():
     content = "party,votes\nHarvest,30\nHarvest and Orchard,25\nNew Harvest,5\nAnchor,40\n"
     assert read(content, PARTIES | {"Harvest": ["Harvest", "Harvest and Orchard"]}).national == pytest.approx([55, 40])
 
 
-def test_a_longer_name_is_no_district():
-    content = "state,candidate,votes\nPapua,Varnell,50\nPapua,Oduya,10\nPapua Barat,Varnell,10\nPapua Barat,Oduya,30\n"
+def test_a_county_is_not_the_state_of_its_name():
+    content = lines(
+        "county,candidate,votes", "{0},Varnell,{1}\n{0},Oduya,3", [("Delaware", 1), ("Erie", 5), ("York", 9)]
+    )
+    assert list(read(content, election={"country": "US"}).regions) == ["Delaware County", "Erie", "York"]
+
+
+@pytest.mark.parametrize("area", ["Papua Barat", "All Saints"])
+def test_an_area_is_no_district_or_total_for_its_name_alone(area):
+    content = f"state,candidate,votes\nPapua,Varnell,50\nPapua,Oduya,10\n{area},Varnell,10\n{area},Oduya,30\n"
     assert read(content).national == pytest.approx([60, 40])
 
 

@@ -26,7 +26,7 @@ def _has(*starts: str) -> Callable[[str], bool]:
     return test
 
 
-is_person = _has(r"[ck]andida|contestant|nominee|surname|last ?name|family name|names?$|nom\b")
+is_person = _has(r"[ck]andida|contestant|nominee|surname|last ?name|family name|^names?$|nom\b")
 is_surname = _has(r"surname|last ?name|family name|nom\b|nachname|apellido|cognome")
 is_given_name = _has(r"first ?name|given|forename|prenom|vorname")
 is_party = _has(r"part(y|ies|i\b|is\b|ei|ido|ito|ai)|gruppen ?name|liste?\b|nuance|coalition|affiliation")
@@ -53,7 +53,7 @@ is_percent = _has(r"%|per\b|percent|pct|share|prozent|po[ur]+cent|persen")
 is_total = _has(r"total|valid|gultig|exprimes")
 # Numbers that stand beside a result and are not it.
 is_other_number = _has(
-    r"prev|vorp|last|prior|diff|change|swing|margin|majorit|lead\b|seats?|sieges|sitze|mandat|delegates|elector",
+    r"prev|vorp|last|prior|diff|change|swing|margin|majorit|lead\b|seats?\b|sieges|sitze|mandat|delegates|elector",
     r"registered|eligible|turnout|inscrits|rank|position|order|age\b|sample|moe\b|ins$|invalid|informal|rejected",
 )
 

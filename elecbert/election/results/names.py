@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import IntEnum
 from functools import lru_cache
 from itertools import combinations
@@ -67,6 +67,19 @@ class Names:
             if name := self.candidate(spelling):
                 found.setdefault(name, []).append(spelling)
         return {own: name for name, alike in found.items() for own in self._own(name, alike, origin, parties)}
+
+    def without_strays(self, votes: Mapping[str, float]) -> list[str]:
+        """Leaves out those who half match a candidate with a thousand times their votes, as a write-in may."""
+        most: dict[str, str] = {}
+        for spelling in sorted(votes, key=votes.__getitem__, reverse=True):
+            most.setdefault(self.candidate(spelling), spelling)
+
+        def is_stray(spelling: str) -> bool:
+            name, fit = self.best_fit(spelling)
+            is_slight = 1000 * votes[spelling] < votes[most[name]] and self.best_fit(most[name])[1] >= fit
+            return fit < Fit.FULL and is_slight and not _agree(spelling, most[name])
+
+        return [spelling for spelling in votes if not is_stray(spelling)]
 
     def most_frequent(self, spellings: Iterable[str]) -> dict[str, str]:
         """Like `identify`, but of several people who match a candidate, it takes the one named most often."""

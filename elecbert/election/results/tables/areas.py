@@ -1,6 +1,7 @@
 """Counting every vote once, in tables that mix the nation, its regions, their districts and subtotals."""
 
 import re
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -14,10 +15,11 @@ from elecbert.election.results.tables.columns import MANY
 from elecbert.election.results.tables.table import CANDIDATE, VALUE, Table, each, group_ids, is_numeric
 from elecbert.errors import listing
 
-_TOTAL = re.compile(r"(?i)^$|\b(sub)?totals?\b|^(all( \w+)?|overall|(state|county|nation)wide|gesamt|insgesamt)$")
-_NATION = re.compile(
-    r"(nation(al|wide)?|overall|(grand)?totals?|all|usa?|unitedstates(ofamerica)?)$|(us|national)?total"
+_TOTAL = re.compile(
+    r"(?i)^$|\b(sub)?totals?\b|^(overall|(state|county|nation)wide|(ins)?gesamt)$"
+    r"|^all( (count|precinct|district|state|region|ward|area|mode|method|vot)\w*)?$"
 )
+_NATION = re.compile(r"(nation(al|wide)?|overall|all|usa?|unitedstates(ofamerica)?)$|(grand|us|national)?total")
 _NUMBERED_PART = re.compile(r"(?i)(\D+?)(?:['’]s)?[\s,(–-]+(?:(?:cd|cong\w*|dist\w*)[\s.-]*)*\d+(?:st|nd|rd|th)?\b.*")
 
 
@@ -56,7 +58,8 @@ def _best_column(own: pd.DataFrame, table: Table, election: Election) -> tuple[s
 
     def listed(column: str) -> int:
         values = list(own[column].unique())
-        return len({*gazetteer.regions(values)} & {*gazetteer.listed}) if len(values) < 2000 else 0
+        is_worth_it = gazetteer.listed and not is_numeric(own[column]) and len(values) < 2000
+        return len({*gazetteer.regions(values)} & {*gazetteer.listed}) if is_worth_it else 0
 
     def merit(column: str) -> tuple[bool, int, bool, bool, int, int]:
         key, size = name_key(column), own[column].nunique()
@@ -74,25 +77,22 @@ def split_nation(table: Table, election: Election, region: str | None) -> pd.Dat
         return None
     areas = group_ids(table.rows, table.area_columns)
     votes = _votes_by_area(table, areas)
-    complete = table.own.groupby(areas)[CANDIDATE].nunique() == votes.shape[1]
-    labels = table.rows[region].groupby(areas).first()
-    rest = votes.sum() - votes
-    is_sum = np.isclose(votes, rest, rtol=0.05 if len(votes) > MANY else 1e-9, atol=0).all(axis=1) & (len(votes) > 2)
-    is_largest = (votes >= 0.9 * rest).all(axis=1) | (votes >= votes.max()).all(axis=1) & (len(votes) > MANY)
-    for area in votes.index[complete[votes.index]]:
-        key = name_key(labels[area])
-        is_named = bool(_NATION.match(key)) or key == name_key(election.country or "-") != ""
-        is_blank = not key and (labels == "").sum() == 1 and (table.unit != "votes" or is_largest[area])
-        is_alone = (labels == labels[area]).sum() == 1 if is_named else False
-        is_total = table.unit == "votes" and is_sum[votes.index.get_loc(area)]
-        if (
-            (is_named and is_alone and (key != name_key(election.country or "") or is_largest[area]))
-            or is_blank
-            or is_total
-        ):
-            national, table.rows = table.rows[areas == area], table.rows[areas != area]
-            return national
-    return None
+    rest, is_long = votes.sum() - votes, len(votes) > MANY
+    keys = each(table.rows[region], name_key).groupby(areas).first()[votes.index]
+    is_largest = ((votes >= 0.9 * rest) | (votes == 0) | (votes == votes.max()) & is_long).all(axis=1) & votes.any(
+        axis=1
+    )
+    may_be_nation = keys.isin(["", name_key(election.country or "")])
+    is_nation = (each(keys, _NATION.match).notna() | may_be_nation & is_largest) & ~keys.duplicated(keep=False)
+    if table.unit != "votes":
+        is_nation |= keys == ""
+    elif len(votes) > 2:  # it may hold a few votes from abroad too
+        is_nation |= np.isclose(votes, rest, rtol=0.05 if is_long else 1e-9, atol=0).all(axis=1)
+    if not is_nation.any():
+        return None
+    is_national = areas == is_nation.idxmax()
+    national, table.rows = table.rows[is_national], table.rows[~is_national]
+    return national if {*national[CANDIDATE]} >= {*votes.columns} else None
 
 
 def _votes_by_area(table: Table, areas: pd.Series) -> pd.DataFrame:
@@ -134,26 +134,32 @@ def drop_districts(table: Table, election: Election, region: str | None) -> None
     """Leaves out `Maine CD-1` beside `Maine`, and the US territories, which have no vote, beside the states."""
     if not region:
         return
-    import us
-
-    def keys(places: list[us.states.State]) -> dict[str, str]:
-        return {name_key(spelling): place.name for place in places for spelling in (place.name, place.abbr)}
-
     names = [name for name in table.own[region].unique() if name]
-    states = keys([*us.STATES, us.states.DC])
+    states, territories = _us_places()
     is_us = 2 * sum(name_key(name) in states for name in names) >= len(names)
     is_us &= name_key(election.country or "us") in ("us", "usa", "unitedstates", "unitedstatesofamerica")
     spelt = states if is_us else {}
     present = {spelt.get(name_key(name), name_key(name)) for name in names}
     listed = {name_key(name) for name in election.regions}
-    territories = keys(us.TERRITORIES) | {"usvirginislands": ""} if is_us else {}
 
     def is_left_out(name: str) -> bool:
         whole = name_key(part[1]) if (part := _NUMBERED_PART.fullmatch(name)) else ""
-        return name_key(name) not in listed and (spelt.get(whole, whole) in present or name_key(name) in territories)
+        is_territory = is_us and name_key(name) in territories
+        return name_key(name) not in listed and (is_territory or spelt.get(whole, whole) in present)
 
     left_out = [name for name in table.rows[region].unique() if name and is_left_out(name)]
     table.keep(~table.rows[region].isin(left_out), f"without {listing(sorted(left_out), 6)}")
+
+
+@cache
+def _us_places() -> tuple[dict[str, str], dict[str, str]]:
+    """The names of the states and of the territories, under the `name_key`s of their names and codes."""
+    import us
+
+    def by_key(places: list[us.states.State]) -> dict[str, str]:
+        return {name_key(spelling): place.name for place in places for spelling in (place.name, place.abbr)}
+
+    return by_key([*us.STATES, us.states.DC]), by_key(us.TERRITORIES) | {"usvirginislands": "Virgin Islands"}
 
 
 def drop_subareas(table: Table) -> None:
@@ -194,4 +200,9 @@ def region_names(values: pd.Series, election: Election) -> pd.Series:
     """The election's name for each area, or else the table's."""
     spellings = [value for value in values.unique() if value]
     names = dict(zip(spellings, Gazetteer(election).regions(spellings), strict=True))
+    is_county = name_key(str(values.name)).startswith("county") and 2 * [*names.values()].count(None) > len(names)
+    if is_county:  # Delaware County is not Delaware
+        names = {
+            value: f"{value} County" if name in _us_places()[0].values() else name for value, name in names.items()
+        }
     return each(values, lambda value: names.get(value) or value)

@@ -27,7 +27,9 @@ def name_column(table: Table, candidate: Callable[[str], str]) -> str:
 
     if column := table.name_column or table.stated_column("candidate"):
         return column
-    return max([name for name in table.rows if not is_numeric(table.rows[name])] or table.rows, key=merit)
+    texts = [name for name in table.rows if not is_numeric(table.rows[name])]
+    is_place = {name: headings.is_area(name) and table.rows[name].nunique() > 100 for name in texts}
+    return max([name for name in texts if not is_place[name]] or table.rows, key=merit)
 
 
 def read_values(table: Table, year: int) -> None:

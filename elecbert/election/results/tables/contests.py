@@ -9,6 +9,7 @@ from elecbert.data.parsing.dates import iso_time
 from elecbert.data.parsing.strings import name_key
 from elecbert.election.definition import Election
 from elecbert.election.results import headings
+from elecbert.election.results.tables.columns import MANY
 from elecbert.election.results.tables.table import CANDIDATE, VALUE, Table, each, group_ids, is_numeric
 from elecbert.errors import ElecbertError, listing
 
@@ -42,7 +43,9 @@ def choose_day(table: Table, day: datetime.date, *, earlier: bool = False) -> No
         if table.is_chosen(column) or not (days := days_in(table.rows[column], day)):
             continue
         is_named = headings.is_election_day(column)
-        if not (is_named or _separates(table, column)):
+        # Days that follow each other are stages of a count, and not rounds.
+        is_counting = any(0 < abs((one - day).days) < 6 for one in days.values())
+        if not (is_named or (_separates(table, column) and not is_counting)):
             continue
         before = [one for one in days.values() if one < day]
         chosen = max(before, default=day) if earlier else day
@@ -83,7 +86,7 @@ def choose_general(table: Table) -> None:
             continue
         votes = table.own.groupby([column, CANDIDATE])[VALUE].sum().unstack().dropna()
         general = values[is_general].iloc[0]
-        is_runoff = values.str.contains(r"(?i)run.?off").any()
+        is_runoff = table.own[column].str.contains(r"(?i)run.?off").any()
         if general in votes.index and not is_runoff and (votes <= votes.loc[general]).all(axis=None):
             table.keep(is_general, f"{column}={general}")
 
@@ -151,31 +154,42 @@ def refuse_namesakes(table: Table, election: Election) -> None:
 
 def refuse_repeats(table: Table, parts: list[str]) -> None:
     """A candidate has one row in an area, or one for each of `parts`, such as party lines, which add up."""
-    own = table.own
-    key = [CANDIDATE, *table.area_columns, *parts]
+    own, place = table.own, [CANDIDATE, *table.area_columns]
+    # Each ballot may have people or party lines of its own, so first look at what they would hide.
+    for column, share in _explained(table, place).items():
+        has_everyone = (own.groupby(column)[CANDIDATE].nunique() == own[CANDIDATE].nunique()).all()
+        if column not in parts and share > 0.9 and own[column].nunique() <= MANY and has_everyone:
+            raise _several(table, column, own)
+
+    key = [*place, *parts]
     repeats = own[own.duplicated(key, keep=False)]
     if repeats.empty:
         return
-    before = repeats.duplicated(key).sum()
-    explained = {
-        column: 1 - repeats.duplicated([*key, column]).sum() / before
-        for column in table.columns
-        if column not in key
-        and not _is_row_id(table, column)
-        and not (headings.is_votes(column) or headings.is_percent(column))
-    }
-    if columns := [column for column, share in explained.items() if share > 0]:
-        column = min(
-            columns, key=lambda one: (explained[one] < 0.4, not headings.is_contest(one), repeats[one].nunique())
-        )
+    if shares := _explained(table, key):
+        column = min(shares, key=lambda one: (shares[one] < 0.4, not headings.is_contest(one), repeats[one].nunique()))
         raise _several(table, column, repeats)
     first = repeats[group_ids(repeats, key) == 0]
-    place = ", ".join(filter(None, first[table.area_columns].iloc[0]))
+    area = ", ".join(filter(None, first[table.area_columns].iloc[0]))
     raise ElecbertError(
-        f"{table.origin} has {len(first)} rows for {first[CANDIDATE].iloc[0]!r}{place and f' in {place}'} "
+        f"{table.origin} has {len(first)} rows for {first[CANDIDATE].iloc[0]!r}{area and f' in {area}'} "
         f"({listing(first[table.name_column] + ': ' + first[table.value_column], 4)}), and no column that tells them "
         "apart. Add one that gives each row's area or contest, or remove the extra rows."
     )
+
+
+def _explained(table: Table, key: list[str]) -> dict[str, float]:
+    """For each column that tells apart rows with the same `key`, the share of such rows that it does."""
+    own = table.own
+    own = own[own.duplicated(key, keep=False)]
+    repeats = own.duplicated(key).sum()
+    columns = [name for name in table.columns if repeats and name not in key and not _is_row_id(table, name)]
+    columns = [
+        name
+        for name in columns
+        if not (headings.is_votes(name) or headings.is_percent(name)) or not is_numeric(own[name])
+    ]
+    shares = {name: 1 - own.duplicated([*key, name]).sum() / repeats for name in columns}
+    return {name: share for name, share in shares.items() if share > 0}
 
 
 def _several(table: Table, column: str, rows: pd.DataFrame) -> ElecbertError:
