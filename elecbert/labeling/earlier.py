@@ -21,8 +21,9 @@ from elecbert.data.labels import (
     polarities,
     teachers_probability,
 )
-from elecbert.data.tables import as_text, is_blank, with_column
+from elecbert.data.tables import as_text, is_blank, unused_name, with_column
 from elecbert.election.definition import Election
+from elecbert.election.posts import Posts
 from elecbert.election.targets import target_names
 from elecbert.election.wide import labelled_row_per_target
 from elecbert.errors import ElecbertError
@@ -34,17 +35,22 @@ _SCORES = ["compound", *_PROBABILITIES]
 _NUMBER = r"^-?\d*\.?\d+([eE][-+]?\d+)?$"
 
 
-def kept_labels(table: pa.Table, election: Election | None, labeler: str | None = None) -> pa.Table:
+def kept_labels(table: pa.Table, posts: Posts, labeler: str | None = None) -> pa.Table:
     """With only people's labels, and those in the name of `labeler`."""
-    table = unfolded(table, election)
+    table = unfolded(table, posts)
     sources = label_sources(table)
     own = [one for one in pc.unique(sources).drop_null().to_pylist() if labeler and is_by(one, labeler)]
     return _without_models_labels(table, np.asarray(pc.is_in(sources, pa.array(own, pa.string()))))
 
 
-def unfolded(table: pa.Table, election: Election | None) -> pa.Table:
+def unfolded(table: pa.Table, posts: Posts) -> pa.Table:
     """A file from --wide gets a row for each candidate, with that one's label, scores and source."""
-    columns = set(table.column_names)
+    if posts.options.get("label_column") not in (None, "", "label") and {"original_label", "label_source"} <= {
+        *table.column_names
+    }:
+        # That source is of the labels which --label-column has set aside.
+        table = table.rename_columns({"label_source": unused_name("original_label_source", table.column_names)})
+    election, columns = posts.election, set(table.column_names)
     if not election:
         for name in sorted(name.removeprefix("label_") for name in columns if name.startswith("label_")):
             if any(f"{score}_{name}" in columns for score in _SCORES):

@@ -89,7 +89,7 @@ def _labeler(
         from elecbert.models.llm import Normaliser
 
         return Normalising(posts, Normaliser(model, options))
-    kept = partial(kept_labels, election=posts.election)
+    kept = partial(kept_labels, posts=posts)
     if options.task in ("sentiment", "stance") and (theirs := task_of_labels(posts, kept)) not in (None, options.task):
         raise ElecbertError(
             f"The posts have {theirs} labels, which would be mixed with {options.task}. Set them aside with "

@@ -53,7 +53,7 @@ class VaderLabeler:
         return np.isnan(self._compounds(table)) & ~np.asarray(is_blank(table["text"]))
 
     def __call__(self, table: pa.Table) -> pa.Table:
-        table = kept_labels(table, self._posts.election)
+        table = kept_labels(table, self._posts)
         empty, compounds = np.asarray(is_blank(table["text"])), self._compounds(table)
         unscored = np.isnan(compounds)
         foreign = unscored & ~empty

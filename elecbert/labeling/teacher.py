@@ -59,7 +59,7 @@ class Teacher:
     def _with_gaps(self, table: pa.Table) -> tuple[pa.Table, dict[str, np.ndarray]]:
         """The table without other models' labels, and the rows to fill under each column's name."""
         if not self._classifier.multi_label:
-            table = unfolded(table, self._posts.election)
+            table = unfolded(table, self._posts)
             table = without_other_models(table, self._own_rows(table, label_sources(table)))
             return table, {"label": np.asarray(is_blank(_column(table, "label")))}
         own_rows = self._own_rows(table, _column(table, SOURCE_COLUMN))

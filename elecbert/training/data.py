@@ -51,8 +51,8 @@ def _labelled_rows(posts: Posts, recipe: Recipe, chat: ChatOptions, work_folder:
     """VADER is asked only if no post has a label; a teacher, unless some already have a model's."""
 
     def by_target(reader: Posts) -> Iterator[pa.Table]:
-        election = posts.election
-        return (row_per_target(unfolded(table, election), election) if election else table for table in reader)
+        for table in reader:
+            yield row_per_target(unfolded(table, posts), posts.election) if posts.election else table
 
     sources = (label_sources(table) for table in by_target(posts.again()))
     if recipe.labeler in VADERS:

@@ -36,7 +36,7 @@ class _Pile:
 
 
 def time_ahead(posts: Posts, recipe: Recipe) -> str:
-    kept = partial(kept_labels, election=posts.election, labeler=recipe.labeler)
+    kept = partial(kept_labels, posts=posts, labeler=recipe.labeler)
     reads_target = recipe.targets and recipe.labeler not in VADERS and recipe.task != "emotions"
     pile = _survey(posts, kept, reads_target=reads_target)
     kind, _, teacher = recipe.labeler.partition(":")

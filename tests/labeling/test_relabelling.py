@@ -53,6 +53,12 @@ def test_peoples_labels_are_kept_also_where_they_only_corrected_a_models(linear)
     assert columns(elecbert.label(corrected), "label", "label_source") == [("neutral", "given")] * 3
 
 
+def test_labels_from_another_column_are_not_taken_for_the_models_beside_them(linear):
+    table = elecbert.label([{"text": "the great plan", "mine": "positive"}]).table
+    result = elecbert.label(table, labeler=linear[1], label_column="mine")
+    assert columns(result, "label", "label_source") == [("positive", "given")]
+
+
 def test_a_model_of_the_same_name_is_another_labeler(linear):
     first = elecbert.label(["the great plan"], labeler=linear[0])
     assert (first.classes, elecbert.label(first.table, labeler=linear[1]).classes) == ({"positive": 1}, {"negative": 1})

@@ -18,6 +18,7 @@ TAGS = ["elecbert", "elections"]
 _TASK = "text-classification"
 _METRICS = {"accuracy": ("accuracy", "Accuracy"), "jaccard": ("jaccard", "Jaccard"), "macro_f1": ("f1", "Macro-F1")}
 _SAMPLE, _LEAST_SHARE = 300, 0.15
+_TELLING_WORDS = 6  # a shorter post passes for English
 
 
 def model_metadata(recipe: Recipe, trained: Trained, languages: list[str], against: str) -> dict[str, Any]:
@@ -60,6 +61,7 @@ def _license_of(base: str) -> dict[str, Any]:
 def languages_of(texts: pa.ChunkedArray) -> list[str]:
     """Those of a good share of the posts, commonest first. One short post is often misread, so rare ones are noise."""
     sample = texts.take(np.linspace(0, len(texts) - 1, min(len(texts), _SAMPLE)).astype(int)).to_pylist()
+    sample = [text for text in sample if len(text.split()) >= _TELLING_WORDS] or sample
     foreign = [text for text in sample if is_foreign(text, ())]
     found = Counter({"en": len(sample) - len(foreign)})
     if len(foreign) >= _LEAST_SHARE * len(sample):
