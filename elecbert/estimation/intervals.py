@@ -77,13 +77,17 @@ def clustered_shares(support: Iterable[np.ndarray], total: np.ndarray, alike: np
     The arrays have an entry for each cluster: what it gives to each candidate in turn, what it gives to them all,
     and how many independent clusters like it there are. The variance is that of a ratio, linearised.
     """
-    everything = alike @ total
+
+    def summed(values: np.ndarray) -> float:
+        return np.sum(alike * values)  # not `@`, which would wake BLAS's threads for every group
+
+    everything = summed(total)
     # Kish's size is the cap: soft probabilities and unanimous samples both vary less than voters do.
-    most = everything**2 / (alike @ total**2)
+    most = everything**2 / summed(total**2)
     values, sizes = [], []
     for given in support:
-        share = np.clip(alike @ given / everything, 0, 1)
-        variance = alike @ (given - share * total) ** 2 / everything**2
+        share = np.clip(summed(given) / everything, 0, 1)
+        variance = summed((given - share * total) ** 2) / everything**2
         values.append(share)
         sizes.append(min(most, share * (1 - share) / variance) if variance > 1e-18 else most)
     return Shares.of(np.array(values), np.array(sizes))

@@ -24,6 +24,8 @@ def describe(result: VoteShare) -> str:
 def _support(result: VoteShare) -> Iterator[str]:
     bases = {"prediction": "a model's predictions", "counts": "a table of counts", None: "the names in the posts"}
     basis = bases.get(result.based_on) or whose_labels(result.label_sources)
+    if result.based_on == "prediction" and result.labelled_by_people:
+        basis = "people's labels" + f" and {basis}" * (result.labelled_by_people < result.posts)
     corrected = f", corrected by {result.gold.labels:,} gold labels" if result.gold else ""
     yield f"Support among the people who posted ({METHODS[result.method]}), from {basis}{corrected}"
     posts = {"posts": {name: f"{count:,}" for name, count in result.mentions.items()}}
@@ -37,7 +39,7 @@ def _support(result: VoteShare) -> Iterator[str]:
         yield from _gold(result.gold)
     else:
         is_classified = result.based_on in ("prediction", "label") and result.method != "volume"
-        advice = " Any bias in the classes is outside it, and --gold removes that." * is_classified
+        advice = " Any bias in how posts were classified is outside it, and --gold removes that." * is_classified
         yield f"The interval is {result.interval_covers}.{advice}"
     if not result.forecast:
         yield "Posters are not voters: this is no forecast of the vote. --prior makes one."

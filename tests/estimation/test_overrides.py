@@ -7,7 +7,11 @@ from helpers import ELECTION, read, write_csv
 import elecbert
 from elecbert import ElecbertError
 from elecbert.classes import SENTIMENT
+from elecbert.election.definition import Election
+from elecbert.election.posts import Posts
 from elecbert.estimation.overrides import are_corrected
+from elecbert.estimation.rule import Rule
+from elecbert.estimation.vote_share import estimate
 from elecbert.models.predictor import decision_weights
 
 SURE = {"prediction": "positive", "p_negative": 0.0, "p_neutral": 0.0, "p_positive": 1.0}
@@ -25,6 +29,12 @@ def test_peoples_labels_win_and_a_models_do_not(method):
     assert (result.shares["Smith"], result.labelled_by_people) == (60, 2)
     assert "a person's label rather than the prediction: 2" in str(result)
     assert smith(posts, label_column="") == 100
+
+
+def test_they_win_for_a_caller_that_asks_only_for_predictions_as_run_does():
+    election = Election.load(ELECTION)
+    posts = Posts([{"text": "smith", "label": "negative", **SURE}], {}, election=election, judgements=["prediction"])
+    assert estimate(posts, election, None, Rule.of(election)).shares["Smith"] == 0
 
 
 def test_a_label_counts_where_there_is_no_prediction_and_on_a_repeat_of_the_post():

@@ -78,7 +78,7 @@ class PPI:
         of_authors = np.bincount(votes.cluster, everyone)
         self._author_weight = of_authors[votes.cluster[at]]
         # Kish's size. An account that outweighs the rest may well be missing from the sample.
-        self._most_voters = 1 / (of_authors @ of_authors)
+        self._most_voters = 1 / np.sum(of_authors**2)
         attacks = np.bincount(candidate, self._weight * labelled.against, votes.contestants)
         transfer_error = votes.transfer_error(attacks, normalised(np.array(truths) @ self._weight))
 
@@ -89,7 +89,7 @@ class PPI:
             ratio = _Ratio(
                 np.array([truth, true_total]),
                 np.array([one[at] for one in predicted]),
-                np.array([everyone @ one for one in predicted]),
+                np.array([np.sum(everyone * one) for one in predicted]),
                 transfer_error[candidate, whom],
             )
             self._alone.append(alone := self._at_power(0.0, ratio))
