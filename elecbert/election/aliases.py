@@ -100,6 +100,9 @@ def _implied(name: str, aliases: Sequence[str], custom: _Custom) -> Iterator[Ali
     elif any(name_key(name) in map(name_key, full.split()) for full in full_names):  # Biden: [joe biden]
         if len(name) > 1 and name.lower() not in stop_words():
             yield _surname(name)
+    elif not plain and any(alias[0] == "@" and name_key(name) in name_key(alias) for alias in aliases):
+        if len(name) > 3 and name.lower() not in stop_words():  # Biden: ["@JoeBiden"]
+            yield Alias(name)
     elif name_key(name) not in map(name_key, plain):  # A: [Joe Biden], but not the Joe of a further Sleepy Joe
         given_names = {name_key(full.split()[0]) for full in full_names}
         for full in full_names:

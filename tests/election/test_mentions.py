@@ -1,7 +1,9 @@
+import re
 import unicodedata
 
 import pyarrow as pa
 import pytest
+from helpers import ROOT
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -111,6 +113,7 @@ def test_what_a_name_alone_matches(name, naming, not_naming):
         ("Ina Varnell", ["@ina"], "Ina Varnell|Varnell|@ina", "ina"),
         ("A", ["Ina Varnell", "Sleepy Ina"], "Varnell", "Ina|a"),
         ("Varnell", ["ina varnell", "sleepy ina"], "Varnell", "Ina"),
+        ("Varnell", ["@InaVarnell"], "Varnell", "Ina"),
         ("Leave", ["vote leave"], "Vote Leave", "leave"),
         ("Ina Varnell", {"exact": True}, "Ina Varnell", "Varnell"),
     ],
@@ -141,3 +144,12 @@ def test_any_name_is_found_in_a_post_however_it_is_composed(name):
     election = election_of({"One": [name]})
     posts = [f"for {unicodedata.normalize(form, name)} now" for form in ("NFC", "NFD")]
     assert election.named_in(pa.array(posts)).all()
+
+
+def test_the_manuals_table_of_aliases_is_true():
+    page = (ROOT / "docs/elections.md").read_text(encoding="utf-8").split("## Aliases")[1].split("\n## ")[0]
+    rows = [[re.findall("`(.*?)`", cell) for cell in line.split("|")[1:4]] for line in re.findall(r"\| `.*", page)]
+    assert rows
+    for (alias,), naming, not_naming in rows:
+        election = election_of({"One": {"aliases": [alias.strip('"')], "exact": True}})
+        check(election, "One", "|".join(naming), "|".join(not_naming))
