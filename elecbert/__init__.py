@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from elecbert.errors import ElecbertError
 
 if TYPE_CHECKING:
+    from elecbert.analysis.inspection import inspect
     from elecbert.collecting.collection import collect
     from elecbert.estimation.backtesting import backtest
     from elecbert.estimation.gold.sampling import sample
@@ -26,6 +27,7 @@ __all__ = [
     "collect",
     "demo",
     "evaluate",
+    "inspect",
     "label",
     "predict",
     "publish",
@@ -44,6 +46,7 @@ _MODULES = {
     "collect": "collecting.collection",
     "demo": "pipeline",
     "evaluate": "evaluation.gold",
+    "inspect": "analysis.inspection",
     "label": "labeling.label",
     "predict": "models.predict",
     "publish": "training.publishing.hub",

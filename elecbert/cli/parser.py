@@ -3,7 +3,7 @@
 from argparse import SUPPRESS, ArgumentParser
 from pathlib import Path
 
-from elecbert.cli import estimation, flags, live, reporting, sampling, services
+from elecbert.cli import estimation, flags, inspection, live, reporting, sampling, services
 
 _MODEL = "a folder, a Hub name, vader, vader-exact, zero-shot, zero-shot:MODEL, llm or llm:MODEL"
 
@@ -37,6 +37,8 @@ def build_parser() -> ArgumentParser:
     flags.recipe_flags(run, shows_defaults=False)
     flags.chat_flags(run)
     flags.reading_flags(run)
+
+    inspection.add_commands(command)
 
     label = command("label", "add labels from VADER, a zero-shot model, a chat model or any classifier")
     flags.posts_argument(label)

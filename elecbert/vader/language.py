@@ -1,4 +1,4 @@
-"""Whether a post is surely not English. VADER would call it neutral, which is an answer and a wrong one."""
+"""A post's language, and whether it is surely not English, which VADER would wrongly call neutral."""
 
 import re
 from collections.abc import Container
@@ -18,8 +18,9 @@ _FULL_NAME = re.compile(r"(?<!\S)[A-Z][a-z]{3,} [A-Z][a-z]{3,}\b")
 _LETTER = re.compile("[a-z]")  # as in S P A C E D words
 # How likely English may be, relative to the likeliest language: with an English word in sight, and with none.
 _ODDS_DESPITE_ENGLISH_WORDS, _ODDS = 0.002, 0.1
-_ENOUGH_CHARACTERS = 1000
+_FEWEST_CHARACTERS, _ENOUGH_CHARACTERS = 15, 1000
 
+NO_LANGUAGE = "und"
 _NO_LANGUAGE = {"und", "zxx", "art", "mul", "qam", "qct", "qht", "qme", "qst", "nan", "na", "unk"}
 
 
@@ -27,6 +28,24 @@ def tag_is_foreign(tag: str | None) -> bool | None:
     """What a `lang` cell says, or None if it is neither English nor a language's code."""
     match = re.match(r"\W*(english|[a-z]{2,3})(?![a-z])", (tag or "").lower())
     return None if not match or match[1] in _NO_LANGUAGE else match[1] not in ("en", "eng", "english")
+
+
+def language_of_tag(tag: str) -> str:
+    """`en` for `en-GB` or `English`. Twitter still writes the codes that Indonesian and Hebrew had until 1989."""
+    code = re.split("[-_]", tag.strip().lower())[0]
+    code = {"english": "en", "eng": "en", "in": "id", "iw": "he"}.get(code, code)
+    return code if code and code not in _NO_LANGUAGE else NO_LANGUAGE
+
+
+def language_of(text: str) -> str:
+    """The likeliest language, where there are enough words to tell."""
+    words = _NOT_WORDS.sub(" ", _FULL_NAME.sub(" ", text[:_ENOUGH_CHARACTERS]).lower()).split()
+    if words and 5 * len(_TELLING.intersection(words)) >= len(words):
+        return "en"
+    if len(said := " ".join(words)) < _FEWEST_CHARACTERS:
+        return NO_LANGUAGE
+    code = _identifier().classify(said)[0]
+    return "en" if code == "pcm" else language_of_tag(code)
 
 
 def is_foreign(text: str, lexicon: Container[str]) -> bool:

@@ -1,0 +1,1 @@
+"""Questions about the posts themselves, which need no model."""
