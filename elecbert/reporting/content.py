@@ -44,5 +44,6 @@ class Section:
 @dataclass(frozen=True)
 class Finding:
     headline: str
+    warnings: list[str]  # what a reader must know before any number
     details: list[str]
     cautions: list[str]

@@ -89,8 +89,9 @@ def report(
     found = finding(evidence, classifiers)
     title = title or (contest and contest.name) or "Report on the posts"
     destination.write(page(title, found, sections, files, evidence.colours), files)
+    cautions = [*found.warnings, *found.cautions]
     return Report(
-        str(destination.page), str(destination.figures), list(files), found.headline, found.cautions, evidence.share
+        str(destination.page), str(destination.figures), list(files), found.headline, cautions, evidence.share
     )
 
 

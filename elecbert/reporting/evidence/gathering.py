@@ -1,6 +1,5 @@
 """One pass over the posts, and everything that the sections say of them."""
 
-import datetime
 import os
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
@@ -17,11 +16,13 @@ from elecbert.data.row_counts import RowCounts
 from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
 from elecbert.errors import ElecbertError
+from elecbert.estimation.cautions import corpus_fields
 from elecbert.estimation.choices import Choices
-from elecbert.estimation.columns import NO_DAY, day_of
+from elecbert.estimation.columns import NO_DAY
 from elecbert.estimation.estimator import NOTHING_JUDGED, Estimator, NoShareError, Question
 from elecbert.estimation.judgements import NO_REGION, Judgements
 from elecbert.estimation.reading import read_judgements
+from elecbert.estimation.rule import Rule
 from elecbert.estimation.summary import VoteShare
 from elecbert.reporting.evidence.corpus import Corpus
 from elecbert.reporting.plotting.palette import candidate_colours
@@ -38,6 +39,7 @@ class Evidence:
     election: Election | None
     corpus: Corpus
     judgements: Judgements
+    rule: Rule
     rows: np.ndarray  # the mentions that count
     mentions: np.ndarray  # those, and the ones that would if they had a class
     row_counts: RowCounts
@@ -76,10 +78,11 @@ class Evidence:
         return regions_to_show(self.judgements, self.rows, self.election, official)
 
     @cached_property
-    def dates(self) -> tuple[datetime.date, datetime.date] | None:
-        """Of the first and the last post that count."""
-        days = self.judgements.day[self.rows]
-        return (day_of(days.min()), day_of(days.max())) if len(days := days[days != NO_DAY]) else None
+    def facts(self) -> Mapping[str, Any]:
+        """The fields of `VoteShare` that describe the posts, which are known even where there is no share."""
+        if self.share:
+            return vars(self.share)
+        return corpus_fields(self.judgements, self.rule) if len(self.mentions) else {}
 
     @property
     def sources(self) -> Mapping[str, int]:
@@ -124,9 +127,11 @@ def gather(posts: Posts, choices: Choices, about: Sequence[str]) -> Evidence:
 
     row_counts = deepcopy(judgements.row_counts)
     rows = rule.rows(judgements, row_counts)
-    mentions = replace(rule, method="volume").rows(judgements)
+    mentions = rule.rows(judgements, classified_only=False)
     period = _period(judgements.day[rows], choices.groupings)
-    evidence = Evidence(contest, corpus, judgements, rows, mentions, row_counts, period, _origin(choices.prior), about)
+    evidence = Evidence(
+        contest, corpus, judgements, rule, rows, mentions, row_counts, period, _origin(choices.prior), about
+    )
     if not question:
         return replace(evidence, why_no_share="A share of support needs an election with at least two candidates.")
     if not can_be_shared:

@@ -117,7 +117,7 @@ def _used_by_several(words: dict[int, frozenset[str]], writers: dict[int, int], 
     return {
         word
         for word in {*authors, *anonymous}
-        if are_several(len(authors[word]), anonymous[word], is_public=languages.is_common(word))
+        if are_several(len(authors[word]), anonymous[word], is_public=word in anonymous and languages.is_common(word))
     }
 
 

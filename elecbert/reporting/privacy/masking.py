@@ -98,25 +98,28 @@ class _NameFinder:
         joined = names.full_names_among({self._key[first] + self._key[second] for first, second in pairs})
         self._pairs = {(first, second) for first, second in pairs if self._key[first] + self._key[second] in joined}
 
-        in_pairs: Counter[str] = Counter()
-        for pair in self._pairs:
-            if languages.stop_words.isdisjoint(map(str.lower, pair)):
-                in_pairs.update(dict.fromkeys(pair, pairs[pair]))
-        votes: Counter[str] = Counter()
-        for word, count in uses.items():
-            as_a_word = max(count - in_pairs[word], 0) if languages.is_common(word) else 0
-            votes[self._key[word]] += 2 * as_a_word - count
-        ordinary = {key for key, vote in votes.items() if vote >= 0} | languages.stop_words | {""}
-        ordinary |= {self._key.get(word, "") for word in uses if word.lower() in languages.stop_words}
-        ordinary |= public | {self._key.get(word, "") for word in self._public}
+        spellings = {word: {*_spellings(word, parts[word], word in hashtags)} for word in uses}
+        full = names.full_names_among(set().union(*spellings.values()) - {""})
+        ordinary = self._ordinary(known | full, uses, Counter({pair: pairs[pair] for pair in self._pairs}), languages)
+        known, full = known - ordinary - public, full - ordinary - public
+        self._always = {w for w in uses if not (known.isdisjoint(parts[w]) and full.isdisjoint(spellings[w]))}
 
-        spellings = {word: {*_spellings(parts[word], word in hashtags)} - ordinary for word in uses}
-        for word in uses:
-            if self._key[word] and not word.isalpha():  # patriot1776 is no ordinary word
-                spellings[word].add(word.lower())
-        full = names.full_names_among(set().union(*spellings.values()))
-        private = known - ordinary
-        self._always = {w for w in uses if not (private.isdisjoint(parts[w]) and full.isdisjoint(spellings[w]))}
+    def _ordinary(
+        self, keys: set[str], uses: Counter[str], pairs: Counter[tuple[str, str]], languages: Languages
+    ) -> set[str]:
+        in_full_names: Counter[str] = Counter()
+        for pair, count in pairs.items():
+            if languages.stop_words.isdisjoint(map(str.lower, pair)):
+                in_full_names.update(dict.fromkeys(pair, count))
+        ordinary = set(languages.stop_words)
+        margin: Counter[str] = Counter()  # uses as a word, less the other uses
+        for word, count in uses.items():
+            if word in self._public or word.lower() in languages.stop_words:
+                ordinary.add(self._key[word])
+            elif self._key[word] in keys:
+                as_a_word = max(count - in_full_names[word], 0) if languages.is_common(word) else 0
+                margin[self._key[word]] += 2 * as_a_word - count
+        return ordinary | {key for key, lead in margin.items() if lead >= 0}
 
     def are_names(self, words: list[str]) -> list[bool]:
         found = [word in self._always for word in words]
@@ -128,9 +131,11 @@ class _NameFinder:
         return [is_name and word not in self._public for word, is_name in zip(words, found, strict=True)]
 
 
-def _spellings(parts: list[str], is_hashtag: bool) -> Iterator[str]:
+def _spellings(word: str, parts: list[str], is_hashtag: bool) -> Iterator[str]:
     """The stretches of a word that could be a full name."""
     yield (key := "".join(parts))
+    if key and not word.isalpha():  # patriot1776 is no ordinary word
+        yield word.lower()
     yield from map("".join, pairwise(parts))
     for length in _IN_UNSPACED if _UNSPACED.search(key) else _IN_HASHTAGS if is_hashtag else ():
         yield from (key[start : start + length] for start in range(len(key) - length + 1))

@@ -16,9 +16,9 @@ import pyarrow.compute as pc
 from elecbert.data.parsing.strings import name_key
 
 _NOT_NAMES = re.compile(
-    r"(text|tweets?|content|body|message|comment|title|description|bio|hashtags?|topic|query|keywords?|lang|language"
+    r"(text|tweets?|content|body|message|comment|description|bio|hashtags?|topic|query|keywords?|lang|language"
     r"|location|place|region|state|country|city|url|link|date|time|createdat|postid|target|candidate|party)$"
-    r"|^(id|label|prediction|sentiment|stance)(?!source)"
+    r"|^(id|idstr|title|label|prediction)$"
 )
 _LONGEST_NAME = 64
 _SHARE_SHORT = 0.9

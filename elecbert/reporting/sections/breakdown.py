@@ -9,7 +9,7 @@ import numpy as np
 from elecbert.estimation.columns import NO_DAY, day_number, day_of
 from elecbert.estimation.groups import ENOUGH, first_days, period_name
 from elecbert.estimation.summary import Group, VoteShare
-from elecbert.reporting.content import Chart, Section
+from elecbert.reporting.content import Chart, Row, Section
 from elecbert.reporting.evidence.gathering import Evidence
 from elecbert.reporting.plotting import plots, timeline
 from elecbert.reporting.plotting.plots import Series
@@ -41,7 +41,7 @@ def time_section(evidence: Evidence) -> Section:
                 "support-over-time",
                 f"{evidence.measure.capitalize()} by {by}",
                 f"With 95% intervals.{_about_groups(share, groups, by)}{gaps}",
-                estimate_rows(by, groups, "posts", "thin"),
+                _rows(by, groups, share),
                 partial(lines, series=series, axes_labels=("", evidence.share_axis)),
             )
         )
@@ -85,9 +85,13 @@ def region_section(evidence: Evidence) -> Section:
     largest = sorted(groups.items(), key=lambda item: -item[1].posts)
     starred = {f"{'* ' * group.thin}{name}": group for name, group in largest}
     draw, cut = by_region(starred, evidence, evidence.share_axis, "with most posts")
-    rows = estimate_rows("region", groups, "posts", "thin")
+    rows = _rows("region", groups, share)
     chart = Chart("regions", f"{evidence.measure.capitalize()} by region", caption + cut, rows, draw)
     return Section("Regions", [chart], notes)
+
+
+def _rows(by: str, groups: dict[str, Group], share: VoteShare) -> list[Row]:
+    return estimate_rows(by, groups, "posts", "thin", *["gold_labels"] * bool(share.gold))
 
 
 def _groups(share: VoteShare, by: str) -> dict[str, Group]:
@@ -96,6 +100,7 @@ def _groups(share: VoteShare, by: str) -> dict[str, Group]:
 
 def _about_groups(share: VoteShare, groups: dict[str, Group], by: str, mark: str = "") -> str:
     thin = sum(group.thin for group in groups.values())
-    shrunk = ", and drawn toward the whole" * (share.method == "authors")
+    shrunk = ", and drawn toward the whole" * (share.method == "authors" and not share.gold)
     few = f" Thin {by}s{mark}, worth fewer than {ENOUGH} voters{shrunk}: {thin:,} of {len(groups):,}." * bool(thin)
-    return few + f" Each {by} is given the gold labels' correction of the whole." * bool(share.gold)
+    gold = f" Each {by} is corrected by its own gold labels, and borrows from the whole where those are few."
+    return few + gold * bool(share.gold)

@@ -46,9 +46,9 @@ def _left_out(stage: str, row_counts: RowCounts, evidence: Evidence) -> Iterator
 def _turned_off(evidence: Evidence) -> Iterator[str]:
     if evidence.judgements.based_on == "counts" or not len(evidence.mentions):
         return
-    if not evidence.dates:
+    if not evidence.facts["dated_percent"]:
         yield "With no dates, there are no charts over time" + ", and no cut at election day" * bool(evidence.share)
-    if not evidence.judgements.has_author.any():
+    if not evidence.facts["authored_percent"]:
         yield "With no authors, each post counts as a person, and no check can find the accounts that post most"
 
 

@@ -1,5 +1,6 @@
 """The top of the page: what was found, in plain words, and how far to trust it."""
 
+import datetime
 from collections.abc import Iterator, Mapping
 
 from elecbert import synthetic
@@ -17,15 +18,28 @@ _NAMED = 4  # candidates in a sentence
 
 
 def finding(evidence: Evidence, classifiers: Classifiers) -> Finding:
-    cautions = [*[synthetic.CAUTION] * evidence.is_synthetic, *_cautions(evidence, classifiers)]
+    warnings = [synthetic.CAUTION] * evidence.is_synthetic
     if share := evidence.share:
         headline, details = _who_leads(share), list(_support(share, evidence.prior_origin))
+        warnings += share.cautions
     else:
         headline, details = _what_prevails(evidence), [evidence.why_no_share or ""]
-    if dates := evidence.dates:
-        first, last = map(spelled, dates)
+    if evidence.facts.get("first_day"):
+        first, last = (spelled(datetime.date.fromisoformat(evidence.facts[key])) for key in ("first_day", "last_day"))
         details.append(f"The posts are from {first}" + f" to {last}" * (first != last) + ".")
-    return Finding("Synthetic sample: " * evidence.is_synthetic + headline, details, cautions)
+    headline = "Synthetic sample: " * evidence.is_synthetic + " ".join([*_flaws(evidence), headline])
+    return Finding(headline, warnings, details, list(_cautions(evidence, classifiers)))
+
+
+def _flaws(evidence: Evidence) -> Iterator[str]:
+    """Those that touch most of the posts. They are in the headline, which is all that some readers pass on."""
+    facts = evidence.facts
+    if evidence.judgements.based_on and facts.get("unclassified_percent", 0) > 50:
+        yield f"Most posts ({facts['unclassified_percent']:.0f}%) were not classified."
+    if few := facts.get("few_accounts"):
+        yield f"{'One account' if few.count == 1 else f'Just {few.count:,} accounts'} wrote most of the posts."
+    if few := facts.get("few_texts"):
+        yield f"Most posts are copies of {'one text' if few.count == 1 else f'just {few.count:,} texts'}."
 
 
 def _ranked(estimate: Estimate) -> list[str]:
@@ -35,6 +49,10 @@ def _ranked(estimate: Estimate) -> list[str]:
 def _who_leads(share: VoteShare) -> str:
     first, second, *_ = _ranked(share)
     measure = "in mentions" if share.method == "volume" else "among the people who posted"
+    if share.too_few:
+        return "There is too little data to name a leader."
+    if share.unclassified_percent > 50 and not (share.gold and share.gold.covers_unclassified):
+        measure = "among the rest"
     if share.too_close_to_call or not share.leader:
         return f"{first} and {second} are too close to call {measure}."
     return f"{first} leads {second} by {share.lead:.1f} points {measure}."
@@ -54,6 +72,7 @@ def _support(share: VoteShare, prior_origin: str | None) -> Iterator[str]:
         f"{measure} ({METHODS[share.method]}), with 95% intervals: {_in_words(share)}. It rests on {share.posts:,} "
         f"mentions of the candidates{authors}."
     )
+    yield share.rule
     if share.too_close_to_call and share.leader:
         yield f"The gap of {share.lead:.1f} points is inside the interval, so it is not a lead."
     if share.forecast:
@@ -91,9 +110,7 @@ def _cautions(evidence: Evidence, classifiers: Classifiers) -> Iterator[str]:
         "Posters are not voters. Who posts, and how the posts were collected, can move these numbers a long way"
         + (", and the forecast rests on a guess of how far." if share and share.forecast else ". This is no forecast.")
     )
-    if share and share.method == "volume":
-        yield "Every mention counts for the candidate it names, whether it praises or attacks them."
-    else:
+    if not share or share.method != "volume":
         yield from credit(evidence, classifiers)
     if not share:
         return
@@ -110,7 +127,8 @@ def _cautions(evidence: Evidence, classifiers: Classifiers) -> Iterator[str]:
     upsets = [
         f"{one.leader} ({choice})"
         for choice, one in share.sensitivity.items()
-        if not one.too_close_to_call and one.leader != share.leader
+        if one.leader and not one.too_close_to_call and one.leader != share.leader
     ]
-    if upsets:
-        yield f"Counted in another way, the posts have another leader: {'; '.join(upsets)}."
+    if upsets and not share.too_few:
+        which = "another" if share.leader else "a"
+        yield f"Counted in another way, the posts have {which} leader: {'; '.join(upsets)}."

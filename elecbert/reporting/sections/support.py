@@ -38,7 +38,7 @@ def _support(evidence: Evidence, share: VoteShare) -> Iterator[Chart]:
         ways = {"corrected": share, "classifier alone": gold.uncorrected, "gold labels alone": gold.labels_alone}
         rows = estimate_rows("estimate", ways)
         yield Chart("gold", "The correction by gold labels", caption, rows, side_by_side(ways, evidence))
-    caption = "The same posts, counted in other ways" + ", without the gold labels" * bool(share.gold) + "."
+    caption = "The same posts, counted in other ways" + ", and corrected by the gold labels" * bool(share.gold) + "."
     rows = estimate_rows("choice", share.sensitivity, "posts")
     yield Chart("choices", "Support under other choices", caption, rows, side_by_side(share.sensitivity, evidence))
     yield _baselines(evidence, share)
@@ -140,7 +140,7 @@ def estimate_rows(heading: str, estimates: Mapping[str, Estimate], *fields: str)
     """A row for each estimate and candidate, with those `fields` of the estimate."""
     with_result = any(one.result for one in estimates.values())
     return [
-        {heading: name} | row | {field: getattr(one, field) for field in fields}
+        {heading: name} | row | {field.replace("_", " "): getattr(one, field) for field in fields}
         for name, one in estimates.items()
         for row in _rows(one, with_result=with_result)
     ]
