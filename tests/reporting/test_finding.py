@@ -59,7 +59,7 @@ def test_unclassified_posts_come_first_with_no_election_too():
 
 def test_five_posts_give_no_leader():
     found = finding(evidence_of([*posts(4), *posts(1, "Jones", "negative")]), Classifiers())
-    assert found.headline == "There is too little data to name a leader."
+    assert found.headline == "There is too little data to name a leader between Smith and Jones."
     assert not re.search("leads|have a leader", " ".join(found.details + found.cautions))
 
 

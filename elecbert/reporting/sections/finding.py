@@ -50,7 +50,8 @@ def _who_leads(share: VoteShare) -> str:
     first, second, *_ = _ranked(share)
     measure = "in mentions" if share.method == "volume" else "among the people who posted"
     if share.too_few:
-        return "There is too little data to name a leader."
+        between = f" between {' and '.join(share.shares)}" * (len(share.shares) == 2)
+        return f"There is too little data to name a leader{between}."
     if share.unclassified_percent > 50 and not (share.gold and share.gold.covers_unclassified):
         measure = "among the rest"
     if share.too_close_to_call or not share.leader:
