@@ -61,10 +61,13 @@ def test_the_page_and_its_files_say_what_voteshare_says():
     share = elecbert.voteshare(rows, ELECTION, by=["day", "region"], **asked)
     assert report.voteshare == share
     assert report.finding == f"Smith leads Jones by {share.lead:.1f} points among the people who posted."
-    for said in ("Posters are not voters", "VADER's labels", "corrected by people's labels"):
+    for said in ("Posters are not voters", "VADER's labels", "corrected by people's labels", "its own gold labels"):
         assert said in unescape(page_of(report))
 
     assert {row["candidate"]: float(row["share"]) for row in numbers(report, "shares")} == pytest.approx(share.shares)
+    same_way = next(row for row in numbers(report, "choices") if row["choice"] == "one author, one vote")
+    assert float(same_way["share"]) == pytest.approx(share.shares["Smith"])
+    assert sum(int(row["gold labels"]) for row in numbers(report, "regions")[::2]) == share.gold.labels
     assert f"{share.forecast.shares['Jones']:.1f}%" in drawn(report, "forecast")
     assert {row["day"] for row in numbers(report, "support-over-time")} == {"2031-05-10", "2031-05-11"}
     assert {"North", "South"} <= {text.strip("* ") for text in drawn(report, "regions")}
