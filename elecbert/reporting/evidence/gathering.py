@@ -16,9 +16,9 @@ from elecbert.data.row_counts import RowCounts
 from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
 from elecbert.errors import ElecbertError
-from elecbert.estimation.cautions import corpus_fields
 from elecbert.estimation.choices import Choices
 from elecbert.estimation.columns import NO_DAY
+from elecbert.estimation.corpus import corpus_fields
 from elecbert.estimation.estimator import NOTHING_JUDGED, Estimator, NoShareError, Question
 from elecbert.estimation.judgements import NO_REGION, Judgements
 from elecbert.estimation.reading import read_judgements
