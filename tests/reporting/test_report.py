@@ -100,7 +100,8 @@ def test_the_sample_says_that_it_is_synthetic_and_torch_stays_unloaded():
     elecbert.label(read(synthetic.POSTS, "text")[:20], "labelled.csv")
     code = "import sys, elecbert.cli; elecbert.cli.main(); assert not {'torch', 'matplotlib.pyplot'} & set(sys.modules)"
     done = subprocess.run([sys.executable, "-c", code, "report", "labelled.csv"], capture_output=True, text=True)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert done.returncode == 0
+    assert re.fullmatch("Columns: .*\n", done.stderr)
     assert done.stdout.startswith("Synthetic sample: Of 20 classified posts")
     assert synthetic.CAUTION in Path("report.html").read_text(encoding="utf-8")
 

@@ -52,7 +52,7 @@ class Classifiers:
             return cls(names)
         shared: Any = {key: value for key, value in options.items() if key in ("encoding", "label_map")}
         test = sources_of(test, shared)
-        trained_on = _trained_on(names, Posts(test, shared))
+        trained_on = _trained_on(names, Posts(test, shared).again())
         return cls(names, evaluate(test, names, election=election, **shared), trained_on)
 
     def credited(self, sources: Collection[str], *, first_is_the_runs: bool) -> Self:
