@@ -39,7 +39,7 @@ def test_the_run_folder_records_how_the_model_was_made(trained, encoder):
     folder = Path(trained.model)
     assert {path.name for path in folder.iterdir()} == {
         *("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"),
-        *("README.md", "recipe.yaml", "versions.json", "metrics.json"),
+        *("README.md", "recipe.yaml", "versions.json", "metrics.json", "trained-on.npy"),
     }
     recipe = Recipe.load(folder / "recipe.yaml")
     assert (recipe.model, recipe.epochs, recipe.rebalance) == (str(encoder), 8, "smote")
@@ -111,7 +111,7 @@ def test_bare_accelerate_launch_trains_on_the_sample_says_so_and_makes_no_noise(
     )
     assert done.returncode == 0, done.stderr
     said = [line.split()[0] for line in done.stderr.splitlines() if line.strip() and "/s]" not in line]
-    assert said == ["No", "The", "Fine-tuning", "Validating", "Epoch"]
+    assert said == ["No", "Columns:", "The", "Fine-tuning", "Validating", "Epoch"]
     assert "synthetic sample" in done.stderr
     assert "against VADER's labels" in done.stdout
     assert "synthetic sample" in Path("runs/model/README.md").read_text()
