@@ -69,6 +69,13 @@ def test_two_ballots_are_neither_added_nor_averaged(unit):
     assert read_prior(ELECTION, prior, where="ballot=2").national == pytest.approx([0.6, 0.4])
 
 
+def test_a_poll_that_cannot_be_read_is_not_passed_over():
+    with pytest.raises(ElecbertError, match="'about 56' is not a number"):
+        read_prior(
+            ELECTION, write("prior.csv", PRIORS["polls with a column each"].replace("56", "about 56") + "C,9,5,4,1")
+        )
+
+
 def test_namesakes_are_not_added():
     election = Election.load({"date": "2030-11-05", "candidates": {"Varnell": {}, "Oduya": {}}})
     with pytest.raises(ElecbertError, match="more than one person"):

@@ -37,7 +37,7 @@ id,race_id,state_abbrev,state,cycle,stage,candidate_name,ballot_party,ranked_cho
 4,2,M1,Maine CD-1,2030,general,Ina Varnell,DEM,,140,
 5,2,M1,Maine CD-1,2030,general,Tom Oduya,REP,,30,
 6,3,NY,New York,2030,general,Ina Varnell,DEM,,200,
-7,3,NY,New York,2030,general,Ina Varnell,WFP,,50,
+7,3,NY,NEW YORK,2030,General,Ina Varnell,WFP,,50,
 8,3,NY,New York,2030,general,Tom Oduya,REP,,300,
 9,3,NY,New York,2030,general,Tom Oduya,REP,,300,
 10,3,NY,New York,2030,general,Sharon E. Varnell,W,,50,
@@ -157,6 +157,13 @@ Harvest,Anchor,Glen,All other candidates,Of which other winner
 E1,Eastby,05/11/2030 23:10,Harvest,Anchor,900,500,3,130,350,130,,20,0
 E2,Westby,06/11/2030 03:10,Anchor,Harvest,900,500,3,70,200,270,30,0,0
 """,
+    "a party after each name": lines(
+        "Province,Electoral District Name/Nom de circonscription,Candidate/Candidat,Votes Obtained/Votes obtenus",
+        "Yukon,{0},Ina {0} ** Harvest/Moisson,55\nYukon,{0},Tom {0} Anchor/Ancre,40\nYukon,{0},Pia {0} Glen/Val,5",
+        [(isle,) for isle in ISLANDS],
+    ),
+    "a party's short name beside its lists": "Party name,Party abbreviation,Votes\nHarvest,Harvest,30\n"
+    "Harvest and Orchard,Harvest,25\nNew Harvest,New,5\nAnchor,Anchor,40\n",
     "kinds of vote, and informal votes": """\
 StateAb,DivisionID,DivisionNm,CandidateID,Surname,GivenNm,BallotPosition,PartyNm,OrdinaryVotes,PostalVotes,TotalVotes,Swing
 WA,1,Eastby,11,VARNELL,Ina,1,Harvest,200,50,250,1.5
@@ -298,6 +305,11 @@ def test_the_flags_choose_rows_and_columns(cli):
     assert found["result_as_cast"] == pytest.approx({"Varnell": 55, "Oduya": 40})
     assert found["forecast"]["prior"] == pytest.approx(found["result"])
     assert "'t' has '1', '2'" in cli(*command, "--results-where", "t!=2").err
+    plan = "Here: {posts: counts.csv, election: e.yaml, results: r.csv, results_where: {t: 2}, "
+    plan += "results_votes_column: a, results_region_column: p}"
+    assert (
+        cli("backtest", write("plan.yaml", plan), "--json").json()["trials"][0]["scored"]["result"] == found["result"]
+    )
     assert "needs a table" in cli(*command[:4], "--results-where", "t=2").err
 
 

@@ -16,14 +16,15 @@ MANY = 8
 
 
 def name_column(table: Table, candidate: Callable[[str], str]) -> str:
-    """The one whose values name the most candidates. Among equals, the heading decides, and then how full it is."""
+    """The one whose values name the most candidates. Among equals, the best heading, and then the fullest."""
 
-    def merit(name: str) -> tuple[int, int, bool, float, int]:
+    def merit(name: str) -> tuple[int, int, bool, float, int, int]:
         values = [value for value in table.rows[name].unique() if "://" not in value]
         key = name_key(name)
         rank = -CANDIDATE_NAMES.index(key) if key in CANDIDATE_NAMES else -len(CANDIDATE_NAMES)
         is_named = headings.is_person(name) or headings.is_party(name)
-        return len({*map(candidate, values)} - {""}), rank, is_named, (table.rows[name] != "").mean(), len(values)
+        matches = list(filter(None, map(candidate, values)))
+        return len({*matches}), rank, is_named, round((table.rows[name] != "").mean(), 1), -len(matches), len(values)
 
     if column := table.name_column or table.stated_column("candidate"):
         return column
@@ -125,8 +126,6 @@ def area_columns(table: Table) -> list[str]:
         has_everyone = (own.groupby(name)[CANDIDATE].nunique() > 1).mean() > 0.5
         if is_words and has_everyone and group_ids(own, areas).nunique() < places < 1.2 * own[name].nunique():
             areas.append(name)
-    for name in areas:  # Ohio and OHIO are one area
-        table.rows[name] = table.rows[name].groupby(table.rows[name].str.lower()).transform("first")
     return areas
 
 

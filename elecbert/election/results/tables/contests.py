@@ -21,6 +21,8 @@ def choose_year(table: Table, year: int, *, last_before: int | None = None) -> N
     """The election's `year`, unless the table has one before `last_before`: then the last of those."""
     for column in table.columns:
         values = table.rows[column]
+        if headings.is_year(column):  # a spreadsheet may write 2,030
+            values = values.str.replace(r"^([12])\D(\d{3})$", r"\1\2", regex=True)
         years = {value: int(value[:4]) for value in values.unique() if re.fullmatch(r"(19|20)\d\d(\D.*)?", value)}
         is_named = headings.is_year(column) and not re.search(r"(?i)birth|geburt", column)
         are_years = {*values.unique()} - {""} == {value for value in years if not re.search(_DATE, value)}
@@ -100,8 +102,10 @@ def choose_by_candidates(table: Table) -> None:
         if len(shared) != 1 or not shared[0] or (values == shared[0]).all():
             continue
         if headings.is_contest(column):
-            is_stray = len(standing) > 1 and own[column].eq(shared[0]).mean() < 0.5
-            if not is_stray and "" not in standing.index:
+            # A candidate's other rows must be a namesake's or a second race of theirs, and not this race misspelt.
+            is_there, names = own[column] == shared[0], own[table.name_column]
+            are_apart = not names[~is_there].isin(names[is_there]).any() or _separates(table, column)
+            if are_apart and is_there.mean() >= 0.5 and "" not in standing.index:
                 table.keep(values == shared[0], f"{column}={shared[0]}")
         elif len(standing) == 1 and column in table.area_columns:
             table.keep(values == shared[0], f"{column}={shared[0]}")
@@ -132,8 +136,9 @@ def drop_copies(table: Table) -> None:
 
 
 def _is_row_id(table: Table, column: str) -> bool:
-    return (
-        column not in table.area_columns and name_key(column) in ("id", "row", "index") and table.rows[column].is_unique
+    key = name_key(column)
+    return column not in table.area_columns and (
+        key == "row" or (key in ("id", "index") and table.rows[column].is_unique)
     )
 
 

@@ -1,13 +1,14 @@
 """Other layouts as one row for each candidate and area: merged cells, split names, and candidates side by side."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 
 import pandas as pd
 
 from elecbert.data.tables import unused_name
 from elecbert.election.results import headings
-from elecbert.election.results.tables.table import Table, is_numeric, numbers
+from elecbert.election.results.tables.table import Table, each, is_numeric, numbers
 
 
 def fill_merged(table: Table) -> None:
@@ -36,6 +37,24 @@ def join_names(table: Table) -> None:
     surnames = [name for name in table.rows if headings.is_surname(name)]
     if len(given) == len(surnames) == 1:
         table.rows[surnames[0]] = (table.rows.pop(given[0]) + " " + table.rows[surnames[0]]).str.strip()
+
+
+def split_parties(table: Table, candidate: Callable[[str], str]) -> None:
+    """Hundreds of names such as `Ina Varnell (Harvest)`, in an election between parties, give a column of parties."""
+    names = table.rows[table.name_column]
+    matched = each(names, candidate)
+    if names[matched != ""].nunique() < 20 or (matched != "").mean() < 0.2 or headings.is_party(table.name_column):
+        return
+    parties = pd.Series("", index=names.index)
+    for name in {*matched} - {""}:
+        spellings = [one.split() for one in names[matched == name].unique()]
+        endings = Counter(" ".join(words[at:]) for words in spellings for at in range(1, len(words)))
+        label = max((one for one, count in endings.items() if count > 0.7 * len(spellings)), key=len, default="")
+        if candidate(label) != name or len(spellings) < 3:
+            return
+        parties[names.str.endswith(f" {label}")] = name
+    table.name_column = unused_name("party", list(table.rows))
+    table.rows[table.name_column] = parties
 
 
 def stack_blocks(table: Table) -> None:

@@ -4,7 +4,7 @@ import datetime
 
 from elecbert.election.results import headings
 from elecbert.election.results.tables.contests import days_in
-from elecbert.election.results.tables.table import CANDIDATE, VALUE, Table, each, group_ids
+from elecbert.election.results.tables.table import CANDIDATE, Table, each, group_ids
 from elecbert.errors import ElecbertError
 
 
@@ -35,7 +35,7 @@ def choose_polls(table: Table, day: datetime.date) -> None:
         if not headings.is_percent(column) and own[column][rarest].isin(own[column][~rarest].unique()).mean() > 0.95
     ]
     questions = group_ids(table.rows, question)
-    answers = each(table.rows[CANDIDATE], lambda name: name or None).where(table.rows[VALUE].notna())
+    answers = each(table.rows[CANDIDATE], lambda name: name or None).where(table.rows[table.value_column] != "")
     is_complete = answers.groupby(questions).transform("nunique") == own[CANDIDATE].nunique()
     if is_complete.any():
         table.rows = table.rows[is_complete & answers.notna()]

@@ -82,6 +82,7 @@ def _laid_out(
         layout.melt_candidates(table, candidate, len(election.names))
     layout.join_names(table)
     table.name_column = columns.name_column(table, candidate)
+    layout.split_parties(table, candidate)
     return table
 
 

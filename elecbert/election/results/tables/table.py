@@ -91,7 +91,13 @@ def read_table(
     rows = rows[(rows != "").any(axis=1)]
     if rows.empty:
         raise ElecbertError(f"{origin} has no rows.")
-    return Table(rows, origin, flag, options, where, choices=[str(where)] if where else [])
+    return Table(rows.apply(_one_spelling), origin, flag, options, where, choices=[str(where)] if where else [])
+
+
+def _one_spelling(column: pd.Series) -> pd.Series:
+    """`General`, `GENERAL` and `general.` as the first of them."""
+    keys = column.str.normalize("NFKC").str.lower().str.rstrip(".")
+    return column if keys.nunique() == column.nunique() else column.groupby(keys).transform("first")
 
 
 def apply_where(table: Table) -> None:
@@ -125,7 +131,7 @@ def numbers(column: pd.Series, *, whole: bool = True) -> pd.Series:
 def is_numeric(column: pd.Series) -> bool:
     """Whether most of its first distinct values are numbers."""
     sample = [value for value in column.unique()[:200] if value]
-    return 2 * sum(bool(re.fullmatch(r"[-+−–—\d\s.,'’%]+", value)) for value in sample) > len(sample)
+    return 2 * sum(bool(re.fullmatch(r"[-+−–—\d\s.,'’%]+([eE]\+?\d+)?", value)) for value in sample) > len(sample)
 
 
 def group_ids(rows: pd.DataFrame, columns: Collection[str]) -> pd.Series:
