@@ -7,7 +7,7 @@ from helpers import write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from elecbert import ElecbertError
+from elecbert import ElecbertError, voteshare
 from elecbert.election.definition import Election
 from elecbert.election.results.result import read_result
 
@@ -330,3 +330,8 @@ def test_totals_and_the_order_of_rows_change_nothing(seed, has_state_totals, has
     result = read_result(Election.load({"date": "2030-11-05", "candidates": PEOPLE}), table)
     assert result.national[0] == pytest.approx(100 * total(names[0]) / sum(votes.values()))
     assert result.regions["X"][0] == pytest.approx(100 * total(names[0], "X") / sum(total(one, "X") for one in names))
+
+
+def test_where_chooses_among_counts_too():
+    counts = write("counts.csv", "lang,candidate,pos,neg\nen,Varnell,3,0\nen,Oduya,1,0\nfr,Oduya,9,0\n")
+    assert voteshare(counts, {"date": "2030-11-05", "candidates": PEOPLE}, where="lang=en").shares["Ina Varnell"] == 75

@@ -21,7 +21,7 @@ def counts_by_region(
     source: Source, election: Election, options: ReadOptions, polarities: Mapping[str, tuple[str, ...]]
 ) -> tuple[dict[str, np.ndarray], list[str]]:
     """For each region ("" for none), a row for each candidate and a column for each polarity. Also each row's name."""
-    stated = TableOptions(where=dict(options).get("where"))  # type: ignore[arg-type]
+    stated = TableOptions(where=options.get("where"))
     table = read_table(source, "--", stated, election.candidate_called, chain(*polarities.values()), options)
     layout.fill_merged(table)
     apply_where(table)
