@@ -16,7 +16,7 @@ _TERMS = (
     (
         "95% interval",
         r"\bintervals?\b",
-        "the range, from low to high, that holds the true value 19 times in 20. Its half is the margin of error.",
+        "the range, from low to high, that holds the true value 19 times in 20.",
     ),
     ("Sampling error", r"sampling error", "the luck of which people happened to post, and to be collected."),
     ("Too close to call", r"too close to call", "the gap between the first two could be chance."),
