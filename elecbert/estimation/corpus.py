@@ -11,8 +11,8 @@ from elecbert.estimation.rule import Rule
 from elecbert.estimation.summary import Concentration
 from elecbert.estimation.votes import Votes
 
-# Accounts or texts are few up to this number, or this part of them all, if they have this many posts each.
-_FEW, _FEW_PART, _POSTS_EACH = 10, 0.05, 5
+# Accounts or texts are few up to this part of them all, within these bounds, if they have this many posts each.
+_FEW_PART, _FEW_BOUNDS, _POSTS_EACH = 0.05, (10, 100), 5
 
 
 def corpus_fields(judgements: Judgements, rule: Rule) -> dict[str, Any]:
@@ -38,7 +38,7 @@ def corpus_fields(judgements: Judgements, rule: Rule) -> dict[str, Any]:
 
 def _concentration(posts_each: np.ndarray, total: int) -> Concentration | None:
     heaviest = np.sort(posts_each[posts_each >= _POSTS_EACH])[::-1]
-    running = np.cumsum(heaviest[: max(_FEW, int(_FEW_PART * np.count_nonzero(posts_each)))])
+    running = np.cumsum(heaviest[: int(np.clip(_FEW_PART * np.count_nonzero(posts_each), *_FEW_BOUNDS))])
     if not len(enough := np.flatnonzero(running > total / 2)):
         return None
     return Concentration(count=int(enough[0]) + 1, percent=float(100 * running[enough[0]] / total))

@@ -7,12 +7,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elecbert.classes import class_named
+from elecbert.data.columns.roles import choose_label, sign_of_automatic_sentiment
+from elecbert.data.columns.sample import columns_of, sample_rows
 from elecbert.data.labels import LabelReader, are_by_people, polarities
 from elecbert.data.tables import as_text, is_blank
 from elecbert.election.posts import Posts
 from elecbert.election.targets import are_found, are_further_rows
 from elecbert.election.wide import wide_labels
-from elecbert.estimation.columns import column_called
 from elecbert.estimation.judgements import UNJUDGED
 
 # A decision rule is believed if it explains this many rows, less `_EXCEPTION_COST` for each that it gets wrong.
@@ -29,6 +30,7 @@ class PeoplesLabels:
         self._posts = posts
         is_mapped = bool(posts.options.get("label_column"))
         self._reader = LabelReader("label", None if is_mapped else posts.options.get("label_map"))
+        self._columns: dict[tuple[str, ...], str | None] = {}
         # Once any post has different labels for two candidates, the file's labels are known to be for targets.
         self.are_for_targets = False
 
@@ -39,7 +41,7 @@ class PeoplesLabels:
         side, is_for_post = np.full(len(rows), UNJUDGED, np.int8), np.zeros(len(rows), bool)
         if self._posts.options.get("label_column") == "":
             return side, is_for_post
-        if name := column_called(table, "label"):
+        if name := self._column(table):
             side = self._sides(pc.if_else(by_people(table), as_text(table[name]), None))[rows]
         if (side != UNJUDGED).any():
             post = np.cumsum(~are_further_rows(table))[rows]
@@ -54,11 +56,22 @@ class PeoplesLabels:
                 side[has_own], is_for_post[has_own] = own[has_own], False
         return side, is_for_post
 
+    def _column(self, table: pa.Table) -> str | None:
+        """The one that would be read as the labels if there were no predictions."""
+        if "label" in table.column_names:
+            return "label"
+        if (names := tuple(table.column_names)) not in self._columns:
+            columns = columns_of(sample_rows(table))
+            label = choose_label(columns, has_header=True)
+            is_usable = label and label.name in names and not sign_of_automatic_sentiment(label.columns[0], columns)
+            self._columns[names] = label.name if label and is_usable else None
+        return self._columns[names]
+
     def _sides(self, labels: pa.ChunkedArray) -> np.ndarray:
         written = labels.filter(pc.invert(is_blank(labels)))
         if self._posts.options.get("label_map") or any(map(class_named, pc.unique(written).to_pylist())):
             return polarities(self._reader.read(labels)).copy()
-        self._posts.row_counts.flag("with a `label` that is no sentiment or stance, and is not used", len(written))
+        self._posts.row_counts.flag("with a label that is no sentiment or stance, and is not used", len(written))
         return np.full(len(labels), UNJUDGED, np.int8)
 
     def finish(self) -> None:

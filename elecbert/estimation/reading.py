@@ -28,8 +28,6 @@ from elecbert.estimation.judgements import (
 )
 from elecbert.estimation.sides import SideReader, class_column
 
-_LOCATION_NAMES = ("location", "userlocation", "authorlocation", "place")
-
 
 def read_judgements(
     posts: Posts,
@@ -150,7 +148,7 @@ class _Reader:
                 )
         if self.reads_regions:
             of_rows["region"] = self.regions(table, "region")
-            of_rows["location"] = self.locations(table, columns.column_called(table, *_LOCATION_NAMES))
+            of_rows["location"] = self.locations(table, "location")
         arrays = {name: values[rows] for name, values in of_rows.items()}
         return arrays | self.sides.read(table, rows, candidate) | {"row": start + rows, "candidate": candidate}
 

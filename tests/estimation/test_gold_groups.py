@@ -19,10 +19,10 @@ def sentiment(is_positive):
 
 POSTS = [
     {
-        "id": f"{day}/{n}",
-        "author": f"{day}/{n}",
+        "id": f"post{day[-2:]}_{n}",
+        "author": f"voter{day[-2:]}_{n}",
         "created_at": day,
-        "text": f"smith {day} {n}",
+        "text": f"what I think of smith, on {day}, part {n}",
         "prediction": sentiment(n % 100 < predicted),
         "truth": sentiment(n % 100 < support),
     }
@@ -45,7 +45,7 @@ def covers(estimate, share):
 
 def test_each_week_follows_its_own_labels_against_the_classifiers_trend():
     gold = labelled(POSTS, by="week")
-    assert sorted(Counter(row["id"][:10] for row in gold).values()) == pytest.approx([57.5, 72.5, 170], abs=1)
+    assert sorted(Counter(row["id"][:6] for row in gold).values()) == pytest.approx([57.5, 72.5, 170], abs=1)
     result = elecbert.voteshare(POSTS, ELECTION, gold=gold, by="week")
     assert all(map(covers, [result, *result.groups.values()], [WHOLE, *SUPPORT]))
     assert [week.shares["Smith"] for week in result.groups.values()] == pytest.approx(SUPPORT, abs=10)

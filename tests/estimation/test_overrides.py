@@ -37,6 +37,12 @@ def test_they_win_for_a_caller_that_asks_only_for_predictions_as_run_does():
     assert estimate(posts, election, None, Rule.of(election)).shares["Smith"] == 0
 
 
+def test_labels_win_under_their_usual_names_but_a_programs_sentiment_does_not():
+    post = {"text": "smith is great", "Sentiment": "negative"}
+    for extra, share in (({}, 0), ({"sentiment_score": -0.4}, 100)):
+        assert smith(elecbert.predict([post | extra], "vader").table) == share
+
+
 def test_a_label_counts_where_there_is_no_prediction_and_on_a_repeat_of_the_post():
     posts = [{"id": "1", "text": "smith", "prediction": "positive", "label": label} for label in ("", "negative")]
     assert smith([*posts, {"id": "2", "text": "smith!", "prediction": "", "label": "negative"}]) == 0
