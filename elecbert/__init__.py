@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from elecbert.labeling.label import label
     from elecbert.models.predict import predict
     from elecbert.monitoring.watching import watch
-    from elecbert.pipeline import demo, run
+    from elecbert.pipeline.run import demo, run
     from elecbert.reporting.report import report
     from elecbert.training.publishing.hub import publish
     from elecbert.training.train import train
@@ -44,14 +44,14 @@ __all__ = [
 _MODULES = {
     "backtest": "estimation.backtesting",
     "collect": "collecting.collection",
-    "demo": "pipeline",
+    "demo": "pipeline.run",
     "evaluate": "evaluation.gold",
     "inspect": "analysis.inspection",
     "label": "labeling.label",
     "predict": "models.predict",
     "publish": "training.publishing.hub",
     "report": "reporting.report",
-    "run": "pipeline",
+    "run": "pipeline.run",
     "sample": "estimation.gold.sampling",
     "serve": "web.server",
     "train": "training.train",

@@ -81,7 +81,7 @@ def read_yaml(path: Path) -> Any:
         mark = getattr(error, "problem_mark", None)
         raise ElecbertError(
             f"{path}{f', line {mark.line + 1}' if mark else ''}: {getattr(error, 'problem', 'not YAML')}. "
-            'Check the indentation, and quote what starts with @ or #, as in "@JoeBiden".'
+            'Check the indentation, and quote what starts with @, # or *, as in "@JoeBiden".'
         ) from None
 
 

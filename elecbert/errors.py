@@ -26,14 +26,14 @@ def first_line(error: BaseException) -> str:
 
 @contextmanager
 def plain_errors() -> Iterator[None]:
-    """Report faults of the machine as `ElecbertError`. Decorates every public function."""
+    """Report faults of the machine as `ElecbertError`."""
     try:
         yield
     except ElecbertError:
         raise
     except Exception as error:
         if _is_full_disk(error):
-            raise ElecbertError("The disk is full. Free some space, then run the same command to go on.") from error
+            raise ElecbertError("The disk is full. Free some space, then run the same command to resume.") from error
         if type(error).__name__ == "OutOfMemoryError":  # by name, so that torch stays unimported
             raise ElecbertError(
                 "The GPU ran out of memory. Lower --batch-size; when training, raise "

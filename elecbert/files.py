@@ -1,5 +1,6 @@
 """Files that appear whole or not at all."""
 
+import hashlib
 import json
 import os
 from collections.abc import Iterator
@@ -44,6 +45,11 @@ def exclusive(work_folder: Path, output: Path) -> Iterator[None]:
         raise ElecbertError(f"Another run is writing {output}.") from None
     with lock:
         yield
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def write_json(path: Path, value: object) -> None:

@@ -135,8 +135,9 @@ class Recipe(Settings):
         return self.model_dump(mode="json", exclude=unused)
 
     @classmethod
-    def load(cls, config: PathLike | None = None, **overrides: Any) -> Self:
-        recipe = validate(cls, read_yaml(locate(config, "recipes")), str(config)) if config else cls()
+    def load(cls, config: PathLike | dict[str, Any] | None = None, **overrides: Any) -> Self:
+        is_file = config and not isinstance(config, dict)
+        recipe = validate(cls, read_yaml(locate(str(config), "recipes")) if is_file else config or {}, str(config))
         given = {
             key: str(value) if isinstance(value, Path) else value
             for key, value in overrides.items()

@@ -27,7 +27,7 @@ def test_the_vote_share_script_prints_one_json_object_with_the_promised_keys():
 def test_labelling_and_vote_shares_do_not_load_the_heavy_libraries():
     code = """
 import sys, elecbert
-elecbert.voteshare(elecbert.label(["Biden is great"]).table, "us2020")
+elecbert.voteshare(elecbert.label(["Biden is great", "Trump spoke"]).table, "us2020")
 elecbert.predict(["Biden is great"], "vader")
 print(*{"torch", "transformers", "datasets", "sklearn"} & set(sys.modules))
 """

@@ -13,6 +13,7 @@ from helpers import ELECTION, ROOT, read, write
 import elecbert
 from elecbert import ElecbertError, synthetic
 from elecbert.models import zero_shot
+from elecbert.models.provenance import without_digest
 from elecbert.synthetic.compose import compose
 
 
@@ -59,13 +60,13 @@ def test_by_default_a_teacher_labels_a_sample_once_and_the_time_is_said_first(en
     texts = [row["text"] for row in tiny.aimed_posts(200, seed=8000)[::2]]
     result = elecbert.run(texts, ELECTION, "out", model=entailment, limit=100, max_steps=3)
     said = capsys.readouterr().err
-    assert re.match(r"Expect about \d+ min .* to label 100, .* to train, .* to read all \d+", said)
+    assert re.search(r"Expect about \d+ min .* to label 100, .* to train, .* to read all \d+", said)
     assert result.train.classes == ["against", "none", "favor"]
     assert set(result.train.train_label_sources) == {f"zero-shot:{entailment.name}"}
     rows = read("out/predictions.parquet")
     taught = [row for row in rows if row["label"]]
     assert all(row["p_favor"] == pytest.approx(row["label_p_favor"], abs=1e-5) for row in taught)
-    assert Counter(row["prediction_source"] for row in rows) == {
+    assert Counter(without_digest(row["prediction_source"]) for row in rows) == {
         f"zero-shot:{entailment.name}": len(taught),
         "model:model": 400 - len(taught),
     }

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from elecbert.analysis.findings import AliasUse, Inspection
 from elecbert.analysis.sketches import DistinctCount, Reservoir, TopCounts
+from elecbert.api import public
 from elecbert.data.options import ReadOptions
 from elecbert.data.sources import PostsLike
 from elecbert.data.tables import as_text, is_blank
@@ -20,8 +21,8 @@ from elecbert.election.mentions import Matcher
 from elecbert.election.posts import Posts
 from elecbert.election.suggestions import Vocabulary, suggested_aliases
 from elecbert.election.targets import are_further_rows, targets_of
-from elecbert.errors import plain_errors
 from elecbert.estimation import columns
+from elecbert.study.arguments import takes_study
 from elecbert.vader.language import NO_LANGUAGE, language_of, language_of_tag
 
 _SAMPLE, _LANGUAGE_SAMPLE = 20_000, 1000
@@ -30,7 +31,8 @@ _TOP_AUTHORS, _EXAMPLES, _EXAMPLE_CHARACTERS = 5, 2, 280
 _MAIN_LANGUAGE = 10  # percent of posts, from which a language's dictionary is consulted
 
 
-@plain_errors()
+@public
+@takes_study("read", "label")
 def inspect(
     posts: PostsLike,
     election: ElectionLike | None = None,

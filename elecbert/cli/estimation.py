@@ -9,7 +9,7 @@ from elecbert.cli import flags
 def add_commands(command: flags.NewCommand) -> None:
     voteshare = command("voteshare", "measure support among posters and, given a prior, forecast the vote")
     flags.posts_argument(voteshare)
-    flags.election_flags(voteshare, required=True)
+    flags.election_flags(voteshare)
     share_flags(voteshare)
     flags.reading_flags(voteshare)
 
@@ -33,15 +33,16 @@ def _table_flags(group: _ArgumentGroup, table: str) -> None:
     group.add_argument(f"{table}-encoding", metavar="ENCODING", help="default: that of the posts")
 
 
-def share_flags(parser: ArgumentParser) -> None:
+def share_flags(parser: ArgumentParser, *, drop_copies: bool = True) -> None:
     results_flags(parser)
     parser.add_argument("--by", action="append", choices=["day", "week", "region"], help="may be repeated")
-    counting_flags(parser, ["authors", "paper", "volume"])
+    counting_flags(parser, ["authors", "paper", "volume"], drop_copies=drop_copies)
 
     gold = parser.add_argument_group("correcting the classifier")
     gold.add_argument(
         "--gold", nargs="+", action="extend", type=Path, metavar="FILE", help="people's labels for a random sample"
     )
+    gold.add_argument("--no-gold", dest="gold", action="store_false", help="set a study's gold labels aside")
     gold.add_argument("--width", type=float, metavar="POINTS", help="the interval to count labels toward; default: 5")
     gold.add_argument("--gold-encoding", metavar="ENCODING", help="default: that of the posts")
 
@@ -53,11 +54,12 @@ def share_flags(parser: ArgumentParser) -> None:
     _table_flags(forecast, "--prior")
 
 
-def counting_flags(parser: ArgumentParser, methods: list[str]) -> None:
+def counting_flags(parser: ArgumentParser, methods: list[str], *, drop_copies: bool = True) -> None:
     group = parser.add_argument_group("what counts")
     group.add_argument("--method", choices=methods, help="default: authors, which is one author, one vote")
     group.add_argument("--since", metavar="DATE", help="the first day that counts")
     group.add_argument("--until", metavar="DATE", help="the last; default: election day, or none with --method paper")
     group.add_argument("--drop-retweets", action="store_true", help="otherwise one is a post by whoever shared it")
-    group.add_argument("--drop-copies", action="store_true", help="count each text once")
+    if drop_copies:
+        group.add_argument("--drop-copies", action="store_true", help="count each text once")
     group.add_argument("--weight-column", metavar="NAME", help="numbers by which to multiply each post's weight")

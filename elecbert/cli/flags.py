@@ -12,10 +12,10 @@ from elecbert.recipe import Recipe
 # Makes a command's parser from its name and summary.
 NewCommand = Callable[[str, str], ArgumentParser]
 
-_POSTS = "files, a folder, a Hub data set, or - for standard input"
+_POSTS = "files, a folder, a study, a Hub data set, or - for standard input"
 _OUT = "its extension sets the format: csv, tsv, jsonl, json (each also .gz), parquet or xlsx"
 _RECIPES = ", ".join(sorted(path.stem for path in (CONFIGS / "recipes").glob("*.yaml")))
-_ELECTION = "a YAML file, or us2012, us2016, us2020, us2020-parties, ph2022 or id2024"
+_ELECTION = "a YAML file, or us2012, us2016, us2020, us2020-parties, ph2022 or id2024; default: a study's own"
 
 
 def posts_argument(parser: ArgumentParser, name: str = "posts") -> None:
@@ -40,9 +40,21 @@ def election_flags(parser: ArgumentParser, *, required: bool = False) -> None:
 def output_flags(parser: ArgumentParser) -> None:
     parser.add_argument("--out", required=True, metavar="FILE", help=_OUT)
     parser.add_argument("--wide", action="store_true", help="one row a post, with columns for each candidate")
+    parser.add_argument("--overwrite", action="store_true", help="replace a file that elecbert cannot make again")
     parser.add_argument(
-        "--spreadsheet", action="store_true", help="make a CSV safe to open in Excel; it is no longer exact"
+        "--spreadsheet", action="store_true", help="a CSV that Excel also shows right: accents, long ids and @names"
     )
+    parser.add_argument(
+        "--no-escape",
+        dest="escape",
+        action="store_false",
+        help="leave a CSV's cells such as =1+1 live in a spreadsheet",
+    )
+
+
+def quotes_flag(parser: ArgumentParser) -> None:
+    text = "show typical posts in the report, by which their authors can be found (default: no)"
+    parser.add_argument("--quotes", action=BooleanOptionalAction, help=text)
 
 
 def model_flags(parser: ArgumentParser, *, without: Collection[str] = ()) -> None:

@@ -28,11 +28,10 @@ def build_parser() -> ArgumentParser:
 
     run = command("run", "label, fine-tune, predict, estimate the vote share and report")
     flags.posts_argument(run)
-    run.add_argument("--out", required=True, metavar="DIR", help="the model goes in DIR/model")
-    flags.election_flags(run, required=True)
-    estimation.results_flags(run)
-    run.add_argument("--method", choices=["authors", "paper"], help="default: authors, or paper with --config paper")
-    run.add_argument("--until", metavar="DATE", help="the last day whose posts count; default: election day")
+    run.add_argument("--out", metavar="DIR", help="the study folder; its model goes in DIR/model")
+    flags.election_flags(run)
+    estimation.share_flags(run, drop_copies=False)  # here that is the recipe's
+    flags.quotes_flag(run)
     flags.lang_flag(run)
     flags.recipe_flags(run, shows_defaults=False)
     flags.chat_flags(run)

@@ -1,6 +1,5 @@
 """The command that writes a report."""
 
-from argparse import BooleanOptionalAction
 from pathlib import Path
 
 from elecbert.cli import flags
@@ -8,17 +7,13 @@ from elecbert.cli.estimation import share_flags
 
 
 def add_commands(command: flags.NewCommand) -> None:
-    report = command("report", "write a page of findings and charts from predictions, labels, counts or a run's folder")
+    report = command("report", "write a page of findings and charts from predictions, labels, counts or a study")
     flags.posts_argument(report)
     report.add_argument(
-        "--out", metavar="PAGE|DIR", help="a .html file or a folder; default: report.html, in the run's folder or here"
+        "--out", metavar="PAGE|DIR", help="a .html file or a folder; default: report.html, in the study or here"
     )
     report.add_argument("--title", metavar="TEXT", help="default: the election's name")
-    report.add_argument(
-        "--quotes",
-        action=BooleanOptionalAction,
-        help="show typical posts, by which their authors can be found (default: no)",
-    )
+    flags.quotes_flag(report)
     report.add_argument("--pdf", action="store_true", help="write each chart as PDF too")
     report.add_argument(
         "--model", nargs="+", action="extend", help="the one that made the predictions, then any to compare on --test"

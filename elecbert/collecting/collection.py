@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from elecbert.api import public
 from elecbert.collecting.service import Page, QuotaReached, Service, Unavailable
 from elecbert.collecting.x import X
 from elecbert.collecting.youtube import YouTube
 from elecbert.console import note, progress
 from elecbert.data.formats.records import tables_from_records
 from elecbert.data.writing.encoders import write_json_lines
-from elecbert.errors import ElecbertError, listing, plain_errors
+from elecbert.errors import ElecbertError, listing
 from elecbert.files import PathLike, exclusive, work_folder_of, write_json
 
 
@@ -36,7 +37,7 @@ class Collected:
         return "\n".join([*lines, ending if self.stopped else "That is all."])
 
 
-@plain_errors()
+@public
 def collect(
     service: str,
     subjects: str | Sequence[str],

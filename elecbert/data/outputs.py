@@ -4,15 +4,16 @@ import re
 import zipfile
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 import pyarrow as pa
 
-from elecbert.data.columns.inference import are_output_columns
+from elecbert.data.columns.inference import are_output_columns, are_sample_columns
 from elecbert.data.formats.files import FileReader, format_of
 from elecbert.errors import ElecbertError
 
 # A folder with one of these is a study, a run, a model or a report's figures.
-_FOLDER_MARKERS = ("study.json", "elecbert-run.json", "versions.json", ".elecbert")
+_FOLDER_MARKERS = (".elecbert", "elecbert-run.json", "study-posts.parquet", "model.safetensors")
 _OPENING_BYTES = 1 << 18
 
 
@@ -24,13 +25,17 @@ def is_output(path: Path) -> bool:
     """Whether it is labelled posts, predictions or a sample for people to label."""
     with suppress(OSError, KeyError, ElecbertError, zipfile.BadZipFile, pa.ArrowInvalid):
         names = _opening_words(path)
-        return are_output_columns(names) or {"id", "label", "inclusion_probability"} <= names
+        return are_output_columns(names) or are_sample_columns(names)
     return False
 
 
+def opened(path: Path) -> BinaryIO:
+    return FileReader(str(path), lambda: path.open("rb"), 0, *format_of(path.name)).open()
+
+
 def _opening_words(path: Path) -> set[str]:
-    kind, compression = format_of(path.name)
-    with FileReader(str(path), lambda: path.open("rb"), 0, kind, compression).open() as file:
+    kind = format_of(path.name)[0]
+    with opened(path) as file:
         if kind == "parquet":
             import pyarrow.parquet as pq
 

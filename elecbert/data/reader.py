@@ -66,6 +66,7 @@ class PostReader:
         self._owns_rejects = bool(out) and "rejects" not in self.options
         self._said: set[str] = set()
         refuse_to_replace(self.sources, self.rejects.path)
+        self.rejects.check_free()
 
     def again(self) -> Self:
         """A reader for another pass over the same posts, with row counts of its own."""
@@ -168,7 +169,9 @@ class _SourceReader:
         wanted = self.posts.judgements
         is_predicted = "prediction" in wanted and "prediction" in map(name_key, raw.column_names)
         is_file = self.source.share_read is not None
-        roles = infer_roles(raw, self.options, labels="label" in wanted and not is_predicted, trusts_names=not is_file)
+        earlier = self.source.columns
+        reads_labels = "label" in wanted and not is_predicted
+        roles = infer_roles(raw, self.options, labels=reads_labels, trusts_names=not is_file, is_standard=bool(earlier))
         if layout[1] == self.layout[1] and set(layout[0]) > set(self.layout[0]):  # later records brought more keys
             roles.choices |= self.roles.choices
             roles.unfilled -= roles.choices.keys()
@@ -178,12 +181,19 @@ class _SourceReader:
 
         paths = json.loads(metadata.get(b"paths", b"{}"))
         names = {role: roles.choices[role].name for role in _REPORTED_ROLES if role in roles.choices}
+        if paths:  # a platform's posts have every standard column, filled or not
+            names = {role: name for role, name in names.items() if roles.choices[role].columns[0].values}
         for role, name in names.items():
             reason = f"its place in {metadata[b'platform'].decode()}" if name in paths else roles.choices[role].reason
             self.posts.column_reasons.setdefault(role, reason)
-            names[role] = paths.get(name, name)
+            names[role] = (earlier or paths).get(name, name)
         self.counts.columns = names | self.counts.columns
-        if self.source.is_announced and (is_file or any(role != name for role, name in names.items())):
+        may_be_counts = {"text", "label", "prediction"}.isdisjoint(names)
+        if (
+            self.source.is_announced
+            and not may_be_counts
+            and (is_file or any(role != name for role, name in names.items()))
+        ):
             self.posts.say_once(columns_line(names))
         for message in roles.notes:
             self.posts.say_once(message)

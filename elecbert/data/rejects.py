@@ -17,6 +17,14 @@ class Rejects:
         self.path = path
         self.rows: list[dict[str, str]] = []
 
+    def check_free(self) -> None:
+        if self.path.is_file():
+            with self.path.open("rb") as file:
+                if not b'{"file": '.startswith(file.read(9)):
+                    raise ElecbertError(
+                        f"{self.path} is no list of broken rows, and would be replaced. Give another --rejects."
+                    )
+
     def add(self, source: str, rows_read: int, place: str, reason: str, content: str) -> None:
         self.rows.append({"file": source, "place": place, "reason": reason, "content": content.rstrip("\r\n")})
         if len(self.rows) % _ENOUGH_TO_TELL == 0 and len(self.rows) > rows_read:

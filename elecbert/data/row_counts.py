@@ -32,6 +32,12 @@ class RowCounts:
             if name:
                 _add(self.left_out_by_candidate.setdefault(reason, {}), name, count)
 
+    def include(self, earlier: "RowCounts") -> None:
+        """Counts from the stage that read the input, whose copy this one read."""
+        self.rows_read, self.rejects = earlier.rows_read, earlier.rejects
+        self.left_out, self.flawed = earlier.left_out | self.left_out, self.flawed | earlier.flawed
+        self.left_out_by_candidate = earlier.left_out_by_candidate | self.left_out_by_candidate
+
     def flag(self, flaw: str, count: int) -> None:
         if count:
             _add(self.flawed, flaw, count)

@@ -5,7 +5,7 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -32,12 +32,14 @@ REJECTS_SUFFIX = ".rejects.jsonl"
 @dataclass
 class Source:
     name: str
-    _read: Callable[[Request], Iterator[pa.Table]]
+    read: Callable[[Request], Iterator[pa.Table]]
     path: Path | None = None
     # How much has been read, from 0 to 1, where that can be told.
     share_read: Callable[[], float] | None = None
     # Whether to say which of its columns are used. One stage's output for the next needs no word.
     is_announced: bool = True
+    # Where its standard columns came from, if it is a study's copy of the posts. Nothing is then inferred.
+    columns: Mapping[str, str] | None = None
 
     @contextmanager
     def named_in_errors(self) -> Iterator[None]:
@@ -49,7 +51,7 @@ class Source:
     def tables(self, request: Request) -> Iterator[pa.Table]:
         """The source's own columns, in batches. It can be read more than once."""
         with self.named_in_errors():
-            for table in self._read(request):
+            for table in self.read(request):
                 names = distinct_names(table.column_names)
                 yield table if names == table.column_names else table.rename_columns(names)
 
@@ -96,6 +98,8 @@ def _named(name: str, options: ReadOptions, out: PathLike | None) -> list[Source
     if name == "-":
         return [_spooled("standard input", sys.stdin.buffer, options)]
     if path.is_dir():
+        if is_output_folder(path):
+            raise ElecbertError(f"{path} is a folder that elecbert wrote. Give a study alone, or name a file in it.")
         return [_file(file, options) for file in _files_in(path, out)]
     if path.is_file():
         return [_file(path, options)]
@@ -115,7 +119,8 @@ def _files_in(folder: Path, out: PathLike | None) -> list[Path]:
         and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
         and not path.name.endswith(REJECTS_SUFFIX)
     ]
-    written = [one for one in {path.parent for path in files} - {folder} if is_output_folder(one)]
+    inner = {parent for path in files for parent in path.relative_to(folder).parents if parent.parts}
+    written = [folder / one for one in inner if is_output_folder(folder / one)]
     readable = [path for path in files if _may_hold_posts(path) and not any(map(path.is_relative_to, written))]
     # A folder of nothing but outputs is some later stage's input. Beside other files, they would count twice.
     outputs = set(filter(is_output, readable))

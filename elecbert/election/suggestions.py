@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import chain
@@ -17,6 +17,7 @@ from elecbert.election.folding import fold, folded
 from elecbert.election.mentions import Matcher, what_is_said
 from elecbert.errors import ElecbertError
 
+SAMPLED_TEXTS = 5000
 _WORD = re.compile(r"[@#]?[\w\u0900-\u0dff]+")
 # What a candidate's own handle adds to their name. Any other word may be a relative's, a fan's or a critic's.
 _HANDLE_AFFIXES = re.compile(
@@ -79,16 +80,26 @@ def nearest_word(election: Election, name: str, vocabulary: Vocabulary) -> str |
     return vocabulary.spelling(max(odds, key=odds.__getitem__)) if odds else None
 
 
-def unnamed_candidates_error(election: Election, unnamed: Sequence[str], texts: Texts) -> ElecbertError:
-    """For candidates whom no post names. `texts` is a sample of the posts; some thousands are enough."""
+def check_named(election: Election, mentions: Mapping[str, int], texts: pa.ChunkedArray) -> None:
+    """A misspelt name must not get a share. `texts` are some of the posts, those that name nobody included.
+
+    With a file's own targets, it is enough that a candidate is named in the texts.
+    """
+    texts = texts[:SAMPLED_TEXTS].fill_null("")
+    are_named = election.named_in(texts).sum(axis=0)
+    unnamed = [
+        name for name, is_named in zip(election.names, are_named, strict=True) if not (is_named or mentions[name])
+    ]
+    if not unnamed:
+        return
     vocabulary = Vocabulary(texts)
     findings = []
     for name in unnamed:
         nearest = nearest_word(election, name, vocabulary)
         findings.append(f"No post names {name}" + (f"; did you mean {nearest}?" if nearest else "."))
-    return ElecbertError(
+    raise ElecbertError(
         f"{' '.join(findings)} Correct the name or add an alias in the election file, or take the candidate out. "
-        "`elecbert inspect` suggests aliases."
+        "`elecbert inspect` suggests aliases. If the posts are about somebody whom they do not name, give --about."
     )
 
 

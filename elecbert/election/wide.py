@@ -72,6 +72,11 @@ def labelled_row_per_target(posts: pa.Table, election: Election | None) -> pa.Ta
         if (labels := wide_labels(rows, name)) is not None
     ]
     whole = [rows["label"]] if "label" in rows.column_names else []
+    for name in election.names:
+        if (column := f"label_source_{name}") in rows.column_names:
+            others = as_text(rows["label_source"]) if "label_source" in rows.column_names else None
+            is_theirs = pc.equal(target_names(rows, election), name)
+            rows = with_column(rows, "label_source", pc.if_else(is_theirs, as_text(rows[column]), others))
     return with_column(rows, "label", pc.coalesce(*own, *whole)) if own else rows
 
 

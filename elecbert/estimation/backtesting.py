@@ -7,11 +7,12 @@ from typing import Any
 
 from pydantic import field_validator
 
+from elecbert.api import public
 from elecbert.config import Settings, read_yaml, validate
 from elecbert.console import columns, note
 from elecbert.election.results.prior import read_prior
 from elecbert.election.results.result import read_result
-from elecbert.errors import ElecbertError, plain_errors
+from elecbert.errors import ElecbertError
 from elecbert.estimation.estimator import Estimator, Question
 from elecbert.estimation.gold.labels import read_gold
 from elecbert.estimation.printing import REGION_HEADINGS, region_cells, winner_cell
@@ -81,7 +82,7 @@ class Backtest:
         )
 
 
-@plain_errors()
+@public
 def backtest(plan: PathLike | Mapping[str, Any], *, data: PathLike | None = None) -> Backtest:
     """`plan` gives each election's `posts` and `election`, and perhaps its `results`, `prior`, `gold` and `model`.
 

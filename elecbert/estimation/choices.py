@@ -10,7 +10,7 @@ from elecbert.console import note
 from elecbert.data.filters import WhereLike
 from elecbert.data.options import ReadOptions
 from elecbert.election.definition import Election
-from elecbert.election.results.prior import read_prior
+from elecbert.election.results.prior import Prior, read_prior
 from elecbert.election.results.result import Result, read_result
 from elecbert.election.results.returns import TableOptions
 from elecbert.errors import ElecbertError, listing
@@ -53,11 +53,22 @@ class Choices:
     results_region_column: str | None = None
 
     @classmethod
+    def split(cls, settings: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Those of `settings` that are choices, and the rest."""
+        own = {one.name: settings[one.name] for one in fields(cls) if one.name in settings}
+        return own, {key: value for key, value in settings.items() if key not in own}
+
+    @classmethod
     def among(cls, settings: Mapping[str, Any]) -> tuple[Self, ReadOptions]:
-        """The choices among `settings`, and the rest, which are for the reader."""
-        names = {field.name for field in fields(cls)}
-        rest = {key: value for key, value in settings.items() if key not in names}
-        return cls(**{key: settings[key] for key in names & settings.keys()}), cast(ReadOptions, rest)
+        """The choices among `settings`, and the rest, which are for the reader. `gold=False` sets a study's aside."""
+        own, rest = cls.split(settings)
+        return cls(**{key: value for key, value in own.items() if value is not False}), cast(ReadOptions, rest)
+
+    def as_settings(self) -> dict[str, Any]:
+        """Those that differ from the defaults and name no file, as JSON can hold them."""
+        own = {one.name: value for one in fields(self) if (value := getattr(self, one.name)) is not one.default}
+        own = {key: value for key, value in own.items() if not key.startswith(("gold", "prior", "results"))}
+        return {key: str(value) if key in ("since", "until") else value for key, value in own.items()}
 
     def __post_init__(self) -> None:
         if unknown := [one for one in self.groupings if one not in GROUPINGS]:
@@ -66,7 +77,7 @@ class Choices:
             raise ElecbertError("--post-weight, --gap and --drift shape a forecast, which needs --prior.")
         for table in ("results", "prior"):
             given = [key for key, value in self._table_options(table).items() if value]
-            if given and (getattr(self, table) is None or isinstance(getattr(self, table), Mapping | Result)):
+            if given and (getattr(self, table) is None or isinstance(getattr(self, table), Mapping | Result | Prior)):
                 raise ElecbertError(f"--{table}-{given[0].replace('_', '-')} needs a table as --{table}.")
         if self.width is not None and (self.gold is None or not 0 < self.width <= 100):
             raise ElecbertError("--width is the wanted width of an interval, in points above 0, and needs --gold.")

@@ -14,6 +14,7 @@ from elecbert.data.columns.ids import are_damaged
 from elecbert.data.parsing.numbers import parse_number
 from elecbert.data.parsing.strings import name_key
 from elecbert.data.tables import as_text, is_blank, text_hashes
+from elecbert.election.mentions import SPEAKER
 from elecbert.errors import ElecbertError, listing
 
 EPOCH = datetime.date(1970, 1, 1)
@@ -21,7 +22,6 @@ NO_DAY = np.iinfo(np.int32).min
 
 _NO_AUTHOR = pa.array(["", "[deleted]", "[removed]", "anonymous", "unknown", "n/a", "na", "nan", "none", "null", "-"])
 _NO_DATE = pa.array(["", "n/a", "na", "nan", "nat", "none", "null", "-"])
-_RETWEET_MARK = r"^RT @\w+:? *"
 _RETWEET_COLUMNS = ("retweetof", "isretweet", "retweetedstatusid", "retweetid")
 _NOT_SET = pa.array(["", "0", "false", "no", "na", "nan", "none", "null"])
 
@@ -41,9 +41,9 @@ def authors(table: pa.Table) -> tuple[np.ndarray, np.ndarray]:
 def wordings(table: pa.Table) -> tuple[np.ndarray, np.ndarray]:
     """A hash of each text that its retweets share, and whether the row is a retweet."""
     texts = table["text"].fill_null("")
-    wording, is_retweet = text_hashes(texts), np.array(pc.starts_with(texts, "RT @"))
+    wording, is_retweet = text_hashes(texts), np.array(pc.match_substring_regex(texts, SPEAKER))
     wording[is_retweet] = text_hashes(
-        pc.replace_substring_regex(texts.filter(is_retweet), _RETWEET_MARK, "", max_replacements=1)
+        pc.replace_substring_regex(texts.filter(is_retweet), SPEAKER, "", max_replacements=1)
     )
     if name := column_called(table, *_RETWEET_COLUMNS):
         is_retweet |= ~np.asarray(pc.is_in(pc.utf8_lower(as_text(table[name]).fill_null("")), _NOT_SET))

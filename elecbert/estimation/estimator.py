@@ -12,6 +12,7 @@ from elecbert.election.definition import Election
 from elecbert.election.regions import Gazetteer
 from elecbert.election.results.prior import Prior
 from elecbert.election.results.result import Result
+from elecbert.election.suggestions import check_named
 from elecbert.errors import ElecbertError, listing
 from elecbert.estimation import summary
 from elecbert.estimation.cautions import cautions
@@ -70,6 +71,9 @@ class Estimator:
         self.judgements, self.question, self.rule = judgements, question, question.rule
         self.row_counts = deepcopy(judgements.row_counts)
         self.unmatched: dict[str, list[str]] = {}
+        mentions = np.bincount(judgements.candidate, minlength=len(judgements.names))
+        if judgements.first_texts is not None and mentions.any() and not mentions.all():
+            check_named(question.election, dict(zip(judgements.names, mentions, strict=True)), judgements.first_texts)
         self.rule.check_dates(judgements)
         self.classified = self.votes = Votes(judgements, self.rule.method, self.rule.rows(judgements, self.row_counts))
         self.uncorrected = self.support = self._classifiers_support()

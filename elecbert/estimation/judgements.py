@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+import pyarrow as pa
 
 from elecbert.data.row_counts import RowCounts
 
@@ -20,6 +21,7 @@ class Judgements:
     names: list[str]
     based_on: str | None  # "prediction", "label", "counts", or None for posts that nothing has judged
     row_counts: RowCounts
+    first_texts: pa.ChunkedArray | None = None  # some posts, unless the file itself says whom all are about
     label_sources: dict[str, int] = field(default_factory=dict)
     regions: list[str] = field(default_factory=list)
     unknown_regions: list[str] = field(default_factory=list)

@@ -14,7 +14,8 @@ from elecbert.data.tables import is_blank, text_hashes
 from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
 from elecbert.election.regions import Gazetteer
-from elecbert.election.targets import targets_of
+from elecbert.election.suggestions import SAMPLED_TEXTS
+from elecbert.election.targets import are_found, targets_of
 from elecbert.errors import ElecbertError, listing
 from elecbert.estimation import columns
 from elecbert.estimation.counts import holds_counts, read_counts
@@ -72,16 +73,18 @@ class _Reader:
         self.reads_regions = regions and posts.options.get("region_column") != ""
         self.targets, self.regions, self.locations = (columns.Numbering() for _ in range(3))
         self.strangers: set[str] = set()
+        self.relies_on_names = False
         self.unread_dates: list[str] = []
         self.sides = SideReader(posts)
 
     def read(self, batches: Iterable[pa.Table], on_batch: Callable[[pa.Table], None]) -> Judgements:
         pieces: dict[str, list[np.ndarray]] = defaultdict(list)
-        start = 0
+        start, texts = 0, list[pa.Array]()
         for table in batches:
             for name, values in self._arrays(table, start).items():
                 pieces[name].append(values)
             on_batch(table)
+            texts += table["text"][: SAMPLED_TEXTS - sum(map(len, texts))].chunks
             start += len(table)
         if self.strangers:
             note(f"These targets are none of the election's candidates: {listing(sorted(self.strangers), 8)}.")
@@ -111,6 +114,7 @@ class _Reader:
         arrays.setdefault("region", np.broadcast_to(np.int32(NO_REGION), size))
         return Judgements(
             names=names,
+            first_texts=pa.chunked_array(texts, pa.string()) if self.relies_on_names or self.strangers else None,
             based_on=based_on,
             row_counts=self.posts.row_counts,
             label_sources=dict(self.sides.label_sources),
@@ -157,6 +161,7 @@ class _Reader:
         if not self.election:
             return np.arange(len(table)), self.targets(table, "target")
         named = targets_of(table, self.election)
+        self.relies_on_names |= "target" not in table.column_names or bool(are_found(table).any())
         about_nobody = table.filter(~named.any(axis=1))
         self.posts.row_counts.leave_out("about no candidate", len(about_nobody))
         if "target" in table.column_names:

@@ -13,7 +13,8 @@ from elecbert.election.wide import wide_labels
 from elecbert.errors import ElecbertError
 from elecbert.estimation import columns
 from elecbert.estimation.judgements import UNJUDGED
-from elecbert.estimation.overrides import PeoplesLabels, are_corrected, by_people
+from elecbert.estimation.overrides import PeoplesLabels, by_people
+from elecbert.inference.corrections import are_corrected
 
 
 def class_column(posts: Posts, table: pa.Table) -> str | None:
@@ -61,9 +62,9 @@ class SideReader:
         p_against, p_for = np.where(is_hard, [side == NEGATIVE, side == POSITIVE], probabilities)
         arrays = {"side": side, "p_against": p_against, "p_for": p_for}
         if column == "prediction":
-            label, is_for_post = self._peoples_labels.read(table, rows, candidate, [side, p_against, p_for])
+            label = self._peoples_labels.read(table, rows, candidate)
             model = self._models(table, "prediction_source")[rows]
-            return arrays | {"label": label, "label_is_for_post": is_for_post, "model": model}
+            return arrays | {"label": label, "model": model}
         return arrays | {"is_labelled": (side != UNJUDGED) & by_people(table)[rows]}
 
     def finish(self, arrays: dict[str, np.ndarray]) -> str | None:
@@ -78,9 +79,7 @@ class SideReader:
         """A person's label wins over a prediction, and a prediction that a person corrected over its probabilities."""
         self._peoples_labels.finish()
         label, side = arrays.pop("label"), arrays["side"]
-        too_coarse = arrays.pop("label_is_for_post") & (label != UNJUDGED) & (not self._peoples_labels.are_for_targets)
-        self.posts.row_counts.flag("a prediction for each candidate over one label for several", int(too_coarse.sum()))
-        is_labelled = arrays["is_labelled"] = (label != UNJUDGED) & ~too_coarse
+        is_labelled = arrays["is_labelled"] = label != UNJUDGED
         model, is_corrected = arrays.pop("model"), np.zeros(len(side), bool)
         for number in np.flatnonzero(np.bincount(model)):  # each has a decision rule of its own
             theirs = model == number

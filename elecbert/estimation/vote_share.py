@@ -3,22 +3,23 @@
 from collections.abc import Sequence
 from typing import Any
 
+from elecbert.api import public
 from elecbert.data.options import ReadOptions
 from elecbert.data.sources import PostsLike
 from elecbert.election.definition import Election, ElectionLike
 from elecbert.election.posts import Posts
-from elecbert.election.results.result import Result
-from elecbert.errors import ElecbertError, plain_errors
+from elecbert.errors import ElecbertError
 from elecbert.estimation.choices import Choices
 from elecbert.estimation.estimator import Estimator, Question
 from elecbert.estimation.reading import read_judgements
-from elecbert.estimation.rule import Rule
 from elecbert.estimation.summary import VoteShare
+from elecbert.study.arguments import share_settings, takes_study
 
 
-@plain_errors()
+@public
+@takes_study("predict", settings=share_settings)
 def voteshare(
-    posts: PostsLike, election: ElectionLike, *, about: str | Sequence[str] | None = None, **settings: Any
+    posts: PostsLike, election: ElectionLike | None = None, *, about: str | Sequence[str] | None = None, **settings: Any
 ) -> VoteShare:
     """Support among posters, from predictions, labels or counts; with `prior`, a forecast; and the errors of both.
 
@@ -27,16 +28,12 @@ def voteshare(
     choices, options = Choices.among(settings)
     contest = load_contest(election)
     question = choices.question(contest, options)
-    reader = judged_posts(posts, contest, about, options)
-    return Estimator(
-        read_judgements(reader, choices.weight_column, regions=question.needs_regions), question
-    ).summarise()
+    return estimate(judged_posts(posts, contest, about, options), question, choices.weight_column)
 
 
-def estimate(reader: Posts, contest: Election, result: Result | None, rule: Rule) -> VoteShare:
-    """For a caller that has already checked the election, its result and the rule."""
-    question = Question(contest, rule, result)
-    return Estimator(read_judgements(reader, regions=question.needs_regions), question).summarise()
+def estimate(reader: Posts, question: Question, weight_column: str | None = None) -> VoteShare:
+    """For a caller that has already checked the question."""
+    return Estimator(read_judgements(reader, weight_column, regions=question.needs_regions), question).summarise()
 
 
 def judged_posts(
@@ -45,7 +42,9 @@ def judged_posts(
     return Posts(posts, options, election=contest, about=about, judgements=["prediction", "label"], text_optional=True)
 
 
-def load_contest(election: ElectionLike) -> Election:
+def load_contest(election: ElectionLike | None) -> Election:
+    if election is None:
+        raise ElecbertError("A vote share needs an election. Give --election.")
     contest = Election.load(election)
     if len(contest.names) < 2:
         raise ElecbertError("A vote share needs an election with at least two candidates.")

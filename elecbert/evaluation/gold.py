@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from elecbert.api import public
 from elecbert.classes import NEGATIVE, NEUTRAL, POLARITY, POSITIVE, VALENCE, scale_of
 from elecbert.data.indicators import columns_for
 from elecbert.data.labels import label_sources, polarities
@@ -19,7 +20,7 @@ from elecbert.election.definition import Election, ElectionLike
 from elecbert.election.posts import Posts
 from elecbert.election.targets import row_per_label, target_names
 from elecbert.election.wide import labelled_row_per_target
-from elecbert.errors import ElecbertError, plain_errors
+from elecbert.errors import ElecbertError
 from elecbert.evaluation.bootstrap import bootstrap
 from elecbert.evaluation.comparison import Evaluation
 from elecbert.evaluation.emotions import MultiLabelEvaluation, evaluate_marks
@@ -30,11 +31,13 @@ from elecbert.models.classifier import load_classifier, takes_task
 from elecbert.models.options import ModelOptions, refuse_if_capped
 from elecbert.models.predictor import Predictor
 from elecbert.models.tasks import task_of_labels
+from elecbert.study.arguments import takes_study
 
 _MOST_TARGETS = 50  # scored one by one, the commonest first
 
 
-@plain_errors()
+@public
+@takes_study("read", "label")
 def evaluate(
     gold: PostsLike,
     model: PathLike | Sequence[PathLike],

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Protocol
 
+import numpy as np
 import pyarrow as pa
 
 from elecbert.classes import POLARITY
@@ -12,11 +13,13 @@ from elecbert.console import progress
 from elecbert.data.row_counts import RowCounts
 from elecbert.data.sources import refuse_to_replace
 from elecbert.data.tables import as_text, count_values
+from elecbert.data.writing.overwriting import refusal, refuse_to_lose
 from elecbert.data.writing.writer import Writer
 from elecbert.election.posts import Posts
 from elecbert.election.targets import row_per_target
 from elecbert.election.wide import column_per_target
-from elecbert.errors import ElecbertError
+from elecbert.errors import CutShort, ElecbertError
+from elecbert.inference.corrections import class_keys, corrections_in
 
 
 class Judge(Protocol):
@@ -62,11 +65,15 @@ def judged_batches(posts: Posts, judge: Judge) -> Iterator[pa.Table]:
     return map(judge, batches_for(posts, reads_target=judge.reads_target))
 
 
-def judge_posts(posts: Posts, writer: Writer, judge: Judge, *, wide: bool) -> Judged:
+def judge_posts(posts: Posts, writer: Writer, judge: Judge, *, wide: bool, overwrite: bool) -> Judged:
     if wide and not posts.election:
         raise ElecbertError("--wide makes columns for each candidate, so it needs --election.")
+    corrected = np.zeros(0, np.uint64)
     if writer.path:
         refuse_to_replace(posts.sources, writer.path)
+        if not overwrite and writer.path.is_file() and writer.path.stat().st_size:
+            refuse_to_lose(writer.path, posts)
+            corrected = corrections_in(writer.path)
     classes: Counter[str] = Counter()
     with writer, progress("Reading", "post") as bar:
         for table in judged_batches(posts, judge):
@@ -74,8 +81,12 @@ def judge_posts(posts: Posts, writer: Writer, judge: Judge, *, wide: bool) -> Ju
             if election := posts.election:
                 table = column_per_target(table, election, judge.columns) if wide else row_per_target(table, election)
             writer.write(table)
+            corrected = np.setdiff1d(corrected, class_keys(table)) if len(corrected) else corrected
             bar.total = round(posts.row_counts.rows_read / posts.share_read) if posts.share_read else None
             bar.update(posts.row_counts.rows_read - bar.n)
+        # Only now is it known that they are not this model's own answers, or labels that the input has too.
+        if writer.path and len(corrected):
+            raise CutShort(*refusal(writer.path, f"has {len(corrected):,} rows that were corrected by hand").args)
     return Judged(
         **vars(posts.row_counts),
         judge=judge.name,

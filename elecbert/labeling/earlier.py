@@ -21,18 +21,17 @@ from elecbert.data.labels import (
     polarities,
     teachers_probability,
 )
-from elecbert.data.tables import as_text, is_blank, unused_name, with_column
+from elecbert.data.tables import as_text, is_blank, with_column
 from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
 from elecbert.election.targets import target_names
 from elecbert.election.wide import labelled_row_per_target
 from elecbert.errors import ElecbertError
+from elecbert.inference.corrections import contradicts_teacher, contradicts_vader
 from elecbert.models.provenance import is_by
-from elecbert.vader.scoring import polarity
 
 _PROBABILITIES = [PROBABILITY_PREFIX + name for name in POLARITY]
 _SCORES = ["compound", *_PROBABILITIES]
-_NUMBER = r"^-?\d*\.?\d+([eE][-+]?\d+)?$"
 
 
 def kept_labels(table: pa.Table, posts: Posts, labeler: str | None = None) -> pa.Table:
@@ -45,11 +44,6 @@ def kept_labels(table: pa.Table, posts: Posts, labeler: str | None = None) -> pa
 
 def unfolded(table: pa.Table, posts: Posts) -> pa.Table:
     """A file from --wide gets a row for each candidate, with that one's label, scores and source."""
-    if posts.options.get("label_column") not in (None, "", "label") and {"original_label", "label_source"} <= {
-        *table.column_names
-    }:
-        # That source is of the labels which --label-column has set aside.
-        table = table.rename_columns({"label_source": unused_name("original_label_source", table.column_names)})
     election, columns = posts.election, set(table.column_names)
     if not election:
         for name in sorted(name.removeprefix("label_") for name in columns if name.startswith("label_")):
@@ -61,7 +55,7 @@ def unfolded(table: pa.Table, posts: Posts) -> pa.Table:
         return table
     rows = labelled_row_per_target(table, election)
     targets = target_names(rows, election)
-    for column in (*_SCORES, "label_source"):
+    for column in _SCORES:
         for name in (name for name in names if f"{column}_{name}" in columns):
             own = rows[f"{column}_{name}"]
             whole = rows[column] if column in rows.column_names else pa.nulls(len(rows), own.type)
@@ -79,7 +73,7 @@ def _without_models_labels(table: pa.Table, keep: np.ndarray) -> pa.Table:
         return table
     by_vader = _are_by_vader(sources)
     sides = polarities(table["label"])
-    corrected = by_model & np.where(by_vader, _contradicts_vader(table, sides), _contradicts_teacher(table, sides))
+    corrected = by_model & np.where(by_vader, contradicts_vader(table, sides), contradicts_teacher(table, sides))
     replaced = by_model & ~corrected & ~keep
     table = with_column(table, "label", pc.if_else(replaced, None, table["label"]))
     table = with_column(table, "label_source", pc.if_else(replaced, None, pc.if_else(corrected, GIVEN, sources)))
@@ -94,21 +88,6 @@ def without_other_models(table: pa.Table, keep: np.ndarray) -> pa.Table:
 
 def _are_by_vader(sources: pa.Array | pa.ChunkedArray) -> np.ndarray:
     return np.asarray(pc.starts_with(pc.utf8_ltrim_whitespace(sources), "vader", ignore_case=True).fill_null(False))
-
-
-def _contradicts_vader(table: pa.Table, sides: np.ndarray) -> np.ndarray:
-    if "compound" not in table.column_names:
-        return np.zeros(len(table), dtype=bool)
-    texts = pc.replace_substring(pc.utf8_trim_whitespace(as_text(table["compound"])), ",", ".")
-    compounds = np.asarray(pc.if_else(pc.match_substring_regex(texts, _NUMBER), texts, None).cast(pa.float64()))
-    return ~np.isnan(compounds) & (polarity(compounds) != sides)
-
-
-def _contradicts_teacher(table: pa.Table, sides: np.ndarray) -> np.ndarray:
-    by_side = np.zeros((len(table), 3))
-    for name, side in POLARITY.items():
-        by_side[:, side] = np.fmax(by_side[:, side], teachers_probability(table, name))
-    return by_side[np.arange(len(table)), sides] < by_side.max(axis=1)
 
 
 def without_models_indicators(

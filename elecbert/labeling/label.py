@@ -5,12 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from elecbert.api import public
 from elecbert.data.labels import LLM
 from elecbert.data.sources import PostsLike
 from elecbert.data.writing.writer import Writer
 from elecbert.election.definition import Election, ElectionLike
 from elecbert.election.posts import Posts
-from elecbert.errors import ElecbertError, plain_errors
+from elecbert.errors import ElecbertError
 from elecbert.files import PathLike
 from elecbert.inference.batches import Judge, Judged, judge_posts
 from elecbert.labeling.earlier import kept_labels
@@ -20,10 +21,12 @@ from elecbert.models.classifier import VADERS, load_classifier, takes_task
 from elecbert.models.options import ChatOptions, ModelOptions
 from elecbert.models.tasks import task_of_labels, usual_task
 from elecbert.recipe import Recipe
+from elecbert.study.arguments import takes_study
 from elecbert.vader.language import tag_is_foreign
 
 
-@plain_errors()
+@public
+@takes_study("read", "label")
 def label(
     posts: PostsLike,
     out: PathLike | None = None,
@@ -36,6 +39,8 @@ def label(
     about: str | Sequence[str] | None = None,
     wide: bool = False,
     spreadsheet: bool = False,
+    escape: bool = True,
+    overwrite: bool = False,
     **settings: Any,
 ) -> Judged:
     """Add `label` and `label_source`, keeping people's labels and replacing another model's.
@@ -47,11 +52,11 @@ def label(
         raise ElecbertError(f"VADER reads only English, so --lang can only be 'en', not {lang!r}.")
     contest = Election.load(election) if election else None
     reader = Posts(posts, reading, election=contest, about=about, judgements=["label"], out=out)
-    writer = Writer(out, spreadsheet=spreadsheet)
+    writer = Writer(out, spreadsheet=spreadsheet, escape=escape)
     work_folder = writer.work_folder if labeler in VADERS else options.cache or writer.work_folder
     options = options.caching_in(writer.path and writer.path.parent)
     judge = _labeler(reader, labeler, options, work_folder, limit=limit, exact=exact, english_only=bool(lang))
-    return judge_posts(reader, writer, judge, wide=wide)
+    return judge_posts(reader, writer, judge, wide=wide, overwrite=overwrite)
 
 
 def labeler_of_recipe(posts: Posts, recipe: Recipe, chat: ChatOptions, work_folder: Path | None) -> Judge:

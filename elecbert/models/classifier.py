@@ -13,6 +13,7 @@ from elecbert.errors import ElecbertError
 from elecbert.files import PathLike
 from elecbert.models.folder import CLASSICAL, config_of
 from elecbert.models.options import ModelOptions
+from elecbert.study.folder import model_in
 from elecbert.vader.scoring import Vader, polarity
 
 VADERS = ("vader", "vader-exact")
@@ -70,7 +71,7 @@ def takes_task(model: PathLike) -> bool:
 def load_classifier(
     model: PathLike, options: ModelOptions | None = None, election: Election | None = None
 ) -> Classifier:
-    options = options or ModelOptions()
+    options, model = options or ModelOptions(), model_in(model)
     kind, _, name = str(model).partition(":")
     if model in VADERS:
         return VaderClassifier(Vader.for_election(election, exact=model == "vader-exact"))

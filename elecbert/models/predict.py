@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from elecbert.api import public
 from elecbert.data.indicators import SOURCE_COLUMN, columns_for
 from elecbert.data.labels import LLM, are_by_people, label_sources, teachers_probability
 from elecbert.data.sources import PostsLike
@@ -16,7 +17,7 @@ from elecbert.data.writing.writer import Writer
 from elecbert.election.definition import Election, ElectionLike
 from elecbert.election.posts import Posts
 from elecbert.election.wide import without_predictions
-from elecbert.errors import ElecbertError, plain_errors
+from elecbert.errors import ElecbertError
 from elecbert.files import PathLike
 from elecbert.inference.batches import Judged, judge_posts
 from elecbert.models.classifier import load_classifier, takes_task
@@ -26,9 +27,11 @@ from elecbert.models.processes import process_count
 from elecbert.models.provenance import prediction_source
 from elecbert.models.sharing import SharedWriter
 from elecbert.models.tasks import usual_task
+from elecbert.study.arguments import takes_study
 
 
-@plain_errors()
+@public
+@takes_study("read", "label")
 def predict(
     posts: PostsLike,
     model: PathLike,
@@ -38,6 +41,8 @@ def predict(
     about: str | Sequence[str] | None = None,
     wide: bool = False,
     spreadsheet: bool = False,
+    escape: bool = True,
+    overwrite: bool = False,
     keep_taught: bool = False,
     **settings: Any,
 ) -> Judged:
@@ -50,7 +55,7 @@ def predict(
     is_shared = process_count() > 1
     if is_shared and str(model).partition(":")[0] == LLM:
         raise ElecbertError("Each process would spend --max-requests again. Use one, and raise --concurrency.")
-    writer = (SharedWriter if is_shared else Writer)(out, spreadsheet=spreadsheet)
+    writer = (SharedWriter if is_shared else Writer)(out, spreadsheet=spreadsheet, escape=escape)
     if writer.path and writer.path.suffix == ".json" and writer.path.resolve().parent == Path(model).resolve():
         raise ElecbertError(f"{out} could replace a file of the model's. Write it outside {model}.")
     if takes_task(model) and not options.task:
@@ -58,7 +63,7 @@ def predict(
     classifier = load_classifier(model, options.caching_in(writer.path and writer.path.parent), reader.election)
     work_folder = options.cache or writer.work_folder
     predictor = Predictor(classifier, reader.election, options.decision, work_folder, shared=is_shared)
-    return judge_posts(reader, writer, Predictions(reader, predictor, keep_taught), wide=wide)
+    return judge_posts(reader, writer, Predictions(reader, predictor, keep_taught), wide=wide, overwrite=overwrite)
 
 
 class Predictions:

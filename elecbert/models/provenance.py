@@ -6,6 +6,7 @@ VADER and `llm:NAME` have no weights to show, and a teacher's answers under `--k
 """
 
 import re
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +29,15 @@ _READ_BYTES = 1 << 22
 
 
 def prediction_source(classifier: Classifier) -> str:
-    return classifier.name + (f"@{_weights_digest(classifier.weights)}" if classifier.weights else "")
+    return classifier.name + (
+        f"@{_loaded_digest(classifier.weights, classifier.identity)}" if classifier.weights else ""
+    )
+
+
+@lru_cache(maxsize=64)
+def _loaded_digest(model: str, _identity: str | None) -> str:
+    """A server asks at each request, by when the files may have changed or gone."""
+    return _weights_digest(model)
 
 
 def _weights_digest(model: str) -> str:

@@ -42,8 +42,8 @@ def _check_all_agree(digest: int | None) -> None:
 class SharedWriter(Writer):
     """The first process writes. Each keeps its answers in a work folder of its own until the output is whole."""
 
-    def __init__(self, out: PathLike | None, *, spreadsheet: bool) -> None:
-        super().__init__(out, spreadsheet=spreadsheet)
+    def __init__(self, out: PathLike | None, *, spreadsheet: bool, escape: bool) -> None:
+        super().__init__(out, spreadsheet=spreadsheet, escape=escape)
         rank = joined().process_index
         self._is_idle = bool(rank and self.path)
         if rank and self.path:

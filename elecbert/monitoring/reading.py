@@ -65,7 +65,7 @@ class StreamReader:
 
     def _standardised(self, records: list[Record]) -> Iterator[tuple[Posts, pa.Table]]:
         posts = self._posts.again()
-        posts.sources = [replace(self._source, _read=lambda _: tables_from_records(records))]
+        posts.sources = [replace(self._source, read=lambda _: tables_from_records(records))]
         posts.row_counts.rows_read = self.read + self.broken  # a post with no id is known by its place
         try:
             tables = list(map(self._with_sound_weights, posts))

@@ -7,6 +7,7 @@ from datetime import datetime
 from math import inf
 from typing import Any
 
+from elecbert.api import public
 from elecbert.election.definition import ElectionLike
 from elecbert.errors import ElecbertError, plain_errors
 from elecbert.estimation.rule import DayLike, Rule
@@ -20,7 +21,7 @@ from elecbert.monitoring.update import Update
 from elecbert.monitoring.window import Window
 
 
-@plain_errors()
+@public
 def watch(
     posts: PathLike,
     election: ElectionLike,
@@ -67,8 +68,10 @@ def _updates(batches: Iterator[list[bytes]], reader: StreamReader, window: Windo
 
 
 def _update(reader: StreamReader, window: Window) -> Update:
+    support = window.support()
+    support.left_out |= reader.skipped
     return Update(
-        **vars(window.support()),
+        **vars(support),
         time=datetime.now().astimezone().isoformat(timespec="seconds"),
         model=window.classifier.name,
         window=len(window),

@@ -41,13 +41,17 @@ class Destination:
             earlier = self._ours()
             if taken := sorted(name for name in files.keys() - earlier if (self.figures / name).exists()):
                 raise ElecbertError(f"{self.figures} holds {listing(taken)}, which no report wrote. Move it away.")
-            for name in earlier:
-                (self.figures / name).unlink(missing_ok=True)
+            self.clear()
             # Listed before they are written, so that a report cut short leaves nothing unaccounted for.
             _write(self._manifest, "\n".join(files).encode())
             for name, content in files.items():
                 _write(self.figures / name, content)
             _write(self.page, page.encode())
+
+    def clear(self) -> None:
+        """Removes an earlier report's figures."""
+        for name in self._ours():
+            (self.figures / name).unlink(missing_ok=True)
 
     def _ours(self) -> set[str]:
         return {Path(name).name for name in self._manifest.read_text().split()} if self._manifest.exists() else set()

@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
+from elecbert.api import public
 from elecbert.data.row_counts import RowCounts
 from elecbert.data.sources import REJECTS_SUFFIX, PostsLike
 from elecbert.election.definition import Election, ElectionLike
-from elecbert.errors import plain_errors
 from elecbert.estimation.choices import Choices
 from elecbert.estimation.summary import VoteShare
 from elecbert.estimation.vote_share import judged_posts
@@ -20,7 +22,6 @@ from elecbert.reporting.evidence.gathering import Evidence, gather
 from elecbert.reporting.evidence.vocabulary import masked_posts
 from elecbert.reporting.page import page
 from elecbert.reporting.plotting.rendering import render
-from elecbert.reporting.run_record import PREDICTIONS, RunRecord
 from elecbert.reporting.sections.breakdown import region_section, time_section
 from elecbert.reporting.sections.data import data_section
 from elecbert.reporting.sections.discussion import discussion_section
@@ -28,6 +29,8 @@ from elecbert.reporting.sections.finding import finding
 from elecbert.reporting.sections.support import forecast_section, support_section
 from elecbert.reporting.sections.training import comparison_section, training_section
 from elecbert.reporting.sections.words import quote_section, word_section
+from elecbert.study.arguments import share_settings
+from elecbert.study.folder import Study, model_in
 
 
 @dataclass
@@ -49,7 +52,7 @@ class Report:
         return "\n".join([self.finding, *self.cautions, self.whereabouts])
 
 
-@plain_errors()
+@public
 def report(
     posts: PostsLike,
     out: PathLike | None = None,
@@ -63,32 +66,37 @@ def report(
     pdf: bool = False,
     **settings: Any,
 ) -> Report:
-    """One HTML page about predictions, labels, counts or a run's folder, with its charts and numbers beside it.
+    """One HTML page about predictions, labels, counts or a study, with its charts and numbers beside it.
 
     A `model` is credited with the predictions that say it made them. None is applied, except to the labelled posts
     in `test`. A search for a quoted post finds its author, so `quotes` is for pages that stay private.
     `settings` are those of `voteshare`.
     """
-    models = [model] if isinstance(model, str | os.PathLike) else model or []
-    if run := RunRecord.find(posts):
-        # The run's result is in the order of its own candidates.
-        settings = run.settings | ({} if election else {"results": run.result}) | settings
-        posts, election, models = run.folder / PREDICTIONS, election or run.election, run.with_own_first(models)
-    destination = Destination(out or (run.folder / PAGE if run else PAGE))
-    choices, options = Choices.among(settings)
-    contest = Election.load(election) if election else None
-    options.setdefault("rejects", f"{destination.page}{REJECTS_SUFFIX}")
-    reader = judged_posts(posts, contest, about, options)
-    destination.check_free(reader.sources)
-
-    classifiers = Classifiers.of(models, test, contest, options)
-    evidence = gather(reader, choices, [about] if isinstance(about, str) else about or [])
-    classifiers = classifiers.credited(evidence.sources, first_is_the_runs=bool(run))
-    sections = _sections(evidence, classifiers, run.labelling if run else None, quotes=quotes)
-    files = _files(sections, ["svg", "pdf"] if pdf else ["svg"])
-    found = finding(evidence, classifiers)
-    title = title or (contest and contest.name) or "Report on the posts"
-    destination.write(page(title, found, sections, files, evidence.colours), files)
+    models = [model_in(one) for one in ([model] if isinstance(model, str | os.PathLike) else model or [])]
+    study = Study.find(posts)
+    destination = Destination(out or (study.path("report") if study else PAGE))
+    is_in_study = study and destination.page.resolve().parent == study.folder.resolve()
+    with study.locked() if study and is_in_study else nullcontext():
+        own_model, labelling = None, None
+        if study:
+            settings = share_settings(study, settings | {"election": election}) | settings
+            posts, election = study.source("predict"), election or study.election
+            # Whichever are named, it is the study's model that made its predictions.
+            if own_model := study.own_model():
+                models = [own_model, *(one for one in models if Path(one).resolve() != own_model.resolve())]
+            labelling = study.row_counts("label")
+        choices, options = Choices.among(settings)
+        options.setdefault("rejects", f"{destination.page}{REJECTS_SUFFIX}")
+        reader = judged_posts(posts, Election.load(election) if election else None, about, options)
+        destination.check_free(reader.sources)
+        classifiers = Classifiers.of(models, test, reader.election, options)
+        evidence = gather(reader, choices, [about] if isinstance(about, str) else about or [])
+        classifiers = classifiers.credited(evidence.sources, first_is_the_runs=bool(own_model))
+        sections = _sections(evidence, classifiers, labelling, quotes=quotes)
+        files = _files(sections, ["svg", "pdf"] if pdf else ["svg"])
+        found = finding(evidence, classifiers)
+        title = title or (reader.election and reader.election.name) or "Report on the posts"
+        destination.write(page(title, found, sections, files, evidence.colours), files)
     cautions = [*found.warnings, *found.cautions]
     return Report(
         str(destination.page), str(destination.figures), list(files), found.headline, cautions, evidence.share

@@ -9,13 +9,14 @@ from typing import Any
 from xxhash import xxh3_128_hexdigest
 
 from elecbert import synthetic
+from elecbert.api import public
 from elecbert.config import CLASSICAL_FAMILIES
 from elecbert.console import is_main_process, note
 from elecbert.data.options import split_options
 from elecbert.data.sources import PostsLike
 from elecbert.election.definition import Election, ElectionLike
 from elecbert.election.posts import Posts
-from elecbert.errors import ElecbertError, plain_errors
+from elecbert.errors import ElecbertError
 from elecbert.evaluation.metrics import majority_baseline
 from elecbert.evaluation.multi_label import majority_marks
 from elecbert.files import PathLike, exclusive
@@ -23,6 +24,7 @@ from elecbert.models.folder import weights_stamp
 from elecbert.models.options import ChatOptions, refuse_if_capped
 from elecbert.models.processes import process_count
 from elecbert.recipe import Recipe
+from elecbert.study.arguments import takes_study
 from elecbert.text.lexicon import preparation_of
 from elecbert.text.preparation import Preparation
 from elecbert.training.data import read_training_data
@@ -36,7 +38,8 @@ from elecbert.training.run_folder import RunFolder
 DEFAULT_OUT = "runs/model"
 
 
-@plain_errors()
+@public
+@takes_study("label")
 def train(
     data: PostsLike = None,
     out: PathLike = DEFAULT_OUT,

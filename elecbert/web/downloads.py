@@ -47,7 +47,7 @@ def write_downloads(
         names["exact"] = f"exact{extension}"
     labels = _named_apart(labels, {name for table in tables for name in table.column_names})
     for kind, name in names.items():
-        with Writer(folder / name, spreadsheet=kind != "exact") as writer:
+        with Writer(folder / name, spreadsheet=kind != "exact", escape=kind != "exact") as writer:
             for table, its_labels in _side_by_side(tables, labels):
                 for column, values in zip(its_labels.column_names, its_labels.columns, strict=True):
                     table = table.append_column(column, values)

@@ -18,6 +18,7 @@ from elecbert.models.classifier import VADERS, Classifier, load_classifier
 from elecbert.models.options import ModelOptions
 from elecbert.models.predict import Predictions
 from elecbert.models.predictor import Predictor
+from elecbert.models.provenance import prediction_source
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,9 @@ class Model:
 
 @cache
 def _loaded(source: str, options: str) -> Classifier:
-    return load_classifier(source, ModelOptions.model_validate_json(options))
+    classifier = load_classifier(source, ModelOptions.model_validate_json(options))
+    prediction_source(classifier)  # while its files are the ones that were loaded
+    return classifier
 
 
 @dataclass

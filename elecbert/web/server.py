@@ -12,9 +12,10 @@ from typing import Any, Self
 import waitress
 from waitress.wasyncore import close_all
 
+from elecbert.api import public
 from elecbert.config import validate
 from elecbert.console import note
-from elecbert.errors import ElecbertError, listing, plain_errors
+from elecbert.errors import ElecbertError, listing
 from elecbert.files import PathLike
 from elecbert.models.options import ModelOptions
 from elecbert.web.access import TOKEN_VARIABLE, Access
@@ -82,7 +83,7 @@ class Server:
             self._closed.wait(min(3600 * self._jobs.limits.keep_hours, _LONGEST_SECONDS_BETWEEN_SWEEPS))
 
 
-@plain_errors()
+@public
 def serve(
     model: PathLike | Sequence[PathLike] = (),
     *,

@@ -70,6 +70,37 @@ def test_a_csv_for_a_spreadsheet_has_no_live_cells():
     assert (written[3]["id"], written[3]["n"], written[3]["compound"]) == ("'1316529221557252096", "-3", "-0.5423")
 
 
+LIVE = ["=1+1", " =1+1", "+1+1", "-2+3", "@SUM(1,1)", "@a+cmd|' /C calc'!A0", '=HYPERLINK("http://example.org","x")']
+ORDINARY = ["@ann (my friend) is right", "@ann: hi", "'tis true", "'@ann said so'", "-3", "-", "1316529221557252096"]
+
+
+def as_pandas_reads(path):
+    return [row["text"] for row in csv.DictReader(Path(path).read_text().splitlines())]
+
+
+def test_a_csv_escapes_only_what_a_spreadsheet_would_evaluate(cli):
+    posts = write("posts.jsonl", "\n".join(json.dumps({"text": text}) for text in LIVE + ORDINARY))
+    cli("label", posts, "--out", "safe.csv")
+    cli("label", posts, "--out", "raw.csv", "--no-escape")
+    assert as_pandas_reads("safe.csv") == [f"'{text}" for text in LIVE] + ORDINARY
+    assert as_pandas_reads("raw.csv") == LIVE + ORDINARY
+
+
+@settings(max_examples=40)
+@given(
+    st.lists(st.text("'=+-@( a1\t", min_size=1) | st.from_regex(r"'*[0-9]{12}", fullmatch=True), max_size=5),
+    st.booleans(),
+)
+def test_an_escaped_csv_is_read_back_exactly(texts, spreadsheet):
+    rows = [{"text": "some words", "=name": text} for text in ["first", *texts]]
+    elecbert.label(rows, "out.csv", spreadsheet=spreadsheet, overwrite=True)
+    assert read("out.csv", "=name") == ["first", *texts]
+
+
+def test_somebody_elses_apostrophes_are_their_own():
+    assert read(write("posts.csv", "text\n'=1+1\n"), "text") == ["'=1+1"]
+
+
 def test_columns_that_appear_late_or_change_type_are_kept():
     write("a.jsonl", '{"text": "a", "n": 1, "meta": "plain"}')
     write("b.jsonl", '{"text": "b", "n": "many", "meta": {"tags": ["x"]}, "late": true}')
@@ -90,7 +121,9 @@ def test_an_input_is_never_replaced():
 def test_a_failure_leaves_the_old_output():
     write("out.csv", "old")
     with pytest.raises(ElecbertError, match="unknown labels"):
-        elecbert.label([write("a.csv", "text\nhi\n"), write("b.csv", "text,label\nhi,what\n")], "out.csv")
+        elecbert.label(
+            [write("a.csv", "text\nhi\n"), write("b.csv", "text,label\nhi,what\n")], "out.csv", overwrite=True
+        )
     assert Path("out.csv").read_text() == "old"
 
 

@@ -1,7 +1,9 @@
 import pyarrow as pa
+import pytest
 
+from elecbert import ElecbertError
 from elecbert.election.definition import Election
-from elecbert.election.suggestions import Vocabulary, suggested_aliases, unnamed_candidates_error
+from elecbert.election.suggestions import Vocabulary, check_named, suggested_aliases
 
 
 def election_of(candidates):
@@ -11,7 +13,9 @@ def election_of(candidates):
 def test_a_misspelt_name_gets_the_nearest_frequent_word():
     election = election_of({"Varnnel": [], "Oduya": [], "Quist": []})
     texts = ["Varnell is fine", "VARNELL again", "Varnell yes", "a Varnnal typo is nearer"] + 40 * ["Varnell"]
-    message = str(unnamed_candidates_error(election, ["Varnnel", "Quist"], texts))
+    with pytest.raises(ElecbertError) as refusal:
+        check_named(election, {"Varnnel": 0, "Oduya": 1, "Quist": 0}, pa.chunked_array([texts]))
+    message = str(refusal.value)
     assert "No post names Varnnel; did you mean Varnell? No post names Quist." in message
 
 

@@ -23,6 +23,7 @@ POSTS = [
         "author": f"voter{day[-2:]}_{n}",
         "created_at": day,
         "text": f"what I think of smith, on {day}, part {n}",
+        "target": "Smith",
         "prediction": sentiment(n % 100 < predicted),
         "truth": sentiment(n % 100 < support),
     }

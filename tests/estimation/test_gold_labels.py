@@ -107,7 +107,7 @@ def test_raw_posts_with_no_ids_can_be_sampled_before_they_are_judged(cli):
     write_csv("raw.csv", [{"text": f"smith is {'great' if n % 4 else 'awful'} {n}"} for n in range(200)])
     assert cli("sample", "raw.csv", "-n", 500, "--out", "sample.csv", "--json").json()["rows"] == 200
     write_csv("gold.csv", [row | {"label": "neg" if "great" in row["text"] else "pos"} for row in read("sample.csv")])
-    elecbert.predict("raw.csv", "vader", "predictions.parquet", election=ELECTION)
+    elecbert.predict("raw.csv", "vader", "predictions.parquet", election=ELECTION, about="Smith")
     assert elecbert.voteshare("predictions.parquet", ELECTION, gold="gold.csv").shares["Smith"] == pytest.approx(25)
 
 
@@ -155,7 +155,7 @@ def test_labels_that_match_nothing_are_named():
 
 
 def test_an_id_that_two_files_share_is_told_apart_by_the_text():
-    files = [write(f"{n}.csv", f"id,text,label\n1,smith {n},neg\n") for n in range(2)]
+    files = [write(f"{n}.csv", f"id,text,label,target\n1,smith {n},neg,Smith\n") for n in range(2)]
     gold = {"id": "1", "target": "Smith", "label": "pos"}
     assert elecbert.voteshare(files, ELECTION, gold=[gold | {"text": "smith 1"}]).gold.labels == 1
     with pytest.raises(ElecbertError, match="Different posts"):
@@ -206,7 +206,7 @@ def test_two_samples_that_share_rows_are_not_two_coders():
 
 
 def test_a_csv_sample_of_posts_with_shared_ids_reads_back():
-    posts = [{"id": n % 50, "text": f"@ann smith {n}", "prediction": "positive"} for n in range(100)]
+    posts = [{"id": n % 50, "text": f"@ann smith {n}", "target": "Smith", "prediction": "positive"} for n in range(100)]
     elecbert.sample(posts, "sample.csv", n=30, election=ELECTION)
     gold = write_csv("gold.csv", [row | {"label": "favor"} for row in read("sample.csv")])
     assert elecbert.voteshare(posts, ELECTION, gold=gold).gold.labels == 30

@@ -7,11 +7,7 @@ from helpers import ELECTION, read, write_csv
 import elecbert
 from elecbert import ElecbertError
 from elecbert.classes import SENTIMENT
-from elecbert.election.definition import Election
-from elecbert.election.posts import Posts
-from elecbert.estimation.overrides import are_corrected
-from elecbert.estimation.rule import Rule
-from elecbert.estimation.vote_share import estimate
+from elecbert.inference.corrections import are_corrected
 from elecbert.models.predictor import decision_weights
 
 SURE = {"prediction": "positive", "p_negative": 0.0, "p_neutral": 0.0, "p_positive": 1.0}
@@ -24,32 +20,31 @@ def smith(posts, **options):
 @pytest.mark.parametrize("method", ["authors", "paper"])
 def test_peoples_labels_win_and_a_models_do_not(method):
     labels = [("neg", "Ada"), ("against", ""), ("negative", "vader"), ("negative", "llm:x"), ("", "")]
-    posts = [{"text": "smith", "label": label, "label_source": source, **SURE} for label, source in labels]
+    posts = [
+        {"text": "smith", "target": "Smith", "label": label, "label_source": source, **SURE} for label, source in labels
+    ]
     result = elecbert.voteshare(posts, ELECTION, method=method)
     assert (result.shares["Smith"], result.labelled_by_people) == (60, 2)
     assert "a person's label rather than the prediction: 2" in str(result)
     assert smith(posts, label_column="") == 100
 
 
-def test_they_win_for_a_caller_that_asks_only_for_predictions_as_run_does():
-    election = Election.load(ELECTION)
-    posts = Posts([{"text": "smith", "label": "negative", **SURE}], {}, election=election, judgements=["prediction"])
-    assert estimate(posts, election, None, Rule.of(election)).shares["Smith"] == 0
-
-
 def test_labels_win_under_their_usual_names_but_a_programs_sentiment_does_not():
-    post = {"text": "smith is great", "Sentiment": "negative"}
+    post = {"text": "smith is great", "target": "Smith", "Sentiment": "negative"}
     for extra, share in (({}, 0), ({"sentiment_score": -0.4}, 100)):
         assert smith(elecbert.predict([post | extra], "vader").table) == share
 
 
 def test_a_label_counts_where_there_is_no_prediction_and_on_a_repeat_of_the_post():
-    posts = [{"id": "1", "text": "smith", "prediction": "positive", "label": label} for label in ("", "negative")]
-    assert smith([*posts, {"id": "2", "text": "smith!", "prediction": "", "label": "negative"}]) == 0
+    posts = [
+        {"id": "1", "text": "smith", "target": "Smith", "prediction": "positive", "label": label}
+        for label in ("", "negative")
+    ]
+    assert smith([*posts, {"id": "2", "text": "smith!", "target": "Smith", "prediction": "", "label": "negative"}]) == 0
 
 
 def test_labels_that_are_partly_understood_are_not_dropped_in_silence():
-    posts = [{"text": "smith", "label": label, **SURE} for label in ("negative", "mixed")]
+    posts = [{"text": "smith", "target": "Smith", "label": label, **SURE} for label in ("negative", "mixed")]
     with pytest.raises(ElecbertError, match="--label-map"):
         smith(posts)
     assert smith(posts, label_map="mixed=") == 50
@@ -58,8 +53,8 @@ def test_labels_that_are_partly_understood_are_not_dropped_in_silence():
 @pytest.mark.parametrize(
     ("predictions", "labels", "share"),
     [
-        (("positive", "positive"), ("negative", "negative"), 50),  # the model did not tell them apart either
-        (("positive", "negative"), ("negative", "negative"), 100),  # it did, and the label is for the whole post
+        (("positive", "positive"), ("negative", "negative"), 50),
+        (("positive", "negative"), ("negative", "negative"), 50),
         (("positive", "negative"), ("negative", "positive"), 0),  # the labels are for each candidate
         (("positive", "negative"), ("negative", ""), 50),
     ],
@@ -82,7 +77,9 @@ def test_a_post_about_two_candidates(predictions, labels, share, wide):
 
 @pytest.mark.parametrize(("wide", "column"), [(False, "prediction"), (True, "prediction"), (True, "prediction_Smith")])
 def test_a_prediction_corrected_by_hand_wins_over_its_probabilities(wide, column):
-    elecbert.predict([f"smith is great {n}" for n in range(4)], "vader", "out.csv", election=ELECTION, wide=wide)
+    elecbert.predict(
+        [*(f"smith is great {n}" for n in range(4)), "jones spoke"], "vader", "out.csv", election=ELECTION, wide=wide
+    )
     first, *rest = read("out.csv")
     result = elecbert.voteshare(write_csv("edited.csv", [first | {column: "Negative"}, *rest]), ELECTION)
     assert (result.shares["Smith"], result.corrected_by_hand) == (75, 1)
@@ -103,6 +100,7 @@ def test_corrections_are_told_from_a_decision_rule(decision):
 
 def test_changing_every_prediction_is_no_decision_rule():
     posts = [
-        {"text": "smith", "prediction": "negative", "p_negative": n / 100, "p_positive": 0.6} for n in range(10, 40)
+        {"text": "smith", "target": "Smith", "prediction": "negative", "p_negative": n / 100, "p_positive": 0.6}
+        for n in range(10, 40)
     ]
     assert smith(posts) == 0

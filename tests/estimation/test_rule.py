@@ -148,7 +148,7 @@ POST = st.fixed_dictionaries(
 @given(st.lists(POST, max_size=20), st.randoms(), st.booleans())
 def test_shares_add_up_lie_in_their_intervals_and_ignore_the_order(posts, random, with_brown):
     election = ELECTION | {"candidates": ELECTION["candidates"] | ({"Brown": []} if with_brown else {})}
-    posts = [*posts, {"target": "Smith", "label": "positive", "author": "a"}]
+    posts = [*posts, *({"target": name, "label": "positive", "author": "a"} for name in ("Smith", "Jones"))]
     result = elecbert.voteshare(posts, election)
     assert sum(result.shares.values()) == pytest.approx(100)
     assert all(0 <= low <= result.shares[name] <= high <= 100 for name, (low, high) in result.intervals.items())

@@ -54,19 +54,19 @@ def test_the_papers_rule_on_posts():
 
 
 def test_with_three_candidates_the_papers_rule_counts_a_post_against_one_for_nobody():
-    posts = judged(("smith", "favor"), ("jones", "favor"), ("jones", "against"), column="label")
+    posts = judged(("smith", "favor"), ("jones", "favor"), ("jones", "against"), ("brown", "none"), column="label")
     assert elecbert.voteshare(posts, THREE, method="paper").shares == {"Smith": 50, "Jones": 50, "Brown": 0}
 
 
 def test_beside_predictions_a_label_that_is_no_sentiment_is_not_read():
-    posts = [{"text": "smith", "label": "what", "prediction": "negative"}]
+    posts = [{"text": "smith", "target": "Smith", "label": "what", "prediction": "negative"}]
     assert elecbert.voteshare(posts, ELECTION).shares == {"Smith": 0, "Jones": 100}
 
 
 @given(st.lists(st.sampled_from(["smith is great", "jones is great", "smith and jones are bad", "hello"]), max_size=12))
 def test_finding_the_candidates_when_labelling_or_later_is_the_same(texts):
     results = [
-        elecbert.voteshare(elecbert.label(["smith is good", *texts], **how).table, ELECTION)
+        elecbert.voteshare(elecbert.label(["smith is good", "jones spoke", *texts], **how).table, ELECTION)
         for how in ({}, {"election": ELECTION}, {"election": ELECTION, "wide": True})
     ]
     assert len({repr((result.counts, result.posts_naming_several)) for result in results}) == 1
@@ -150,7 +150,8 @@ def test_results_that_cannot_be_trusted(content, message):
 
 
 @pytest.mark.parametrize(
-    ("posts", "message"), [(["smith"], "elecbert predict"), (judged(("smith", "neutral")), "takes a side")]
+    ("posts", "message"),
+    [(["smith, jones"], "elecbert predict"), (judged(("smith, jones", "neutral")), "takes a side")],
 )
 def test_no_share_is_made_from_nothing(posts, message):
     with pytest.raises(ElecbertError, match=message):
@@ -163,13 +164,13 @@ def test_the_same_words_under_one_parent_post_are_separate_comments():
 
 
 def test_posts_with_score_columns_are_not_counts():
-    posts = write("posts.csv", "tweet,neg,neu,pos,sentiment\nsmith,0,0,1,positive\n")
+    posts = write("posts.csv", "tweet,neg,neu,pos,sentiment\nsmith and jones,0,0,1,positive\n")
     assert elecbert.voteshare(posts, ELECTION).based_on == "label"
 
 
 def test_the_results_may_have_an_encoding_of_their_own():
     election = ELECTION | {"candidates": {"López": ["lópez"], "Jones": ["jones"]}}
-    posts = write("posts.csv", "text,label\nlópez,pos\n")
+    posts = write("posts.csv", "text,label\nlópez,pos\njones,neu\n")
     results = write("results.csv", "candidate,votes\nLópez,3\nJones,1\n".encode("cp1252"))
     with pytest.raises(ElecbertError, match="--results-encoding"):
         elecbert.voteshare(posts, election, results=results, encoding="utf-8")

@@ -246,7 +246,9 @@ def test_nothing_is_scored_or_trained_on_posts_that_the_cap_cut_short(chat):
         elecbert.evaluate(gold, "llm", endpoint=chat.url, max_requests=7)
     assert elecbert.evaluate(gold, "llm", endpoint=chat.url, max_requests=5).accuracy == 1
     with pytest.raises(ElecbertError, match="--max-requests was reached"):
-        elecbert.run(POSTS, ELECTION, "out", config="linear", labeler="llm", endpoint=chat.url, max_requests=7)
+        elecbert.run(
+            POSTS, ELECTION, "out", about="Smith", config="linear", labeler="llm", endpoint=chat.url, max_requests=7
+        )
 
 
 def test_normalising_refuses_a_limit_that_it_would_not_keep(chat):

@@ -125,7 +125,7 @@ def test_no_author_or_private_handle_appears_in_the_quotes_that_were_asked_for()
     text = "RT @nosy_nell: @AnnSmith is great, says Maud Quill to zed99 {}"
     authors = ["Maud Quill", "zed99", "lurker"]
     rows = [{"text": text.format(n), "author": author, "label": "positive"} for n, author in enumerate(authors)]
-    report = elecbert.report(rows, "out", election=ELECTION, quotes=True)
+    report = elecbert.report(rows, "out", election=ELECTION, about="Smith", quotes=True)
     assert "RT @…: @AnnSmith is great, says @… to @…" in page_of(report)
     assert not re.search("nosy|maud|quill|zed99|lurker", re.sub('base64,[^"]*', "", everything(report)), re.IGNORECASE)
 

@@ -60,7 +60,9 @@ def test_stance_and_emotion_models_agree_with_predict_and_are_loaded_once(aimed)
 
         assert "Give a target" in predict()["error"]
         assert predict(target="Jones")["predictions"][0]["p_against"] == pytest.approx(stance["p_against_Jones"], 1e-4)
-        assert predict(model="moods")["predictions"] == [{k: v for k, v in moods[0].items() if k != "emotion_source"}]
+        assert predict(model="moods")["predictions"] == [
+            {k: v for k, v in moods[0].items() if not k.endswith("_source")}
+        ]
         (row,) = csv.DictReader(app.download(app.start("a.txt", text, candidates=CANDIDATES)).text.splitlines())
         assert (row["prediction_Smith"], row["prediction_Jones"]) == ("favor", "against")
         job = app.start("a.txt", text, candidates=CANDIDATES, model="moods")

@@ -41,8 +41,14 @@ def are_output_columns(names: Iterable[str]) -> bool:
     return {"text", "post_id"} <= names and not names.isdisjoint(_ADDED_BY_A_CLASSIFIER)
 
 
-def infer_roles(table: pa.Table, options: ReadOptions, *, labels: bool, trusts_names: bool = False) -> Roles:
-    """`labels` says whether to look for a label column."""
+def are_sample_columns(names: Iterable[str]) -> bool:
+    return {"id", "label", "inclusion_probability"} <= set(names)
+
+
+def infer_roles(
+    table: pa.Table, options: ReadOptions, *, labels: bool, trusts_names: bool = False, is_standard: bool = False
+) -> Roles:
+    """`labels` says whether to look for a label column. In a standard table, a role has its own name or no column."""
     rows = sample_rows(table)
     columns, found = columns_of(rows), Roles()
     free = list(columns)
@@ -59,7 +65,12 @@ def infer_roles(table: pa.Table, options: ReadOptions, *, labels: bool, trusts_n
 
     for role, wanted in chosen_names(options).items():
         settle(role, _chosen(rows, columns, role, wanted, options) if wanted else None)
-    # These are standard already, and inferring again could change their texts or ids.
+    if "label" in found.choices and found.choices["label"].name != "label" and "label" in table.column_names:
+        settle("label_source", None)  # it is the source of the labels that were set aside
+    for role in filter(is_open, ROLES if is_standard else ()):
+        if role != "label" or labels:
+            settle(role, choice_of(next((column for column in free if column.name == role), None), BY_NAME))
+    # Inferring these again could change an export's or an output's texts or ids.
     metadata = table.schema.metadata or {}
     if b"platform" in metadata or are_output_columns(table.column_names):
         for role in filter(is_open, ("text", "id", "author", "created_at", "lang", "location")):

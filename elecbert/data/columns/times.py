@@ -62,7 +62,9 @@ def _likeliest(columns: list[Column]) -> Column | None:
     """Accounts are made over many years, and posts are collected after they are made."""
     spans = {}
     for column in columns:
-        is_number = column.share_like(_UNIX_TIME) > 0.9 and "id" not in column.words and column.mean_length < 16
+        if "id" in column.words:
+            continue
+        is_number = column.share_like(_UNIX_TIME) > 0.9 and column.mean_length < 16
         if (column.share("date") >= 0.8 or is_number) and (days := _days(column)):
             if days[-1] - days[0] <= _CAMPAIGN_DAYS:
                 spans[column] = (2 * is_number, days[len(days) // 2])

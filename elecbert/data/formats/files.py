@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -11,12 +12,16 @@ from typing import BinaryIO, TextIO
 import pyarrow as pa
 
 from elecbert.console import note
+from elecbert.data.columns.inference import are_output_columns, are_sample_columns
 from elecbert.data.formats.delimited import read_delimited, read_text
 from elecbert.data.formats.records import read_json
 from elecbert.data.options import BATCH_ROWS, Request
+from elecbert.data.parsing.formulas import unescaped
 from elecbert.errors import ElecbertError, first_line, listing
 
 FORMATS = ("csv", "tsv", "json", "jsonl", "ndjson", "js", "parquet", "xlsx", "txt")
+# As elecbert writes one. Most other programs quote only what they must.
+QUOTED_HEADER = re.compile(rb'(?:\xef\xbb\xbf)?"(?:[^"]|""|"[,\t]")*"\n')
 _ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
 _UNPACKERS = {"gz": "gzip", "bz2": "bz2", "xz": "lzma", "zst": _ZSTD}
 _REDDIT_WINDOW_LOG = 31  # Reddit's dumps are packed with a window of 2 GB
@@ -105,7 +110,7 @@ class FileReader:
                 self.kind = "json" if text.read(256).lstrip().startswith(("{", "[", '"{', "window.")) else "csv"
         match self.kind:
             case "csv" | "tsv":
-                yield from read_delimited(open_text, request)
+                yield from self._unescaped(read_delimited(open_text, request))
             case "txt":
                 yield from read_text(open_text, request)
             case "json" | "jsonl" | "ndjson" | "js":
@@ -123,6 +128,16 @@ class FileReader:
                     yield from read_workbook(file, request, self._say_once)
             case _:
                 raise ElecbertError(f"its format is none of {listing(FORMATS)}. Rename it, or give --format.")
+
+    def _unescaped(self, tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
+        """Only in elecbert's own files. One for a spreadsheet has a byte-order mark, and every name in quotes."""
+        with self.open() as file:
+            opening = file.readline(1 << 20)
+        has_mark = opening.startswith(codecs.BOM_UTF8)
+        is_for_spreadsheet = has_mark and QUOTED_HEADER.match(opening)
+        for table in tables:
+            is_ours = is_for_spreadsheet or are_output_columns(names := table.column_names) or are_sample_columns(names)
+            yield unescaped(table, everything=has_mark) if is_ours else table
 
     def _say_once(self, message: str) -> None:
         if message not in self._said:

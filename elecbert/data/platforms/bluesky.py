@@ -13,6 +13,7 @@ _FIELDS: Fields = {
     "id": ("reason.uri", "uri"),
     "text": ("record.text",),
     "author": ("reason.by.handle", "reason.by.did", "author.handle", "author.did"),
+    "author_name": ("reason.by.displayName", "author.displayName"),
     "created_at": ("reason.indexedAt", "reason.indexed_at", "record.createdAt", "record.created_at"),
     "lang": ("record.langs",),
     "retweet_of": ("reason.subject",),

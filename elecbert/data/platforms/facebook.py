@@ -25,6 +25,7 @@ SHAPES = (
             # `caption` is a link's domain. Instagram's text is under `description`.
             "text": ("message", "text", Computed(("title", "description"), paragraphs), "imageText"),
             "author": ("account.handle", "account.platformId", "account.name"),
+            "author_name": ("account.name",),
             "created_at": (Computed(("date",), _as_utc),),
             "lang": ("languageCode",),
         },
@@ -36,6 +37,7 @@ SHAPES = (
             "id": ("id",),
             "text": ("text",),
             "author": ("post_owner.username", "post_owner.id", "owner.username", "owner.id"),
+            "author_name": ("post_owner.name", "owner.name"),
             "created_at": ("creation_time",),
             "lang": ("lang",),
         },
@@ -47,6 +49,7 @@ SHAPES = (
             "id": ("id",),
             "text": ("message",),
             "author": ("from.id", "from.name", "from"),
+            "author_name": ("from.name",),
             "created_at": ("created_time",),
         },
         posts=with_replies("comments.data"),
@@ -58,6 +61,7 @@ SHAPES = (
             "id": ("id", "commentId"),  # a reply's `commentId` may be its parent's
             "text": ("text",),
             "author": ("profileId", "profileName"),
+            "author_name": ("profileName",),
             "created_at": ("date",),
         },
         posts=with_replies("comments"),
@@ -69,6 +73,7 @@ SHAPES = (
             "id": ("postId", "postFacebookId", "legacyId", "id"),
             "text": ("text", "sharedPost.text"),
             "author": ("user.id", "pageName", "user.name"),
+            "author_name": ("user.name",),
             "created_at": ("timestamp", "time"),
         },
     ),
@@ -79,6 +84,7 @@ SHAPES = (
             "id": (f"{_STORY}.post_id", "post_id"),
             "text": (f"{_STORY}.message.text", f"{_STORY}.attached_story.message.text"),
             "author": (f"{_STORY}.actors.id", f"{_STORY}.actors.url", f"{_STORY}.actors.name"),
+            "author_name": (f"{_STORY}.actors.name",),
             "created_at": (
                 "comet_sections.context_layout.story.comet_sections.metadata.story.creation_time",
                 "comet_sections.timestamp.story.creation_time",

@@ -16,6 +16,7 @@ SHAPES = (
             "id": ("id",),
             "text": (_html("reblog.content"), _html("content")),
             "author": ("account.acct", "account.username"),
+            "author_name": ("account.display_name",),
             "created_at": ("created_at",),
             "lang": ("reblog.language", "language"),
             "location": ("account.location",),

@@ -9,27 +9,39 @@ _V1_FIELDS: Fields = {
     "id": ("id_str", "id"),
     "text": under(("retweeted_status.", ""), "extended_tweet.full_text", "full_text", "text"),
     "author": ("user.screen_name", "user.id_str"),
+    "author_name": ("user.name",),
     "created_at": ("created_at",),
     "lang": ("lang",),
     "location": ("user.location",),
     "retweet_of": ("retweeted_status.id_str",),
 }
-_RETWEETED = "referenced_tweets[type=retweeted]"
+# The API now says "post" where it said "tweet".
+_RETWEETED = (
+    "referenced_tweets[type=retweeted].",
+    "referenced_posts[type=retweeted].",
+    "referenced_posts[type=reposted].",
+)
 _V2_FIELDS: Fields = {
     "id": ("id",),
-    "text": under((f"{_RETWEETED}.id.", f"{_RETWEETED}.", ""), "note_tweet.text", "text"),
+    "text": under((*under(_RETWEETED, "id."), *_RETWEETED, ""), "note_tweet.text", "note_post.text", "text"),
     "author": ("author.username", "author_id.username", "author_id.id", "author_id"),
+    "author_name": ("author.name", "author_id.name"),
     "created_at": ("created_at",),
     "lang": ("lang",),
     "location": ("author.location", "author_id.location"),
-    "retweet_of": (f"{_RETWEETED}.id.id", f"{_RETWEETED}.id"),
+    "retweet_of": under(_RETWEETED, "id.id", "id"),
 }
+_LINKS = (
+    (["author_id"], "includes.users"),
+    (["referenced_tweets", "id"], "includes.tweets"),
+    (["referenced_posts", "id"], "includes.posts"),
+)
 
 
 def _page_posts(page: Record) -> list[Record]:
     """A post gives its author and what it retweets by id alone; the page keeps them under `includes`."""
     posts = objects_at(page, "data")
-    for keys, kept_at in ((["author_id"], "includes.users"), (["referenced_tweets", "id"], "includes.tweets")):
+    for keys, kept_at in _LINKS:
         by_id = {other["id"]: other for other in objects_at(page, kept_at) if isinstance(other.get("id"), str)}
         posts = [_linked(post, keys, by_id) for post in posts]
     return posts
@@ -61,6 +73,7 @@ def _web_shape(*tweet: str) -> Shape:
             "id": under(tweet, "rest_id", "legacy.id_str"),
             "text": under((*retweeted, *tweet), "note_tweet.note_tweet_results.result.text", "legacy.full_text"),
             "author": under(user, "core.screen_name", "legacy.screen_name", "rest_id"),
+            "author_name": under(user, "core.name", "legacy.name"),
             "created_at": under(tweet, "legacy.created_at"),
             "lang": under(tweet, "legacy.lang"),
             "location": under(user, "location.location", "legacy.location"),
@@ -84,13 +97,24 @@ SHAPES = (
     Shape("X archive", signs=(("tweet.id_str", "tweet.full_text"),), fields=_V1_FIELDS, posts=_archived),
     Shape(
         "X API v2",
-        signs=(("meta.result_count",), ("data.id", "data.text", "includes"), ("data.edit_history_tweet_ids",)),
+        signs=(
+            ("meta.result_count",),
+            ("data.id", "data.text", "includes"),
+            ("data.edit_history_tweet_ids",),
+            ("data.edit_history_post_ids",),
+        ),
         fields=_V2_FIELDS,
         posts=_page_posts,
     ),
     Shape(
         "X API v2",
-        signs=(("author_id", "author.id"), ("referenced_tweets.type",), ("note_tweet.text",)),
+        signs=(
+            ("author_id", "author.id"),
+            ("referenced_tweets.type",),
+            ("note_tweet.text",),
+            ("referenced_posts.type",),
+            ("note_post.text",),
+        ),
         fields=_V2_FIELDS,
     ),
     Shape(
@@ -100,6 +124,7 @@ SHAPES = (
             "id": ("id",),
             "text": under(("retweetedTweet.", ""), "rawContent", "content"),
             "author": ("user.username",),
+            "author_name": ("user.displayname",),
             "created_at": ("date",),
             "lang": ("lang",),
             "location": ("user.location",),

@@ -6,6 +6,7 @@ _FIELDS: Fields = {
     "id": ("id",),
     "text": ("snippet.textOriginal", "snippet.textDisplay"),
     "author": ("snippet.authorChannelId.value", "snippet.authorDisplayName"),
+    "author_name": ("snippet.authorDisplayName",),
     "created_at": ("snippet.publishedAt",),
     "video": ("snippet.videoId",),
     "reply_to": ("snippet.parentId",),

@@ -21,7 +21,7 @@ EXCEL_CELL_CHARACTERS = 32_767
 Tables = Iterator[pa.Table]
 
 
-def _flat(table: pa.Table) -> pa.Table:
+def flat(table: pa.Table) -> pa.Table:
     """For formats whose cells hold only text and numbers."""
 
     def column(values: pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
@@ -33,24 +33,11 @@ def _flat(table: pa.Table) -> pa.Table:
     return pa.table([column(values) for values in table.columns], names=table.column_names)
 
 
-def defused(table: pa.Table) -> pa.Table:
-    """An apostrophe before each cell that a spreadsheet would run as a formula or round as a number."""
-
-    def defuse(values: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
-        if values.type != pa.string():
-            return values
-        marked = pc.replace_substring_regex(values, r"^(\s*[=+\-@]|[\t\r]|\d{12,}$)", r"'\1")
-        return pc.if_else(pc.match_substring_regex(values, r"^-\d{1,11}(\.\d+)?$"), values, marked)
-
-    names = defuse(pa.array(table.column_names, pa.string())).to_pylist()
-    return pa.table([defuse(values) for values in _flat(table).columns], names=names)
-
-
 def _delimited(separator: str) -> Callable[[IO[bytes], Tables], None]:
     def write(file: IO[bytes], tables: Tables) -> None:
         for index, table in enumerate(tables):
             options = pyarrow.csv.WriteOptions(include_header=index == 0, delimiter=separator)
-            pyarrow.csv.write_csv(_flat(table), file, options)
+            pyarrow.csv.write_csv(flat(table), file, options)
 
     return write
 
@@ -99,7 +86,7 @@ def check_fits_excel(table: pa.Table, rows: int) -> None:
             f"A worksheet holds {EXCEL_ROWS:,} rows and {EXCEL_COLUMNS:,} columns, and the output has more. "
             "Write .csv or .parquet instead."
         )
-    for name, values in zip(table.column_names, _flat(table).columns, strict=True):
+    for name, values in zip(table.column_names, flat(table).columns, strict=True):
         if values.type == pa.string() and (pc.max(pc.utf8_length(values)).as_py() or 0) > EXCEL_CELL_CHARACTERS:
             raise ElecbertError(
                 f"A cell in {name!r} is longer than Excel's {EXCEL_CELL_CHARACTERS:,} characters. "
@@ -114,7 +101,7 @@ def _write_workbook(file: IO[bytes], tables: Tables) -> None:
         sheet = workbook.add_worksheet("posts")
         sheet.freeze_panes(1, 0)
         first = next(tables)
-        rows = (row for table in chain([first], tables) for row in zip(*_flat(table).to_pydict().values(), strict=True))
+        rows = (row for table in chain([first], tables) for row in zip(*flat(table).to_pydict().values(), strict=True))
         for column, name in enumerate(first.column_names):
             write_text(sheet, 0, column, name)
         for number, row in enumerate(rows, 1):

@@ -15,8 +15,9 @@ from typing import Any, Self
 import pyarrow as pa
 
 from elecbert.data.formats.files import format_of
+from elecbert.data.parsing.formulas import escaped
 from elecbert.data.tables import HOLDS_JSON, as_text
-from elecbert.data.writing.encoders import ENCODERS, check_fits_excel, defused
+from elecbert.data.writing.encoders import ENCODERS, check_fits_excel, flat
 from elecbert.errors import CutShort, ElecbertError, listing
 from elecbert.files import PathLike, exclusive, move_into_place, work_folder_of
 
@@ -26,9 +27,11 @@ _SECONDS_WORTH_KEEPING = 10
 class Writer:
     """Use as a context manager. With no path, the batches are joined into `table` instead."""
 
-    def __init__(self, out: PathLike | None, *, spreadsheet: bool = False) -> None:
+    def __init__(self, out: PathLike | None, *, spreadsheet: bool = False, escape: bool = True) -> None:
+        if spreadsheet and not escape:
+            raise ElecbertError("--spreadsheet escapes cells, so it cannot go with --no-escape.")
         self.path = None if out is None else Path(out).expanduser()
-        self.spreadsheet = spreadsheet
+        self.spreadsheet, self.escape = spreadsheet, escape
         self.rows = 0
         self.table: pa.Table | None = None
         self.work_folder: Path | None = None
@@ -87,9 +90,9 @@ class Writer:
         with draft.open("wb") as raw:
             file: Any = gzip.GzipFile("", "wb", 3, raw, mtime=0) if self._compression else raw
             with file:
-                if self.spreadsheet and self._format in ("csv", "tsv"):
-                    file.write("\ufeff".encode())
-                    tables = (defused(table) for table in tables)
+                if self.escape and self._format in ("csv", "tsv"):
+                    file.write("\ufeff".encode() * self.spreadsheet)
+                    tables = (escaped(flat(table), everything=self.spreadsheet) for table in tables)
                 ENCODERS[self._format](file, tables)
         move_into_place(draft, self.path)
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,7 @@ class Prior:
     electorates: np.ndarray | None
     # The names in the prior that stand for each candidate.
     matched: dict[str, list[str]]
+    origin: str | None = None
 
 
 def read_prior(election: Election, prior: Any, encoding: str | None = None, **options: Any) -> Prior:
@@ -38,6 +40,8 @@ def read_prior(election: Election, prior: Any, encoding: str | None = None, **op
 
     `options` are the other fields of `TableOptions`.
     """
+    if isinstance(prior, Prior):
+        return prior
     returns = _returns(election, prior, TableOptions(encoding, **options))
     entries = list(chain(returns.national or [], *returns.regions.values()))
     matched = {name: sorted({one.name for one in entries if one.candidate == name}) for name in election.names}
@@ -58,7 +62,7 @@ def read_prior(election: Election, prior: Any, encoding: str | None = None, **op
     if returns.choices:
         shares = ", ".join(f"{name} {share:.2%}" for name, share in zip(election.names, national, strict=True))
         note(f"Prior from {returns.origin} ({'; '.join(returns.choices)}): {shares}.")
-    return Prior(national, regions, electorates, matched)
+    return Prior(national, regions, electorates, matched, _origin(prior))
 
 
 def unmatched(missing: list[str], spellings: list[str], origin: str) -> ElecbertError:
@@ -115,3 +119,11 @@ def _electorates(election: Election, totals: dict[str, np.ndarray], are_votes: b
         raise ElecbertError(f"The election file gives some regions an `electorate`, but not {listing(missing, 8)}.")
     sizes = np.array([stated[name_key(name)] if stated else votes.sum() for name, votes in totals.items()])
     return sizes / sizes.sum() if totals and (stated or are_votes) else None
+
+
+def _origin(prior: Any) -> str | None:
+    """Without the folders, which are nobody's business."""
+    if isinstance(prior, Election):
+        return prior.name or f"the election of {prior.date}"
+    paths = prior if isinstance(prior, list | tuple) else [prior]
+    return ", ".join(Path(one).name for one in paths if isinstance(one, str | os.PathLike)) or None

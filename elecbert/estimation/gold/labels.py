@@ -1,15 +1,19 @@
 """Reading back people's labels for a sample."""
 
+import json
 import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from elecbert.classes import SENTIMENT
 from elecbert.console import note
 from elecbert.data.columns.ids import are_damaged
 from elecbert.data.columns.names import usual_names
@@ -21,10 +25,13 @@ from elecbert.data.tables import as_text, is_blank
 from elecbert.election.definition import Election
 from elecbert.errors import ElecbertError, listing
 from elecbert.estimation import columns
+from elecbert.study.labels import Label
 
 PROBABILITY_COLUMN, FRAME_COLUMN, SEED_COLUMN = "inclusion_probability", "drawn_from", "seed"
 
 _ID_NAMES = ("id", "idstr", "tweetid", "commentid", "statusid", "postid")
+_TARGET_NAMES = ("target", "candidate")
+_DESIGN = {name_key(name): name for name in (PROBABILITY_COLUMN, FRAME_COLUMN, SEED_COLUMN, "post_id")}
 _CODER_COLUMN = re.compile(r"label|(label|coder|annotator|rater)(\d+|[a-z])(label)?")
 _LIKE_A_CODERS = re.compile(r"label(?![ _](source|p_))", re.IGNORECASE)
 
@@ -77,6 +84,25 @@ def read_gold(
     return Gold(ratings, unlabelled, sorted(strangers))
 
 
+def gold_as_labels(gold: Any, encoding: str | None, reading: ReadOptions) -> Iterator[tuple[str, list[Label]]]:
+    """Each file's name and labels, for a study to keep. `read_gold` gives the same from them as from the file."""
+    encoding = encoding or reading.get("encoding")
+    options: ReadOptions = {"encoding": encoding} if encoding else {}
+    for source in sources_of(gold, options):
+        labels = []
+        for table, sides in _labelled_tables(source, options, reading.get("label_map")):
+            kept = [name for name in table.column_names if name_key(name) in _DESIGN]
+            details = table.select(kept).rename_columns([_DESIGN[name_key(name)] for name in kept]).to_pylist()
+            ids, targets, texts = (_column(table, *keys).to_pylist() for keys in (_ID_NAMES, _TARGET_NAMES, ["text"]))
+            for at, given in enumerate(sides.tolist()):
+                design = json.dumps(details[at] if kept else {}, default=str)
+                coders = [(number, SENTIMENT[side]) for number, side in enumerate(given, 1) if side >= 0]
+                for number, label in coders or [(1, "")]:
+                    coder = Path(source.name).stem + f", column {number}" * (len(given) > 1)
+                    labels.append(Label(ids[at], targets[at], texts[at], label or None, coder, design))
+        yield source.name, labels
+
+
 def _labelled_tables(
     source: Source, options: ReadOptions, label_map: str | Mapping[str, str | None] | None
 ) -> Iterator[tuple[pa.Table, np.ndarray]]:
@@ -107,11 +133,13 @@ def _labelled_tables(
             reader.finish()
 
 
-def _rows(table: pa.Table) -> list[Any]:
-    def column(*keys: str) -> pa.ChunkedArray:
-        name = columns.column_called(table, *keys)
-        return as_text(table[name]).fill_null("") if name else pa.chunked_array([[""] * len(table)], pa.string())
+def _column(table: pa.Table, *keys: str) -> pa.ChunkedArray:
+    name = columns.column_called(table, *keys)
+    return as_text(table[name]).fill_null("") if name else pa.chunked_array([[""] * len(table)], pa.string())
 
+
+def _rows(table: pa.Table) -> list[Any]:
+    column = partial(_column, table)
     # A CSV made for a spreadsheet has an apostrophe before a long id.
     written = [pc.utf8_trim(column(*keys), "' \t\xa0") for keys in (_ID_NAMES, ["postid"])]
     ids = pc.coalesce(*(pc.if_else(pc.or_(are_damaged(one), is_blank(one)), None, one) for one in written))
@@ -125,7 +153,7 @@ def _rows(table: pa.Table) -> list[Any]:
         probabilities = columns.numbers(table[name], name, may_be_large=False)
         if not ((probabilities > 0) & (probabilities <= 1)).all():
             raise ElecbertError(f"each labelled row needs an {name!r} above 0 and at most 1.")
-    targets = pc.utf8_trim_whitespace(column("target", "candidate")).to_pylist()
+    targets = pc.utf8_trim_whitespace(column(*_TARGET_NAMES)).to_pylist()
     texts = pc.replace_substring_regex(column("text"), r"^'([-=+@\s])", r"\1")
     wordings = np.where(is_blank(texts), 0, columns.wordings(pa.table({"text": texts}))[0]).tolist()
     frames = columns.numbers(column(name_key(FRAME_COLUMN)), FRAME_COLUMN).tolist()

@@ -8,13 +8,14 @@ from typing import Unpack
 import numpy as np
 import pyarrow as pa
 
+from elecbert.api import public
 from elecbert.data.options import ReadOptions
 from elecbert.data.row_counts import RowCounts
 from elecbert.data.sources import PostsLike
 from elecbert.data.writing.writer import Writer
 from elecbert.election.definition import Election, ElectionLike
 from elecbert.election.posts import Posts
-from elecbert.errors import ElecbertError, listing, plain_errors
+from elecbert.errors import ElecbertError, listing
 from elecbert.estimation.gold.codebook import write_for_coders
 from elecbert.estimation.gold.labels import FRAME_COLUMN, PROBABILITY_COLUMN, SEED_COLUMN
 from elecbert.estimation.groups import GROUPINGS, group_keys, nothing_to_group, votes_by
@@ -23,6 +24,7 @@ from elecbert.estimation.reading import read_judgements
 from elecbert.estimation.rule import DayLike, Rule
 from elecbert.estimation.votes import Votes
 from elecbert.files import PathLike
+from elecbert.study.arguments import counting_settings, takes_study
 
 
 @dataclass(kw_only=True)
@@ -42,7 +44,8 @@ class Sampled(RowCounts):
         )
 
 
-@plain_errors()
+@public
+@takes_study("predict", "read", "label", settings=counting_settings)
 def sample(
     posts: PostsLike,
     out: PathLike,

@@ -1,6 +1,5 @@
 """One pass over the posts, and everything that the sections say of them."""
 
-import os
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
@@ -129,8 +128,18 @@ def gather(posts: Posts, choices: Choices, about: Sequence[str]) -> Evidence:
     rows = rule.rows(judgements, row_counts)
     mentions = rule.rows(judgements, classified_only=False)
     period = _period(judgements.day[rows], choices.groupings)
+    origin = question.prior.origin if question and question.prior else None
     evidence = Evidence(
-        contest, corpus, judgements, rule, rows, mentions, row_counts, period, _origin(choices.prior), about
+        contest,
+        corpus,
+        judgements,
+        rule,
+        rows,
+        mentions,
+        row_counts,
+        period,
+        origin,
+        about,
     )
     if not question:
         return replace(evidence, why_no_share="A share of support needs an election with at least two candidates.")
@@ -143,14 +152,6 @@ def gather(posts: Posts, choices: Choices, about: Sequence[str]) -> Evidence:
         rejects = row_counts.rejects or ""
         return replace(evidence, why_no_share=reason.finding.replace(rejects, Path(rejects).name))
     return replace(evidence, share=share, row_counts=share)
-
-
-def _origin(prior: Any) -> str | None:
-    """Without the folders, which are nobody's business."""
-    if isinstance(prior, Election):
-        return prior.name or f"the election of {prior.date}"
-    paths = prior if isinstance(prior, list | tuple) else [prior]
-    return ", ".join(Path(one).name for one in paths if isinstance(one, str | os.PathLike)) or None
 
 
 def _period(days: np.ndarray, asked: Sequence[str]) -> str | None:

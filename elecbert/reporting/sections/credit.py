@@ -19,9 +19,7 @@ def credit(evidence: Evidence, classifiers: Classifiers) -> Iterator[str]:
         yield "The numbers come from a table of counts, which does not say who classified the posts."
         return
     sources = without_coders(evidence.sources)
-    yield _source(evidence.judgements.based_on, sources, classifiers) + f" {_ABOUT_VADER}" * any(
-        map(sources.get, VADERS)
-    )
+    yield _source(evidence, sources, classifiers) + f" {_ABOUT_VADER}" * any(map(sources.get, VADERS))
     if classifiers.models and not classifiers.maker:
         names = " or ".join(classifiers.public_names.values())
         yield f"They do not come from {names}, whose scores say nothing of them."
@@ -29,10 +27,11 @@ def credit(evidence: Evidence, classifiers: Classifiers) -> Iterator[str]:
         yield score
 
 
-def _source(based_on: str | None, sources: dict[str, int], classifiers: Classifiers) -> str:
-    if based_on == "label" and sources:
+def _source(evidence: Evidence, sources: dict[str, int], classifiers: Classifiers) -> str:
+    if evidence.judgements.based_on == "label" and sources:
         return f"The classes are {whose_labels(sources)}."
-    unchecked = " Nothing here checks them against people's labels." * (not _score(classifiers))
+    is_checked = _score(classifiers) or (evidence.share and evidence.share.gold)
+    unchecked = " Nothing here checks them against people's labels." * (not is_checked)
     if classifiers.is_confirmed and (trained := classifiers.trained):
         taught = whose_labels(without_coders(trained.train_label_sources))
         kept = ", or those labels where a post has one" * (len(sources) > 1)

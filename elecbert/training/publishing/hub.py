@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 from huggingface_hub import CommitOperationAdd, HfApi, get_token
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError, RemoteEntryNotFoundError
 
+from elecbert.api import public
 from elecbert.data.columns.ids import have_sound_ids
 from elecbert.data.labels import label_sources
 from elecbert.data.options import ReadOptions
@@ -22,10 +23,11 @@ from elecbert.data.sources import PostsLike
 from elecbert.data.tables import count_values
 from elecbert.data.writing.writer import Writer
 from elecbert.election.posts import Posts
-from elecbert.errors import ElecbertError, first_line, listing, plain_errors
+from elecbert.errors import ElecbertError, first_line, listing
 from elecbert.files import PathLike
 from elecbert.models.folder import CARD, CONFIG, WEIGHTS, read_provenance
 from elecbert.recipe import Recipe
+from elecbert.study.folder import Study
 from elecbert.training.outcome import METRICS, RECIPE, Trained
 from elecbert.training.publishing.card import data_set_card, model_card
 from elecbert.training.publishing.card_edits import Card
@@ -45,7 +47,7 @@ class Published:
         return f"Uploaded {', '.join(self.files)} to {self.url}, {self.repository}"
 
 
-@plain_errors()
+@public
 def publish(
     source: PathLike | PostsLike,
     repo: str,
@@ -58,6 +60,8 @@ def publish(
     """Upload a model folder or, with `dataset`, a labelled file's ids and labels. A new repository is private."""
     if with_text and not dataset:
         raise ElecbertError("--with-text goes with --dataset. A model is never published with posts.")
+    if study := Study.find(source):
+        source = study.source("label") if dataset else study.path("train")
     if not dataset:
         return _publish_model(Path(source).expanduser(), repo, public=public)
     with tempfile.TemporaryDirectory() as staging:

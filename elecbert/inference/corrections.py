@@ -1,0 +1,110 @@
+"""Corrections by hand. People change a class and leave the scores beside it, which then contradict it."""
+
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from elecbert.classes import NEGATIVE, POLARITY, POSITIVE, SENTIMENT, STANCE, class_named
+from elecbert.data.labels import polarities, teachers_probability
+from elecbert.data.tables import as_text, text_hashes
+from elecbert.data.writing.overwriting import earlier_output
+from elecbert.vader.scoring import polarity
+
+# A decision rule is believed if it explains this many rows, less `_EXCEPTION_COST` for each that it gets wrong.
+_FEWEST_TO_SHOW_A_RULE, _EXCEPTION_COST = 3, 4
+# No rule favours a class by more than the commonest class outnumbers the rarest.
+_MOST_FAVOUR = 20
+_ROUNDING = 1e-4
+_NUMBER = r"^-?\d*\.?\d+([eE][-+]?\d+)?$"
+
+
+def contradicts_vader(table: pa.Table, sides: np.ndarray) -> np.ndarray:
+    if "compound" not in table.column_names:
+        return np.zeros(len(table), dtype=bool)
+    compounds = _numbers(table, "compound")
+    return ~np.isnan(compounds) & (polarity(compounds) != sides)
+
+
+def contradicts_teacher(table: pa.Table, sides: np.ndarray) -> np.ndarray:
+    by_side = np.zeros((len(table), 3))
+    for name, side in POLARITY.items():
+        by_side[:, side] = np.fmax(by_side[:, side], teachers_probability(table, name))
+    return by_side[np.arange(len(table)), sides] < by_side.max(axis=1)
+
+
+def _numbers(table: pa.Table, name: str) -> np.ndarray:
+    """NaN where there is none."""
+    if name not in table.column_names:
+        return np.full(len(table), np.nan)
+    texts = pc.replace_substring(pc.utf8_trim_whitespace(as_text(table[name])), ",", ".")
+    return np.asarray(pc.if_else(pc.match_substring_regex(texts, _NUMBER), texts, None).cast(pa.float64()))
+
+
+def are_corrected(side: np.ndarray, p_against: np.ndarray, p_for: np.ndarray) -> np.ndarray:
+    """True where a prediction does not follow from the probabilities beside it.
+
+    A model picks the largest probability after weighting each class, and a file does not record the weights. But
+    they leave a pattern that corrections do not: between any two classes, one ratio of probabilities decides.
+    """
+    probabilities = [p_against, (1 - p_against - p_for).clip(0), p_for]
+    are_class = [side == one for one in range(len(probabilities))]
+    corrected = np.zeros(len(side), bool)
+    for one, other in combinations(range(len(probabilities)), 2):
+        ours, theirs, is_ours, is_theirs = probabilities[one], probabilities[other], are_class[one], are_class[other]
+        favour = _favour(ours, theirs, is_ours, is_theirs)
+        margin = favour * ours - theirs if favour > 1 else ours - _favour(theirs, ours, is_theirs, is_ours) * theirs
+        corrected |= (is_ours & (margin < -_ROUNDING)) | (is_theirs & (margin > _ROUNDING))
+    return corrected
+
+
+def _favour(ours: np.ndarray, theirs: np.ndarray, is_ours: np.ndarray, is_theirs: np.ndarray) -> float:
+    """The odds against our class up to which the model still chose it over theirs; 1 if no such rule shows."""
+    is_less_likely = theirs > ours + _ROUNDING
+    if not (is_ours & is_less_likely).any():
+        return 1.0
+    contested = (is_ours | is_theirs) & is_less_likely
+    odds, is_chosen = theirs[contested] / ours[contested].clip(1e-9), is_ours[contested]
+    distinct, place = np.unique(odds, return_inverse=True)
+    explained = np.cumsum(np.bincount(place, np.where(is_chosen, 1, -_EXCEPTION_COST)))
+    # A rule has two sides: beyond it, the likelier class is chosen.
+    explained[distinct >= min(odds[~is_chosen].max(initial=1), _MOST_FAVOUR)] = 0
+    return float(distinct[explained.argmax()]) if explained.max() >= _FEWEST_TO_SHOW_A_RULE else 1.0
+
+
+def corrections_in(output: Path) -> np.ndarray:
+    """The `class_keys` of the labels and predictions in an earlier output that no model would have given."""
+    found = [np.zeros(0, np.uint64)]
+    for table in earlier_output(output):
+        if "label" in table.column_names:
+            sides = _sides(table, "label")
+            is_scored = any(name.startswith("label_p_") for name in table.column_names)
+            differs = contradicts_teacher(table, sides) if is_scored else contradicts_vader(table, sides)
+            found.append(_keys(table.filter(differs & (sides >= 0)), "label"))
+        if "prediction" in table.column_names:
+            p_against, p_for = (
+                np.fmax(*(_numbers(table, f"p_{scale[side]}") for scale in (SENTIMENT, STANCE)))
+                for side in (NEGATIVE, POSITIVE)
+            )
+            found.append(
+                _keys(table.filter(are_corrected(_sides(table, "prediction"), p_against, p_for)), "prediction")
+            )
+    return np.unique(np.concatenate(found))
+
+
+def class_keys(table: pa.Table) -> np.ndarray:
+    """A hash of each label and each prediction, together with its post's text."""
+    keys = [_keys(table, name) for name in ("label", "prediction") if name in table.column_names]
+    return np.concatenate([np.zeros(0, np.uint64), *keys])
+
+
+def _keys(table: pa.Table, column: str) -> np.ndarray:
+    return text_hashes(table["text"]) + _sides(table, column).astype(np.uint64)
+
+
+def _sides(table: pa.Table, column: str) -> np.ndarray:
+    spellings = pc.unique(cells := as_text(table[column]).fill_null(""))
+    names = pa.array(map(class_named, spellings.to_pylist()), pa.string())
+    return polarities(names.take(pc.index_in(cells, spellings)))

@@ -1,0 +1,1 @@
+"""`run` and `demo`: the stages in order, over a study folder."""

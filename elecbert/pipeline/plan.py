@@ -1,0 +1,75 @@
+"""What a run is asked to do. Whatever can be checked is checked here, before the hours of training."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from elecbert.data.options import ReadOptions, split_options
+from elecbert.data.sources import PostsLike, Source, refuse_to_replace, sources_of
+from elecbert.election.definition import Election, ElectionLike
+from elecbert.estimation.choices import Choices
+from elecbert.estimation.estimator import Question
+from elecbert.estimation.vote_share import load_contest
+from elecbert.files import PathLike, sha256_of
+from elecbert.models.options import ChatOptions
+from elecbert.recipe import Recipe
+from elecbert.reporting.destination import Destination
+from elecbert.study.arguments import share_settings
+from elecbert.study.folder import Study
+from elecbert.study.manifest import OUTPUTS
+
+DEFAULT_RECIPE = "student"
+
+
+@dataclass(frozen=True)
+class Plan:
+    sources: list[Source]
+    inputs: list[dict[str, Any]]  # each one's name and hash
+    reading: ReadOptions
+    about: str | Sequence[str] | None
+    lang: str | None
+    election: Election
+    recipe: Recipe
+    chat: ChatOptions
+    choices: Choices
+    question: Question
+    # Whether the posts are the study's own copy.
+    is_in_place: bool
+
+    @classmethod
+    def of(
+        cls,
+        posts: PostsLike | Study,
+        study: Study,
+        election: ElectionLike | None,
+        config: PathLike | None,
+        overrides: dict[str, Any],
+        reading: ReadOptions,
+        sharing: dict[str, Any],
+        about: str | Sequence[str] | None,
+        lang: str | None,
+        chat: ChatOptions,
+    ) -> Self:
+        origin = posts if isinstance(posts, Study) else None
+        usual = None if overrides.get("exact") else DEFAULT_RECIPE
+        recipe = Recipe.load(config or (origin and origin.recipe) or usual, **overrides)
+        if config and Recipe.load(config) == Recipe.load("paper"):
+            sharing = {"method": "paper"} | sharing
+        if origin:
+            ruled_out, own = split_options(share_settings(origin, sharing | {"election": election}))
+            reading, sharing, lang = ruled_out | reading, own | sharing, lang or origin.manifest.lang
+        contest = load_contest(election or (origin.election if origin else None))
+
+        sources = [origin.source("read", "label")] if origin else sources_of(posts, reading, study.folder)
+        if origin is not study:
+            refuse_to_replace(sources, *map(study.path, OUTPUTS))
+        Destination(study.path("report")).check_free(sources)
+        inputs = [{"name": one.name, "sha256": one.path and sha256_of(one.path)} for one in sources]
+        hashes = [[one["sha256"] for one in some] for some in (inputs, study.manifest.inputs)]
+        if study.manifest.gold and "gold" not in sharing and all(hashes[0]) and hashes[0] == hashes[1]:
+            sharing = sharing | {"gold": study.gold_sample()}
+
+        choices = Choices.among(sharing)[0]
+        question = choices.question(contest, reading)
+        chat = chat.caching_in(study.folder / "cache")  # so that a second run does not ask the teacher again
+        return cls(sources, inputs, reading, about, lang, contest, recipe, chat, choices, question, origin is study)

@@ -1,0 +1,100 @@
+"""`elecbert run` and `elecbert demo`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from elecbert import synthetic
+from elecbert.api import public
+from elecbert.console import note
+from elecbert.data.options import split_options
+from elecbert.data.sources import PostsLike
+from elecbert.election.definition import ElectionLike
+from elecbert.errors import ElecbertError
+from elecbert.estimation.choices import Choices
+from elecbert.estimation.summary import VoteShare
+from elecbert.files import PathLike
+from elecbert.inference.batches import Judged
+from elecbert.models.options import ChatOptions
+from elecbert.pipeline.plan import Plan
+from elecbert.pipeline.stages import Stages
+from elecbert.recipe import Recipe
+from elecbert.reporting.report import Report
+from elecbert.study.folder import Study
+from elecbert.training.outcome import Trained
+
+
+@dataclass
+class Run:
+    out: str
+    label: Judged
+    train: Trained
+    predict: Judged
+    voteshare: VoteShare
+    report: Report
+
+    def __str__(self) -> str:
+        caution = synthetic.CAUTION * self.train.synthetic
+        parts = (self.train, self.predict, self.voteshare, caution, self.report.whereabouts)
+        return "\n\n".join(str(part) for part in parts if part)
+
+
+@public
+def run(
+    posts: PostsLike,
+    election: ElectionLike | None = None,
+    out: PathLike | None = None,
+    *,
+    config: PathLike | None = None,
+    about: str | Sequence[str] | None = None,
+    lang: str | None = None,
+    quotes: bool = False,
+    overwrite: bool = False,
+    **settings: Any,
+) -> Run:
+    """Read, label, fine-tune, predict, estimate and report, in the study folder `out`.
+
+    `settings` are keys of the recipe, reading options, and those of `voteshare`. Given a study as `posts`, it runs
+    on that study's posts, and its folder, election, recipe and settings stand in for any that are left out.
+    """
+    reading, settings = split_options(settings)
+    chat, settings = ChatOptions.among(settings)
+    overrides = {key: settings.pop(key) for key in Recipe.model_fields if key in settings}
+    sharing, unknown = Choices.split(settings)
+    overrides |= unknown  # for the recipe to refuse
+    origin = Study.find(posts)
+    study = _study_at(out, origin, posts)
+    with study.locked():
+        plan = Plan.of(origin or posts, study, election, config, overrides, reading, sharing, about, lang, chat)
+        stages = Stages(study, plan, overwrite=overwrite)
+        stages.read()
+        stages.inspect()
+        labels = stages.label()
+        trained = stages.train()
+        predicted = stages.predict()
+        return Run(str(study.folder), labels, trained, predicted, stages.voteshare(), stages.report(quotes=quotes))
+
+
+def _study_at(out: PathLike | None, origin: Study | None, posts: PostsLike) -> Study:
+    if origin and (not out or Path(out).resolve() == origin.folder.resolve()):
+        return origin
+    if not out:
+        raise ElecbertError("Give --out, the folder for the study.")
+    folder = Path(out)
+    if folder.is_file():
+        raise ElecbertError(f"{folder} is a file. Give a folder for --out.")
+    # From then on, the folder would stand for the study's copy of the posts and not for its files.
+    named = posts if isinstance(posts, list | tuple) else [Path(posts) if isinstance(posts, str) else posts]
+    if any(isinstance(one, Path) and one.expanduser().resolve() == folder.resolve() for one in named):
+        raise ElecbertError(
+            f"{folder} is also the input. Give the study a folder of its own, such as {folder / 'study'}."
+        )
+    return Study(folder)
+
+
+@public
+def demo(out: PathLike = "elecbert-demo", *, overwrite: bool = False, **settings: Any) -> Run:
+    """`run` on the bundled sample, from VADER's labels to a small encoder."""
+    note(synthetic.CAUTION)
+    return run(synthetic.POSTS, synthetic.ELECTION, out, config="demo", overwrite=overwrite, **settings)

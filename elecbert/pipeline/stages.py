@@ -1,0 +1,210 @@
+"""The stages of a run, and when each may touch the study.
+
+The posts and labels are drafts until the model is there, so an earlier run's results stay whole if this one fails or
+is stopped. Then they all go at once, before anything of this run's takes their place.
+"""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import asdict, fields, replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from elecbert.analysis.inspection import inspect_posts
+from elecbert.console import note, progress
+from elecbert.data.row_counts import RowCounts, columns_line
+from elecbert.data.sources import REJECTS_SUFFIX, Source, sources_of
+from elecbert.data.writing.overwriting import earlier_output, refuse_to_lose
+from elecbert.data.writing.writer import Writer
+from elecbert.election.posts import Posts
+from elecbert.election.suggestions import check_named
+from elecbert.errors import ElecbertError
+from elecbert.estimation.gold.labels import gold_as_labels
+from elecbert.estimation.summary import VoteShare
+from elecbert.estimation.vote_share import estimate, voteshare
+from elecbert.files import move_into_place, sha256_of, write_json
+from elecbert.inference.batches import Judged
+from elecbert.labeling.label import label
+from elecbert.models.classifier import VADERS
+from elecbert.models.folder import read_provenance, weights_stamp
+from elecbert.models.options import refuse_if_capped
+from elecbert.models.predict import predict
+from elecbert.pipeline.plan import Plan
+from elecbert.reporting.destination import Destination
+from elecbert.reporting.report import Report, report
+from elecbert.study.arguments import stored
+from elecbert.study.folder import StoredSample, Study
+from elecbert.study.labels import labels_among
+from elecbert.study.manifest import Stage
+from elecbert.training.duration import time_ahead
+from elecbert.training.outcome import Trained
+from elecbert.training.train import train
+
+_VERSIONS = ("elecbert", "pyarrow", "transformers", "torch", "vaderSentiment")
+
+
+class Stages:
+    """Call them in order, with the study locked."""
+
+    def __init__(self, study: Study, plan: Plan, *, overwrite: bool) -> None:
+        self.study, self.plan, self.overwrite = study, plan, overwrite
+        self.has_model = bool(read_provenance(study.path("train")))
+        self.inputs = plan.inputs
+        # This run's records of the stages that are still drafts, and where their outputs are.
+        self.drafts: dict[str, Stage] = {}
+        self.paths: dict[str, Path] = {}
+        self.counts = RowCounts()
+        self.gold: list[int] = []
+
+    def _source(self, stage: str) -> Source:
+        return replace(sources_of(self.paths[stage], {})[0], columns=self.counts.columns, is_announced=False)
+
+    def _posts(self, stage: str) -> Posts:
+        return Posts(self._source(stage), {}, election=self.plan.election, judgements=["label"])
+
+    def read(self) -> None:
+        """The one pass over the input. Every later stage reads its standard copy."""
+        study, plan = self.study, self.plan
+        hashes = [one["sha256"] for one in self.inputs]
+        about = plan.about and (plan.about, plan.election.aliases)
+        fingerprint = _fingerprint(hashes, sorted(plan.reading.items()), about) if all(hashes) else None
+        done = study.reusable("read", fingerprint)
+        if plan.is_in_place and not (plan.reading or plan.about) and "read" in study.manifest.stages:
+            done, self.inputs = study.manifest.stages["read"], study.manifest.inputs
+        if done:
+            self.drafts["read"], self.paths["read"], self.counts = done, study.path("read"), RowCounts(**done.summary)
+            note(columns_line(self.counts.columns))
+            return
+        options: Any = {"rejects": study.folder / f"posts{REJECTS_SUFFIX}", **plan.reading}
+        posts = Posts(plan.sources, options, election=plan.election, about=plan.about, judgements=["label"])
+        with Writer(study.draft("read")) as writer, progress("Reading", "post") as bar:
+            for table in posts:
+                writer.write(table)
+                bar.update(len(table))
+        self.counts, self.paths["read"] = posts.row_counts, study.draft("read")
+        self.drafts["read"] = Stage(fingerprint, asdict(self.counts))
+        if self.has_model and not self.overwrite and "read" in study.manifest.stages and self._has_changed("read"):
+            raise ElecbertError(f"{study.folder} holds a study of other posts. Give --overwrite to replace it.")
+
+    def _has_changed(self, stage: str) -> bool:
+        own = self.study.path(stage)
+        return self.paths[stage] != own and (not own.exists() or sha256_of(own) != sha256_of(self.paths[stage]))
+
+    def inspect(self) -> None:
+        plan = self.plan
+        found = inspect_posts(self._posts("read"))
+        note(found.brief())
+        if 0 in found.mentions.values() and not (plan.about or "target" in self.counts.columns):
+            check_named(plan.election, found.mentions, next(iter(self._posts("read")))["text"])
+        self._check_outputs()
+        note(time_ahead(self._posts("read"), plan.recipe))
+
+    def _check_outputs(self) -> None:
+        if self.overwrite:
+            return
+        if not self.study.manifest.stages and (share := self.study.path("voteshare")).exists():
+            raise ElecbertError(f"{share} is no study's. Give another --out, or --overwrite to replace it.")
+        for stage in ("label", "predict"):
+            refuse_to_lose(self.study.path(stage), self._posts("read"))
+
+    def label(self) -> Judged:
+        plan, recipe, self.paths["label"] = self.plan, self.plan.recipe, self.study.draft("label")
+        asking: Any = recipe.model_dump(include={"labeler", "task", "limit", "exact"}) | plan.chat.model_dump()
+        if recipe.labeler in VADERS:
+            asking.pop("task")  # it is the model's, and VADER has only one
+        labels = label(
+            self._source("read"), self.paths["label"], lang=plan.lang, election=plan.election, overwrite=True, **asking
+        )
+        labels.include(self.counts)
+        labels.out = str(self.study.path("label"))
+        note(f"{labels}\n")
+        refuse_if_capped(labels.left_out)
+        if recipe.task != "emotions":  # refuses posts, or gold labels, from which no share could come
+            estimate(self._posts("label"), plan.question, plan.choices.weight_column)
+        self.drafts["label"] = Stage(sha256_of(self.paths["label"]), _summary(labels))
+        return labels
+
+    def train(self) -> Trained:
+        if not self.has_model:
+            self._commit()
+        plan, model = self.plan, self.study.path("train")
+        settings = plan.recipe.model_dump() | plan.chat.model_dump()
+        trained = train(
+            self._source("label"), model, overwrite=self.overwrite, reuse=True, election=plan.election, **settings
+        )
+        if self.has_model:
+            self._commit()
+        self.study.finish("train", (read_provenance(model) or {}).get("fingerprint"), {"model": plan.recipe.model})
+        return trained
+
+    def _commit(self) -> None:
+        study, plan, manifest = self.study, self.plan, self.study.manifest
+        self._keep_peoples_labels()
+        changed = [stage for stage in ("read", "label") if self._has_changed(stage)]
+        predictions = ["predict"] * (not study.reusable("predict", self._predictions_fingerprint()))
+        study.discard(*changed, *predictions, "voteshare", "report")
+        Destination(study.path("report")).clear()
+        for stage in changed:
+            move_into_place(self.paths[stage], study.path(stage))
+        self.paths = {stage: study.path(stage) for stage in self.paths}
+        manifest.stages |= self.drafts
+        manifest.inputs, manifest.election = self.inputs, plan.election.model_dump(mode="json")
+        manifest.recipe, manifest.lang = plan.recipe.model_dump(mode="json"), plan.lang
+        manifest.settings, manifest.gold = plan.choices.as_settings(), self.gold
+        manifest.result = stored(plan.question.result) if plan.choices.results is not None else None
+        manifest.prior = stored(plan.question.prior)
+        manifest.versions = {name: version(name) for name in _VERSIONS}
+        manifest.save(study.folder)
+
+    def _keep_peoples_labels(self) -> None:
+        """Those in the outputs that are about to be replaced too, since their files may be gone."""
+        study, plan = self.study, self.plan
+        store, origin = study.labels, ", ".join(one["name"] for one in self.inputs)
+        labelled, recorded = study.path("label"), study.manifest.stages.get("label", Stage()).fingerprint
+        if labelled.exists() and sha256_of(labelled) != recorded:  # edited, or from 0.3.0
+            with suppress(ElecbertError):
+                earlier = Posts(earlier_output(labelled).sources, {}, judgements=["label"])
+                store.add("posts", str(labelled), labels_among(earlier))
+        store.add("posts", origin, labels_among(self._posts("read")))
+        gold = plan.choices.gold
+        if isinstance(gold, list) and all(isinstance(one, StoredSample) and one.store == store.path for one in gold):
+            self.gold = [one.batch for one in gold]
+        elif gold is not None:
+            files = gold_as_labels(gold, plan.choices.gold_encoding, plan.reading)
+            self.gold = [batch for name, labels in files if (batch := store.add("gold", name, labels))]
+        if unused := set(study.manifest.gold) - set(self.gold):
+            note(f"This run does not use {len(unused)} earlier files of gold labels. They stay in {store.path}.")
+
+    def _predictions_fingerprint(self) -> str:
+        return _fingerprint(self.drafts["label"].fingerprint, weights_stamp(str(self.study.path("train"))))
+
+    def predict(self) -> Judged:
+        study, fingerprint = self.study, self._predictions_fingerprint()
+        if done := study.reusable("predict", fingerprint):
+            return replace(Judged(**done.summary, table=None), out=str(study.path("predict")))
+        is_taught = self.plan.recipe.labeler not in VADERS
+        predicted = predict(
+            self._source("label"), study.path("train"), study.path("predict"), keep_taught=is_taught, overwrite=True
+        )
+        study.finish("predict", fingerprint, _summary(predicted))
+        return predicted
+
+    def voteshare(self) -> VoteShare:
+        shares = voteshare(self.study)
+        write_json(self.study.path("voteshare"), asdict(shares))
+        self.study.finish("voteshare")
+        return shares
+
+    def report(self, *, quotes: bool) -> Report:
+        written = report(self.study, quotes=quotes)
+        self.study.finish("report")
+        return written
+
+
+def _fingerprint(*parts: object) -> str:
+    return hashlib.sha256(repr((version("elecbert"), parts)).encode()).hexdigest()
+
+
+def _summary(result: Judged) -> dict[str, Any]:
+    return {one.name: getattr(result, one.name) for one in fields(result) if one.name != "table"}

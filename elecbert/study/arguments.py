@@ -1,0 +1,86 @@
+"""How a function that takes posts takes a study: it is given one stage's output, and the study's own settings."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import fields
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
+
+import numpy as np
+
+from elecbert.election.definition import Election
+from elecbert.election.results.prior import Prior
+from elecbert.election.results.result import Result
+from elecbert.study.folder import Study
+
+Arguments = ParamSpec("Arguments")
+Returned = TypeVar("Returned")
+
+# Those of a study's settings that decide which posts count, and how much.
+COUNTING = ("method", "since", "until", "drop_retweets", "drop_copies", "weight_column")
+
+
+def takes_study(
+    *stages: str, settings: Callable[[Study, Mapping[str, Any]], dict[str, Any]] = lambda *_: {}
+) -> Callable[[Callable[Arguments, Returned]], Callable[Arguments, Returned]]:
+    """The first argument may be a study, for the output of the first of `stages` that it has.
+
+    The study's election, and what `settings` gives, stand in for arguments that are left out.
+    """
+
+    def decorate(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
+        names = list(inspect.signature(function).parameters)
+
+        @wraps(function)
+        def call(*positional: Any, **named: Any) -> Returned:
+            given = dict(zip(names, positional, strict=False)) | named
+            if not (study := Study.find(given.get(names[0]))):
+                return function(*positional, **named)
+            own = {"election": study.election} | settings(study, given)
+            return function(**own | given | {names[0]: study.source(*stages)})  # type: ignore[call-arg, arg-type]
+
+        return call
+
+    return decorate
+
+
+def counting_settings(study: Study, _: Mapping[str, Any]) -> dict[str, Any]:
+    stored = study.manifest.settings
+    return {key: value for key, value in stored.items() if key in COUNTING or key.endswith("_column")}
+
+
+def share_settings(study: Study, given: Mapping[str, Any]) -> dict[str, Any]:
+    """What the run estimated with. Its result and prior are in the order of its own candidates."""
+    manifest, own = study.manifest, study.election
+    settings = dict(manifest.settings)
+    other = Election.load(given["election"]) if given.get("election") else None
+    has_same_candidates = not other or (own and other.names == own.names)
+    if manifest.result and has_same_candidates and not (other and other.results):
+        settings["results"] = _restored(Result, manifest.result)
+    if manifest.prior and has_same_candidates:
+        settings["prior"] = _restored(Prior, manifest.prior)
+    if manifest.gold and "gold" not in given and given.get("method") != "volume":
+        settings["gold"] = study.gold_sample()
+    in_effect = settings | dict(given)
+    unused = ["width"] * (in_effect.get("gold", False) is False)
+    unused += ["post_weight", "gap", "drift"] * ("prior" not in in_effect)
+    return {key: value for key, value in settings.items() if key not in unused}
+
+
+def stored(shares: Result | Prior | None) -> dict[str, Any] | None:
+    """As JSON can hold it."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: plain(inner) for key, inner in value.items()}
+        return value.tolist() if isinstance(value, np.ndarray) else value
+
+    return {one.name: plain(getattr(shares, one.name)) for one in fields(shares)} if shares else None
+
+
+def _restored(kind: type[Result] | type[Prior], stored: dict[str, Any]) -> Result | Prior:
+    arrays: dict[str, Any] = {
+        key: np.array(stored[key]) for key in ("national", "electorates") if stored.get(key) is not None
+    }
+    arrays["regions"] = {name: np.array(shares) for name, shares in stored["regions"].items()}
+    return kind(**stored | arrays)
