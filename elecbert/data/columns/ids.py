@@ -1,5 +1,7 @@
 """Which ids can be trusted."""
 
+from itertools import count
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -44,6 +46,7 @@ def with_post_ids(table: pa.Table, ids: pa.ChunkedArray, earlier: pa.ChunkedArra
     else:
         ids = pc.coalesce(ids, earlier)
     if ids.null_count:
-        texts = enumerate(table["text"].fill_null("").cast(pa.binary()).to_pylist(), first_row)
-        ids = pc.coalesce(ids, pa.array([f"row-{xxh3_64_hexdigest(text, row)}" for row, text in texts]))
+        texts = np.asarray(table["text"].fill_null("").cast(pa.binary()))
+        hashes = pa.array(list(map(xxh3_64_hexdigest, texts, count(first_row))), pa.string())
+        ids = pc.coalesce(ids, pc.binary_join_element_wise("row-", hashes, ""))
     return with_column(table, "post_id", ids)

@@ -1,10 +1,11 @@
 """The quick way through a large delimited file: Arrow parses each block that is shown to be beyond doubt.
 
-Arrow's parser passes over faults that `delimited` must report or repair, so it is given only blocks that have none.
+Arrow's parser passes over faults that `delimited` must report or repair, so its answer is taken only for blocks that have none.
 """
 
 import re
 from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 from typing import TextIO
 
@@ -16,6 +17,7 @@ import pyarrow.csv
 from elecbert.data.formats.grid import table_under
 from elecbert.data.formats.header import Header
 from elecbert.data.options import BATCH_ROWS, MAX_POST_CHARACTERS
+from elecbert.data.tables import is_blank
 
 BLOCK_CHARACTERS = 1 << 22
 _MOST_LINES_IN_A_CELL = 1000
@@ -56,19 +58,27 @@ def _parsed(content: bytes, separator: str, header: Header) -> pa.Table | None:
     quoted = r'(?:"[^"\t]*")+' if separator == "\t" else '(?:"[^"]*")+'
     cell = rf'(?:{quoted}|[^"\r\n{between}]*)'
     rows = rf"\A(?:(?:{cell}(?:{between}{cell}){{{width - 1}}})?\r?\n)*\z"
-    if not pc.match_substring_regex(pa.scalar(content), rows).as_py():
-        return None
     names = list(map(str, range(width)))
-    table = pyarrow.csv.read_csv(
-        pa.BufferReader(b"\n" + content),  # Arrow would drop a byte-order mark at the very start
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 2),
-        pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
-    )
+    # The check takes as long as the parsing, and neither holds the interpreter.
+    with ThreadPoolExecutor(1) as beside:
+        is_regular = beside.submit(pc.match_substring_regex, pa.scalar(content), rows)
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.BufferReader(b"\n" + content),  # Arrow would drop a byte-order mark at the very start
+                pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 2),
+                pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True),
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+            )
+        except pa.ArrowInvalid:
+            return None
+    if not is_regular.result().as_py():
+        return None
     if any((pc.max(pc.binary_length(column)).as_py() or 0) > MAX_POST_CHARACTERS for column in table.columns):
         return None
-    is_empty = reduce(pc.and_, (pc.or_(pc.utf8_is_space(one), pc.equal(one, "")) for one in table.columns))
-    is_header = reduce(pc.and_, map(pc.equal, table.columns, header.cells))
-    if pc.any(unwanted := pc.or_(is_empty, is_header)).as_py():
-        table = table.filter(pc.invert(unwanted))
+    # The first column alone usually shows that no row is empty or the header again.
+    first = table.column(0)
+    if pc.any(pc.or_(is_blank(first), pc.equal(first, header.cells[0]))).as_py():
+        is_empty = reduce(pc.and_, map(is_blank, table.columns))
+        is_header = reduce(pc.and_, map(pc.equal, table.columns, header.cells))
+        table = table.filter(pc.invert(pc.or_(is_empty, is_header)))
     return table_under(header, table.columns)

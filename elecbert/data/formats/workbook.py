@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
+from operator import itemgetter
 from typing import IO, BinaryIO
 
 import pyarrow as pa
@@ -19,7 +20,7 @@ from elecbert.errors import ElecbertError, first_line, listing
 
 CODEBOOK_SHEET = "codebook"
 _NOTES_SHEET_ROWS = 20
-_FILLED_CELL = re.compile(rb"""\sr=["']([A-Z]{1,3})(\d{1,7})["'][^<>]*(?<!/)>""")
+_FILLED_CELL = re.compile(rb"""r=["']([A-Z]{1,3})(\d{1,7})["'][^<>]*+(?<!/)>""")
 _NEARLY_EMPTY = 0.05
 
 
@@ -49,7 +50,7 @@ def read_workbook(file: BinaryIO, request: Request, say: Callable[[str], None]) 
             del sheets[name]
 
     for name, (header, opening, rows) in sheets.items():
-        data = (row for row in chain(opening[header.end :], rows) if "".join(row).strip())
+        data = (row for row in chain(opening[header.end :], rows) if any(map(str.strip, row)))
         for table in tables_from_rows(header, data):
             if len(sheets) > 1 and "sheet" not in table.column_names:
                 table = table.append_column("sheet", pa.repeat(name, len(table)))
@@ -79,7 +80,7 @@ def check_size(file: BinaryIO, most_bytes: int, most_cells: int) -> None:
         if sum(member.file_size for member in archive.infolist()) > most_bytes:
             raise ElecbertError(f"it unpacks to more than the limit of {most_bytes:,} bytes. Save it as CSV.")
         empty = 0
-        for member in archive.namelist():
+        for member in {*archive.namelist()} - {"xl/sharedStrings.xml"}:
             with archive.open(member) as part:
                 column, row, filled = _extent(part)
             cells = _column_number(column) * row
@@ -99,7 +100,7 @@ def _extent(sheet: IO[bytes]) -> tuple[bytes, int, int]:
     while block := sheet.read(1 << 20):
         whole, _, rest = (rest[-1000:] + block).rpartition(b"<")
         if cells := _FILLED_CELL.findall(whole):
-            columns, rows = map(set, zip(*cells, strict=True))
+            columns, rows = (set(map(itemgetter(part), cells)) for part in (0, 1))
             column, row = max(column, *columns, key=_column_number), max(row, *map(int, rows))
             filled += len(cells)
     return column, row, filled
@@ -125,7 +126,7 @@ def places_of_posts(cells: Sequence[Sequence[object]], request: Request) -> tupl
 
 
 def _as_texts(row: Sequence[object]) -> Row:
-    return [cell if isinstance(cell, str) else _as_text(cell) for cell in row]
+    return [cell if type(cell) is str else _as_text(cell) for cell in row]
 
 
 def _as_text(cell: object) -> str:

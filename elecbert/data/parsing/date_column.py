@@ -21,7 +21,8 @@ class DateReader:
 
     def read(self, times: pa.ChunkedArray) -> tuple[pa.ChunkedArray, int]:
         """The times, with any that is not understood as it was written, and how many of those there are."""
-        others = pc.unique(times.filter(pc.invert(pc.match_substring_regex(times, _ISO_TIME))))
+        distinct = pc.unique(times)
+        others = distinct.filter(pc.invert(pc.match_substring_regex(distinct, _ISO_TIME)))
         if not len(others):
             return times, 0
         order = self._stated or self._order(others)

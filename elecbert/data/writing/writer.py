@@ -117,8 +117,12 @@ def _common_field(one: pa.Field, other: pa.Field) -> pa.Field:
 
 
 def _conform(table: pa.Table, schema: pa.Schema) -> pa.Table:
+    if table.schema.equals(schema, check_metadata=True):
+        return table
+    names = set(table.column_names)
+
     def column(field: pa.Field) -> pa.Array | pa.ChunkedArray:
-        if field.name not in table.column_names:
+        if field.name not in names:
             return pa.nulls(len(table), field.type)
         values = table[field.name]
         if field.metadata == HOLDS_JSON != table.field(field.name).metadata:

@@ -31,8 +31,13 @@ def possible_names(table: pa.Table) -> Iterator[pa.Array]:
     """The distinct names of each column. The columns that the text and the target were copied from hold none."""
     originals = [table[name] for name in ("text", "target") if name in table.column_names]
     for name, column in zip(table.column_names, table.columns, strict=True):
-        if name == "author" or not any(map(column.equals, originals)):
+        if name == "author" or not (any(map(column.equals, originals)) or _holds_numbers(column)):
             yield from _under(name, column.combine_chunks())
+
+
+def _holds_numbers(column: pa.ChunkedArray) -> bool:
+    """Quick to tell, and true of most columns of a wide file."""
+    return column.type == pa.string() and not pc.any(pc.match_substring_regex(column, "[^0-9.,+-]")).as_py()
 
 
 def _under(key: str, values: pa.Array) -> Iterator[pa.Array]:
