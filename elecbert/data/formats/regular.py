@@ -1,6 +1,6 @@
 """The quick way through a large delimited file: Arrow parses each block that is shown to be beyond doubt.
 
-Arrow's parser passes over faults that `delimited` must report or repair, so its answer is taken only for blocks that have none.
+Arrow's parser passes over faults that `delimited` must report or repair, so only blocks with none are taken from it.
 """
 
 import re
