@@ -15,8 +15,8 @@ import pyarrow as pa
 from machine import describe_machine
 
 import elecbert
-from elecbert.classes import EMOTIONS, POLARITY, SENTIMENT
-from elecbert.console import columns
+from elecbert.common.console import columns
+from elecbert.data.classes import EMOTIONS, POLARITY, SENTIMENT
 from elecbert.data.labels import polarities
 from elecbert.election.definition import Election
 from elecbert.evaluation.metrics import score

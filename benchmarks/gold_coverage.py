@@ -9,20 +9,20 @@ from pathlib import Path
 
 import numpy as np
 
-from elecbert.console import columns
+from elecbert.common.console import columns
 from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
 from elecbert.estimation.gold.ppi import PPI, Labelled
 from elecbert.estimation.gold.sampling import draw, inclusion_probabilities
-from elecbert.estimation.reading import read_judgements
+from elecbert.estimation.reading import read_observations
 from elecbert.estimation.rule import Rule
 from elecbert.estimation.votes import Votes
 
 
 def trial(path: Path, election: Election, labels: int, draws: int) -> list[list[str]]:
     # People's labels would win over the predictions, and leave nothing to correct.
-    judged = read_judgements(Posts(path, {"label_column": ""}, election=election, judgements=["prediction"]))
-    people = read_judgements(Posts(path, {}, election=election, judgements=["label"]))
+    judged = read_observations(Posts(path, {"label_column": ""}, election=election, class_columns=["prediction"]))
+    people = read_observations(Posts(path, {}, election=election, class_columns=["label"]))
     rule = Rule.of(election)
     rows = np.intersect1d(rule.rows(judged), rule.rows(people))
     votes = Votes(judged, rule.method, rows)

@@ -9,13 +9,13 @@ import numpy as np
 import pyarrow as pa
 
 import elecbert
-from elecbert.classes import SENTIMENT
-from elecbert.console import columns
+from elecbert.common.console import columns
+from elecbert.data.classes import SENTIMENT
 from elecbert.election.definition import Election
 from elecbert.estimation.gold.sampling import allocation, draw, inclusion_probabilities
 from elecbert.estimation.groups import group_keys
-from elecbert.estimation.reading import read_judgements
-from elecbert.estimation.vote_share import judged_posts
+from elecbert.estimation.reading import read_observations
+from elecbert.estimation.vote_share import classified_posts
 from elecbert.estimation.votes import Votes
 
 ELECTION = Election.load({"date": "2031-05-11", "candidates": {"A": [], "B": []}})
@@ -46,9 +46,9 @@ def population(random: np.random.Generator, mistakes: list[list[float]], authors
 def trial(random: np.random.Generator, mistakes: list[list[float]], labels: int, by: list[str]) -> list[list[float]]:
     """A's share and its interval, for the whole and then for each week."""
     posts = population(random, mistakes)
-    votes = Votes(read_judgements(judged_posts(posts, ELECTION, None, {})), "authors", np.arange(len(posts)))
+    votes = Votes(read_observations(classified_posts(posts, ELECTION, None, {})), "authors", np.arange(len(posts)))
     probabilities = inclusion_probabilities(allocation(votes, by), labels)
-    at = draw(probabilities, random, [group_keys(votes.judgements, votes.rows, one)[0] for one in by])
+    at = draw(probabilities, random, [group_keys(votes.observations, votes.rows, one)[0] for one in by])
     gold = posts.take(at).select(["id", "target", "truth"]).rename_columns({"truth": "label"})
     share = elecbert.voteshare(
         posts, ELECTION, gold=gold.append_column("inclusion_probability", [probabilities[at]]), by="week"

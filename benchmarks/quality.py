@@ -10,7 +10,7 @@ from typing import Any
 from machine import describe_machine
 
 import elecbert
-from elecbert.console import columns
+from elecbert.common.console import columns
 
 # How each set is trained on. It is scored by the figure that the decision aims at.
 RECIPES: dict[str, dict[str, Any]] = {

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 import elecbert
-from elecbert.config import Rebalance
-from elecbert.console import columns
+from elecbert.common.config import Rebalance
+from elecbert.common.console import columns
 
 SHARES = {"negative": 0.06, "neutral": 0.64, "positive": 0.30}
 DECISIONS = ("accuracy", "macro-f1")

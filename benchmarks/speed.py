@@ -10,7 +10,7 @@ from pathlib import Path
 
 from machine import describe_machine
 
-from elecbert.console import columns
+from elecbert.common.console import columns
 
 PARTS = ("finetuning", "time-to-quality", "prediction", "student", "gpu", "labelling", "commands", "scale")
 

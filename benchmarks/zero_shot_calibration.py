@@ -11,10 +11,10 @@ import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import log_expit, log_softmax
 
-from elecbert.classes import EMOTIONS, NEUTRAL, POLARITY
-from elecbert.config import Task
-from elecbert.models import zero_shot
+from elecbert.common.config import Task
+from elecbert.data.classes import EMOTIONS, NEUTRAL, POLARITY
 from elecbert.models.options import ModelOptions
+from elecbert.models.zero_shot import classifier as zero_shot
 
 FITS: dict[str, tuple[Task, dict[str, int]]] = {
     "STANCE_TOWARD": ("stance", {"us2020-stance": 400, "pstance": 300}),

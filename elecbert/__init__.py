@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from elecbert.errors import ElecbertError
+from elecbert.common.errors import ElecbertError
 
 if TYPE_CHECKING:
     from elecbert.analysis.inspection import inspect
@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from elecbert.estimation.gold.sampling import sample
     from elecbert.estimation.vote_share import voteshare
     from elecbert.evaluation.gold import evaluate
-    from elecbert.labeling.label import label
-    from elecbert.models.predict import predict
+    from elecbert.inference.labeling.label import label
+    from elecbert.inference.prediction import predict
     from elecbert.monitoring.watching import watch
     from elecbert.pipeline.run import demo, run
     from elecbert.reporting.report import report
@@ -47,8 +47,8 @@ _MODULES = {
     "demo": "pipeline.run",
     "evaluate": "evaluation.gold",
     "inspect": "analysis.inspection",
-    "label": "labeling.label",
-    "predict": "models.predict",
+    "label": "inference.labeling.label",
+    "predict": "inference.prediction",
     "publish": "training.publishing.hub",
     "report": "reporting.report",
     "run": "pipeline.run",

@@ -33,7 +33,7 @@ def write_csv(name, rows):
 
 def read(posts, *columns, **options):
     """Rows as the one reader gives them: dicts, or tuples or values of `columns`."""
-    batches = list(Posts(posts, options, judgements=["label"] * ("label" in columns)))
+    batches = list(Posts(posts, options, class_columns=["label"] * ("label" in columns)))
     rows = pa.concat_tables(batches, promote_options="default").to_pylist()
     if len(columns) == 1:
         return [row[columns[0]] for row in rows]

@@ -57,8 +57,8 @@ def aimed_posts(count, seed=0):
 
 def save_entailment_model(folder):
     """Trained for real, on the zero-shot hypotheses about `aimed_posts`."""
-    from elecbert.models.encoder import Encoder
-    from elecbert.models.zero_shot import SENTIMENT_TOWARD, STANCE_TOWARD
+    from elecbert.models.transformer.encoder import Encoder
+    from elecbert.models.zero_shot.classifier import SENTIMENT_TOWARD, STANCE_TOWARD
 
     encoder = Encoder(model("bert", ["not_entailment", "entailment"]), tokenizer())
     optimizer = torch.optim.AdamW(encoder.parameters(), 2e-3)

@@ -15,10 +15,10 @@ import torch
 import transformers
 
 from elecbert.election.posts import Posts
-from elecbert.models.hardware import best_device, tune_process
-from elecbert.recipe import Recipe
+from elecbert.models.transformer.hardware import best_device, tune_process
 from elecbert.training.data import read_training_data
 from elecbert.training.head import load_student
+from elecbert.training.recipe import Recipe
 from elecbert.training.trainer import FineTuner
 from timing.peers import stock_trainer
 from timing.posts import FILES, Table
@@ -51,7 +51,7 @@ def _compete(contender: Contender, file: Path, steps: int, folder: Path, line: C
     if contender.stock is None:
         tune_process()
     recipe = contender.recipe.model_copy(update={"epochs": 1000})
-    data = read_training_data(Posts(file, {}, judgements=["label"]), recipe)
+    data = read_training_data(Posts(file, {}, class_columns=["label"]), recipe)
     encoder = load_student(recipe, data.classes, reads_target=False)
     if contender.stock is None:
         trainer = FineTuner(encoder, data, recipe, folder)

@@ -11,8 +11,8 @@ import numpy as np
 import torch
 import transformers
 
-from elecbert.models.hardware import best_device
-from elecbert.recipe import Recipe
+from elecbert.models.transformer.hardware import best_device
+from elecbert.training.recipe import Recipe
 from timing.finetuning import CYCLE, Contender, posts_a_second
 from timing.peers import pipeline
 from timing.posts import FILES, Table, read

@@ -9,9 +9,9 @@ import numpy as np
 import torch
 import transformers
 
-from elecbert.models.encoder import Encoder
-from elecbert.models.hardware import best_device
-from elecbert.recipe import Recipe
+from elecbert.models.transformer.encoder import Encoder
+from elecbert.models.transformer.hardware import best_device
+from elecbert.training.recipe import Recipe
 from elecbert.training.rows import Rows, TrainingData
 
 # From texts and their targets to the names of their classes.

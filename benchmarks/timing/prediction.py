@@ -11,9 +11,9 @@ import pandas as pd
 import pyarrow as pa
 import torch
 
+from elecbert.inference.predictor import Predictor
 from elecbert.models.classifier import load_classifier
 from elecbert.models.options import ModelOptions
-from elecbert.models.predictor import Predictor
 from timing.peers import Predict, pipeline
 from timing.posts import FILES, MOSTLY_RETWEETS, Table, read
 from timing.time_to_quality import stock_bert

@@ -28,10 +28,10 @@ SIZES = (530_000, 5_300_000)
 _TRAINING = """
 from pathlib import Path
 from elecbert.election.posts import Posts
-from elecbert.recipe import Recipe
+from elecbert.training.recipe import Recipe
 from elecbert.training.data import read_training_data
 recipe = Recipe.load("paper")
-data = read_training_data(Posts("labelled.parquet", {}, judgements=["label"]), recipe)
+data = read_training_data(Posts("labelled.parquet", {}, class_columns=["label"]), recipe)
 print("read and split", flush=True)
 from transformers import TrainerCallback
 from elecbert.training import head, trainer

@@ -15,11 +15,11 @@ from transformers import set_seed
 
 import elecbert
 from elecbert.election.posts import Posts
-from elecbert.models.encoder import Encoder
-from elecbert.models.hardware import best_device, resolve_precision
-from elecbert.recipe import Recipe
+from elecbert.models.transformer.encoder import Encoder
+from elecbert.models.transformer.hardware import best_device, resolve_precision
 from elecbert.training.data import read_training_data
 from elecbert.training.head import load_student
+from elecbert.training.recipe import Recipe
 from timing.peers import stock_trainer
 from timing.posts import FILES, TEST, Table
 
@@ -32,7 +32,7 @@ def train_stock_bert(data: Path, out: Path) -> tuple[int, float]:
     ends: list[tuple[float, float]] = []
     precision = resolve_precision("auto", best_device(), favour_speed=True)
     recipe = Recipe.load(epochs=_EPOCHS, validation_share=0.1, precision=precision)
-    rows = read_training_data(Posts(data / FILES["short"], {}, judgements=["label"]), recipe)
+    rows = read_training_data(Posts(data / FILES["short"], {}, class_columns=["label"]), recipe)
     set_seed(recipe.seed)
     encoder = load_student(recipe, rows.classes, reads_target=True)
 

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from elecbert.analysis.findings import AliasUse, Inspection
 from elecbert.analysis.sketches import DistinctCount, Reservoir, TopCounts
-from elecbert.api import public
+from elecbert.common.api import public
 from elecbert.data.options import ReadOptions
 from elecbert.data.sources import PostsLike
 from elecbert.data.tables import as_text, is_blank
@@ -23,7 +23,7 @@ from elecbert.election.suggestions import Vocabulary, suggested_aliases
 from elecbert.election.targets import are_further_rows, targets_of
 from elecbert.estimation import columns
 from elecbert.study.arguments import takes_study
-from elecbert.vader.language import NO_LANGUAGE, language_of, language_of_tag
+from elecbert.text.language import NO_LANGUAGE, language_of, language_of_tag
 
 _SAMPLE, _LANGUAGE_SAMPLE = 20_000, 1000
 _CHARACTERS_SAMPLED = 1000  # of each post

@@ -7,21 +7,26 @@ from contextlib import contextmanager
 from typing import NoReturn
 
 import elecbert
-from elecbert.cli.output import show_result
+from elecbert.cli.output import as_flag, show_result
 from elecbert.cli.parser import build_parser
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     options = vars(build_parser().parse_args(arguments))
+    from elecbert.common.console import option_style  # after --help, which needs no progress bars
+
     command, as_json, show = options.pop("command"), options.pop("json", False), options.pop("show", show_result)
+    style = option_style.set(as_flag)
     try:
         result = getattr(elecbert, command)(**options)
         with _while_somebody_reads():
             show(result, as_json)
     except elecbert.ElecbertError as error:
-        _exit(f"elecbert {command}: {error}", 2)
+        _exit(f"elecbert {command}: {error.worded(as_flag)}", 2)
     except KeyboardInterrupt:
-        _exit("Stopped. The same command goes on from here.", 130)
+        _exit("Stopped. The same command resumes from here.", 130)
+    finally:
+        option_style.reset(style)
 
 
 @contextmanager

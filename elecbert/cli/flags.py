@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
-from elecbert.config import CONFIGS, Settings
+from elecbert.common.config import CONFIGS, Settings
 from elecbert.models.options import ChatOptions, ModelOptions
-from elecbert.recipe import Recipe
+from elecbert.training.recipe import Recipe
 
 # Makes a command's parser from its name and summary.
 NewCommand = Callable[[str, str], ArgumentParser]

@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from elecbert.api import public
 from elecbert.collecting.service import Page, QuotaReached, Service, Unavailable
 from elecbert.collecting.x import X
 from elecbert.collecting.youtube import YouTube
-from elecbert.console import note, progress
+from elecbert.common.api import public
+from elecbert.common.console import note, progress
+from elecbert.common.errors import ElecbertError, listing
+from elecbert.common.files import PathLike, exclusive, work_folder_of, write_json
 from elecbert.data.formats.records import tables_from_records
 from elecbert.data.writing.encoders import write_json_lines
-from elecbert.errors import ElecbertError, listing
-from elecbert.files import PathLike, exclusive, work_folder_of, write_json
 
 
 @dataclass

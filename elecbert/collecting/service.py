@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Protocol
 
-from elecbert.errors import ElecbertError
-from elecbert.services import Reply, TryAgain, retrying
+from elecbert.common.errors import ElecbertError
+from elecbert.common.http import Reply, TryAgain, retrying
 
 ATTEMPTS = 8
 

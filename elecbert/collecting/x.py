@@ -10,10 +10,10 @@ from typing import Any
 import requests
 
 from elecbert.collecting.service import Page, QuotaReached, patiently
+from elecbert.common.errors import ElecbertError
+from elecbert.common.http import TryAgain, key_from
 from elecbert.data.parsing.dates import single_time
 from elecbert.data.platforms import platform_posts
-from elecbert.errors import ElecbertError
-from elecbert.services import TryAgain, key_from
 
 HOST = "https://api.x.com"
 _RECENT = timedelta(days=7)

@@ -8,10 +8,10 @@ from functools import partial
 from typing import Any
 
 from elecbert.collecting.service import MaybeUnavailable, Page, QuotaReached, Unavailable, patiently
+from elecbert.common.errors import ElecbertError
+from elecbert.common.extras import from_extra
+from elecbert.common.http import TryAgain, key_from
 from elecbert.data.platforms import Record, platform_posts
-from elecbert.errors import ElecbertError
-from elecbert.extras import from_extra
-from elecbert.services import TryAgain, key_from
 
 _VIDEO = re.compile(r"(?:^|[?&]v=|youtu\.be/|/(?:live|shorts|embed)/)([\w-]{11})(?:$|[?&#/])", re.ASCII)
 _UNAVAILABLE = {

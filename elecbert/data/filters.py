@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from elecbert.common.errors import ElecbertError, listing
 from elecbert.data.tables import as_text
-from elecbert.errors import ElecbertError, listing
 
 # "COL=V" or "COL!=V", several of those, or a mapping from a column to its value or values.
 WhereLike = str | Sequence[str] | Mapping[str, Any] | None

@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from elecbert.classes import VALENCE, spelling_key
+from elecbert.common.errors import ElecbertError, listing
+from elecbert.data.classes import VALENCE, spelling_key
 from elecbert.data.labels import GIVEN
 from elecbert.data.parsing.strings import name_key
 from elecbert.data.tables import as_text, is_blank
-from elecbert.errors import ElecbertError, listing
 
 SOURCE_COLUMN = "emotion_source"
 
@@ -27,7 +27,7 @@ def columns_for(table: pa.Table, labels: Iterable[str]) -> dict[str, str]:
     return {label: by_key[name_key(label)] for label in labels if name_key(label) in by_key}
 
 
-def read_marks(table: pa.Table, columns: Sequence[str]) -> np.ndarray:
+def read_indicators(table: pa.Table, columns: Sequence[str]) -> np.ndarray:
     """NaN throughout a row that has no mark. In any other, an empty cell is 0: people tick only what applies.
 
     Where there are emotions, a mark for a candidate alone does not show that anybody has looked for them.
@@ -45,7 +45,7 @@ def read_marks(table: pa.Table, columns: Sequence[str]) -> np.ndarray:
     return np.where(is_unmarked, np.nan, np.nan_to_num(marks))
 
 
-def mark_sources(table: pa.Table) -> pa.Array | pa.ChunkedArray:
+def indicator_sources(table: pa.Table) -> pa.Array | pa.ChunkedArray:
     if SOURCE_COLUMN not in table.column_names:
         return pa.repeat(GIVEN, len(table))
     return pc.if_else(is_blank(said := as_text(table[SOURCE_COLUMN])), GIVEN, said)

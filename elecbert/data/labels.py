@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from elecbert.classes import POLARITY, class_named, spelling_key
+from elecbert.common.errors import ElecbertError, listing
+from elecbert.data.classes import POLARITY, class_named, spelling_key
 from elecbert.data.tables import as_text, is_blank
-from elecbert.errors import ElecbertError, listing
 
 GIVEN = "given"
 # A model's labels have one of these as their source, then a colon and the model's name.

@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypedDict, cast
 
+from elecbert.common.errors import ElecbertError
+from elecbert.common.files import PathLike
 from elecbert.data.parsing.dates import DateOrder
-from elecbert.errors import ElecbertError
-from elecbert.files import PathLike
 
 BATCH_ROWS = 32_768
 HEADER_SEARCH_ROWS = 60

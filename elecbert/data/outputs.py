@@ -8,9 +8,9 @@ from typing import BinaryIO
 
 import pyarrow as pa
 
+from elecbert.common.errors import ElecbertError
 from elecbert.data.columns.inference import are_output_columns, are_sample_columns
 from elecbert.data.formats.files import FileReader, format_of
-from elecbert.errors import ElecbertError
 
 # A folder with one of these is a study, a run, a model or a report's figures.
 _FOLDER_MARKERS = (".elecbert", "elecbert-run.json", "study-posts.parquet", "model.safetensors")

@@ -12,7 +12,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from elecbert.console import note
+from elecbert.common.console import note
+from elecbert.common.errors import ElecbertError
+from elecbert.common.files import PathLike
 from elecbert.data.columns.ids import sound_ids, with_post_ids
 from elecbert.data.columns.inference import Roles, infer_roles, no_text_column
 from elecbert.data.columns.names import usual_names
@@ -26,8 +28,6 @@ from elecbert.data.rejects import Rejects
 from elecbert.data.row_counts import RowCounts, columns_line
 from elecbert.data.sources import REJECTS_SUFFIX, PostsLike, Source, refuse_to_replace, sources_of
 from elecbert.data.tables import as_text, count_values, is_blank, text_hashes, with_column
-from elecbert.errors import ElecbertError
-from elecbert.files import PathLike
 
 _REPORTED_ROLES = ("text", "author", "created_at", "id", "lang", "location", "region", "target", "label", "prediction")
 
@@ -35,7 +35,7 @@ _REPORTED_ROLES = ("text", "author", "created_at", "id", "lang", "location", "re
 class PostReader:
     """Iterate once for the batches; `row_counts` then says what was read and what was left out.
 
-    `judgements` names the columns, of `prediction` and `label`, that the caller can use. The first that is there
+    `class_columns` names the columns, of `prediction` and `label`, that the caller can use. The first that is there
     is read as class names, and may stand in for the text when `text_optional`. `about` gives the target of every
     post, or of each input's posts. With `every_row`, a post that a workbook repeats comes out each time.
     """
@@ -46,14 +46,14 @@ class PostReader:
         options: ReadOptions,
         *,
         about: Sequence[str] = (),
-        judgements: Sequence[str] = (),
+        class_columns: Sequence[str] = (),
         text_optional: bool = False,
         every_row: bool = False,
         out: PathLike | None = None,
     ) -> None:
         self.options = checked_options(options)
         self.sources = sources_of(posts, self.options, out)
-        self.judgements, self.text_optional, self.every_row = judgements, text_optional, every_row
+        self.class_columns, self.text_optional, self.every_row = class_columns, text_optional, every_row
         self.where = parse_where(self.options.get("where"))
         self.row_counts = RowCounts()
         self.column_reasons: dict[str, str] = {}
@@ -143,7 +143,7 @@ class _SourceReader:
         request = request_for(
             self.options,
             lambda *row: posts.rejects.add(source.name, self.rows, *row),
-            posts.judgements if posts.text_optional else (),
+            posts.class_columns if posts.text_optional else (),
         )
         self.request = replace(request, skip=lambda reason: self.counts.leave_out(reason, 1))
 
@@ -166,7 +166,7 @@ class _SourceReader:
         metadata = raw.schema.metadata or {}
         if (layout := (raw.column_names, metadata.get(b"sheet"))) == self.layout:
             return
-        wanted = self.posts.judgements
+        wanted = self.posts.class_columns
         is_predicted = "prediction" in wanted and "prediction" in map(name_key, raw.column_names)
         is_file = self.source.share_read is not None
         earlier = self.source.columns
@@ -258,7 +258,7 @@ class _SourceReader:
         return table.filter(~is_repeat)
 
     def _with_classes(self, table: pa.Table) -> pa.Table:
-        for role in self.posts.judgements:
+        for role in self.posts.class_columns:
             if choice := self.roles.choices.get(role):
                 reader = self.label_readers.setdefault(role, LabelReader(choice.name, self.options.get("label_map")))
                 table = with_column(table, role, reader.read(table[role]))

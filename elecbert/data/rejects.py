@@ -3,10 +3,10 @@
 import json
 from pathlib import Path
 
-from elecbert.console import is_main_process
+from elecbert.common.console import is_main_process
+from elecbert.common.errors import ElecbertError
+from elecbert.common.files import whole_file
 from elecbert.data.options import MAX_BROKEN_SHARE
-from elecbert.errors import ElecbertError
-from elecbert.files import whole_file
 
 # With this many broken rows and more than half of the file so far, there is no need to read the rest.
 _ENOUGH_TO_TELL = 50_000

@@ -14,14 +14,14 @@ from typing import IO, Any, BinaryIO
 
 import pyarrow as pa
 
-from elecbert.console import note
+from elecbert.common.console import note
+from elecbert.common.errors import ElecbertError, listing
+from elecbert.common.files import PathLike
 from elecbert.data.formats.files import FORMATS, FileReader, format_of
 from elecbert.data.formats.objects import read_hub_data_set, read_object
 from elecbert.data.options import ReadOptions, Request
 from elecbert.data.outputs import is_output, is_output_folder
 from elecbert.data.tables import distinct_names
-from elecbert.errors import ElecbertError, listing
-from elecbert.files import PathLike
 
 # A path or several, a Hub name, "-", a list of strings or dicts, a DataFrame, a Dataset or an Arrow table.
 PostsLike = Any
@@ -46,7 +46,7 @@ class Source:
         try:
             yield
         except ElecbertError as error:
-            raise ElecbertError(f"{self.name}: {error}") from None
+            raise error.within(self.name) from None
 
     def tables(self, request: Request) -> Iterator[pa.Table]:
         """The source's own columns, in batches. It can be read more than once."""

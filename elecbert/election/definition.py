@@ -11,15 +11,15 @@ import numpy as np
 import pyarrow as pa
 from pydantic import Field, field_validator, model_validator
 
-from elecbert.config import Settings, locate, read_yaml, validate
+from elecbert.common.config import Settings, locate, read_yaml, validate
+from elecbert.common.errors import ElecbertError, listing
+from elecbert.common.files import PathLike
 from elecbert.data.parsing.dates import single_time
 from elecbert.data.parsing.numbers import parse_number
 from elecbert.data.parsing.strings import name_key
 from elecbert.election.aliases import Alias, Contestant, aliases_of
 from elecbert.election.folding import fold
 from elecbert.election.mentions import Matcher
-from elecbert.errors import ElecbertError, listing
-from elecbert.files import PathLike
 
 _SHORTEST_STEM = 3
 

@@ -10,12 +10,12 @@ from itertools import chain
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from elecbert.common.errors import ElecbertError
 from elecbert.data.tables import Texts, count_values
 from elecbert.election.aliases import Alias, is_organisation, stop_words
 from elecbert.election.definition import Election
 from elecbert.election.folding import fold, folded
 from elecbert.election.mentions import Matcher, what_is_said
-from elecbert.errors import ElecbertError
 
 SAMPLED_TEXTS = 5000
 _WORD = re.compile(r"[@#]?[\w\u0900-\u0dff]+")

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from xxhash import xxh32_hexdigest
 
-from elecbert.classes import STANCE
+from elecbert.data.classes import STANCE
 from elecbert.data.tables import as_text, is_blank, with_column
 from elecbert.election.definition import Election
 

@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from elecbert.classes import POLARITY
+from elecbert.common.errors import ElecbertError
+from elecbert.data.classes import POLARITY
 from elecbert.data.labels import LabelReader, polarities
 from elecbert.data.tables import as_text, with_column
 from elecbert.election.definition import Election
@@ -18,7 +19,6 @@ from elecbert.election.targets import (
     target_names,
     targets_of,
 )
-from elecbert.errors import ElecbertError
 
 
 def column_per_target(posts: pa.Table, election: Election, judgements: Sequence[str]) -> pa.Table:

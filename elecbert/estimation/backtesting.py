@@ -7,20 +7,20 @@ from typing import Any
 
 from pydantic import field_validator
 
-from elecbert.api import public
-from elecbert.config import Settings, read_yaml, validate
-from elecbert.console import columns, note
+from elecbert.common.api import public
+from elecbert.common.config import Settings, read_yaml, validate
+from elecbert.common.console import columns, note
+from elecbert.common.errors import ElecbertError
+from elecbert.common.files import PathLike
 from elecbert.election.results.prior import read_prior
 from elecbert.election.results.result import read_result
-from elecbert.errors import ElecbertError
 from elecbert.estimation.estimator import Estimator, Question
 from elecbert.estimation.gold.labels import read_gold
 from elecbert.estimation.printing import REGION_HEADINGS, region_cells, winner_cell
-from elecbert.estimation.reading import read_judgements
+from elecbert.estimation.reading import read_observations
 from elecbert.estimation.rule import METHODS, Rule
 from elecbert.estimation.summary import Estimate, Scored
-from elecbert.estimation.vote_share import judged_posts, load_contest
-from elecbert.files import PathLike
+from elecbert.estimation.vote_share import classified_posts, load_contest
 
 
 class _Case(Settings):
@@ -123,18 +123,18 @@ def _trials(case: _Case, folder: Path) -> Iterator[tuple[str, int | None, Scored
     )
     posts: Any = [folder / name for name in case.posts]
     if case.model:
-        from elecbert.models.predict import predict
+        from elecbert.inference.prediction import predict
 
         posts = predict(posts, located(case.model), election=contest).table
-    judgements = read_judgements(judged_posts(posts, contest, None, {}), regions=question.needs_regions)
+    observations = read_observations(classified_posts(posts, contest, None, {}), regions=question.needs_regions)
 
-    default = Estimator(judgements, question).summarise()
+    default = Estimator(observations, question).summarise()
     if default.forecast:
         yield "forecast", default.posts, _estimate_in(default.forecast)
     if default.gold:
         yield "corrected by gold labels", default.posts, _estimate_in(default)
     for method, name in METHODS.items():
-        share = Estimator(judgements, replace(question, rule=Rule.of(contest, method), gold=None)).summarise()
+        share = Estimator(observations, replace(question, rule=Rule.of(contest, method), gold=None)).summarise()
         yield name, share.posts, _estimate_in(share)
     for key in ("equal_shares", "prior_alone"):
         if key in default.baselines:

@@ -6,14 +6,14 @@ from typing import Any, Self, cast
 
 import numpy as np
 
-from elecbert.console import note
+from elecbert.common.console import note
+from elecbert.common.errors import ElecbertError, listing
 from elecbert.data.filters import WhereLike
 from elecbert.data.options import ReadOptions
 from elecbert.election.definition import Election
 from elecbert.election.results.prior import Prior, read_prior
 from elecbert.election.results.result import Result, read_result
 from elecbert.election.results.returns import TableOptions
-from elecbert.errors import ElecbertError, listing
 from elecbert.estimation.estimator import Question
 from elecbert.estimation.forecasting import Assumptions
 from elecbert.estimation.gold.labels import read_gold

@@ -9,13 +9,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from elecbert.classes import SENTIMENT, STANCE
+from elecbert.common.errors import ElecbertError, listing
+from elecbert.data.classes import SENTIMENT, STANCE
 from elecbert.data.columns.ids import are_damaged
 from elecbert.data.parsing.numbers import parse_number
 from elecbert.data.parsing.strings import name_key
 from elecbert.data.tables import as_text, is_blank, text_hashes
 from elecbert.election.mentions import SPEAKER
-from elecbert.errors import ElecbertError, listing
 
 EPOCH = datetime.date(1970, 1, 1)
 NO_DAY = np.iinfo(np.int32).min

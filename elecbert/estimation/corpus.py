@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from elecbert.classes import SENTIMENT
+from elecbert.data.classes import SENTIMENT
 from elecbert.estimation.columns import NO_DAY, day_of
-from elecbert.estimation.judgements import UNJUDGED, Judgements, post_keys
+from elecbert.estimation.observations import UNCLASSIFIED, Observations, post_keys
 from elecbert.estimation.rule import Rule
 from elecbert.estimation.summary import Concentration
 from elecbert.estimation.votes import Votes
@@ -15,24 +15,24 @@ from elecbert.estimation.votes import Votes
 _FEW_PART, _FEW_BOUNDS, _POSTS_EACH = 0.05, (10, 100), 5
 
 
-def corpus_fields(judgements: Judgements, rule: Rule) -> dict[str, Any]:
+def corpus_fields(observations: Observations, rule: Rule) -> dict[str, Any]:
     """Of the posts that are about a candidate and within the rule's dates, whether classified or not."""
-    rows = rule.rows(judgements, classified_only=False)
-    mentions = judgements.count(rows)
-    unclassified = judgements.count(rows[judgements.side[rows] == UNJUDGED]) * (rule.method != "volume")
-    days = judgements.day[rows]
+    rows = rule.rows(observations, classified_only=False)
+    mentions = observations.count(rows)
+    unclassified = observations.count(rows[observations.side[rows] == UNCLASSIFIED]) * (rule.method != "volume")
+    days = observations.day[rows]
     days = days[days != NO_DAY]
-    by_known, worded = rows[judgements.has_author[rows]], rows[judgements.has_text[rows]]
+    by_known, worded = rows[observations.has_author[rows]], rows[observations.has_text[rows]]
     return {
-        "mentions": dict(zip(judgements.names, mentions.tolist(), strict=True)),
-        "unclassified": dict(zip(judgements.names, unclassified.tolist(), strict=True)),
+        "mentions": dict(zip(observations.names, mentions.tolist(), strict=True)),
+        "unclassified": dict(zip(observations.names, unclassified.tolist(), strict=True)),
         "unclassified_percent": float(100 * unclassified.sum() / mentions.sum()),
         "dated_percent": float(100 * len(days) / mentions.sum()),
         "authored_percent": float(100 * len(by_known) / mentions.sum()),
         "first_day": str(day_of(days.min())) if len(days) else None,
         "last_day": str(day_of(days.max())) if len(days) else None,
-        "few_accounts": _concentration(np.bincount(judgements.author[by_known]), len(rows)),
-        "few_texts": _concentration(np.unique(judgements.wording[worded], return_counts=True)[1], len(rows)),
+        "few_accounts": _concentration(np.bincount(observations.author[by_known]), len(rows)),
+        "few_texts": _concentration(np.unique(observations.wording[worded], return_counts=True)[1], len(rows)),
     }
 
 
@@ -46,21 +46,21 @@ def _concentration(posts_each: np.ndarray, total: int) -> Concentration | None:
 
 def size_fields(votes: Votes) -> dict[str, Any]:
     """Of the posts that count."""
-    judgements, rows = votes.judgements, votes.rows
-    side = judgements.side[rows]
-    counts = np.transpose([judgements.count(rows[side == one]) for one in range(len(SENTIMENT))])
-    targets = np.unique(post_keys(judgements.post_id, judgements.wording)[rows], return_counts=True)[1]
-    has_author = judgements.has_author[rows]
+    observations, rows = votes.observations, votes.rows
+    side = observations.side[rows]
+    counts = np.transpose([observations.count(rows[side == one]) for one in range(len(SENTIMENT))])
+    targets = np.unique(post_keys(observations.post_id, observations.wording)[rows], return_counts=True)[1]
+    has_author = observations.has_author[rows]
     return {
         "counts": {
             name: dict(zip(SENTIMENT, row, strict=True))
-            for name, row in zip(judgements.names, counts.tolist(), strict=True)
+            for name, row in zip(observations.names, counts.tolist(), strict=True)
         },
-        "posts": int(judgements.count(rows).sum()),
+        "posts": int(observations.count(rows).sum()),
         "authors": int(np.count_nonzero(np.bincount(votes.cluster[has_author]))),
-        "posts_without_author": int(judgements.count(rows[~has_author]).sum()),
-        "labelled_by_people": int(judgements.is_labelled[rows].sum()),
-        "corrected_by_hand": int(judgements.is_corrected[rows].sum()),
-        "retweets": int(judgements.is_retweet[rows].sum()),
-        "posts_naming_several": None if judgements.based_on == "counts" else int(np.sum(targets > 1)),
+        "posts_without_author": int(observations.count(rows[~has_author]).sum()),
+        "labelled_by_people": int(observations.is_labelled[rows].sum()),
+        "corrected_by_hand": int(observations.is_corrected[rows].sum()),
+        "retweets": int(observations.is_retweet[rows].sum()),
+        "posts_naming_several": None if observations.based_on == "counts" else int(np.sum(targets > 1)),
     }

@@ -3,7 +3,8 @@
 import numpy as np
 import pyarrow as pa
 
-from elecbert.classes import NEGATIVE, POSITIVE, SENTIMENT, STANCE
+from elecbert.common.errors import ElecbertError, listing
+from elecbert.data.classes import NEGATIVE, POSITIVE, SENTIMENT, STANCE
 from elecbert.data.columns.names import MAY_BE_COUNTS, usual_names
 from elecbert.data.options import Request
 from elecbert.data.parsing.strings import name_key
@@ -11,9 +12,8 @@ from elecbert.data.row_counts import RowCounts
 from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
 from elecbert.election.results.headings import CANDIDATE_NAMES, REGION_NAMES
-from elecbert.errors import ElecbertError, listing
 from elecbert.estimation.columns import NO_DAY
-from elecbert.estimation.judgements import NO_REGION, Judgements
+from elecbert.estimation.observations import NO_REGION, Observations
 
 _POLARITIES = {name: (name, name[:3], stance) for name, stance in zip(SENTIMENT, STANCE, strict=True)}
 _COLUMNS = {"candidate": CANDIDATE_NAMES, "region": REGION_NAMES, **_POLARITIES}
@@ -29,7 +29,7 @@ def holds_counts(posts: Posts) -> bool:
     return has_both_sides and not keys & (judged - MAY_BE_COUNTS)
 
 
-def read_counts(posts: Posts, election: Election) -> Judgements:
+def read_counts(posts: Posts, election: Election) -> Observations:
     from elecbert.election.results.tables.counts import counts_by_region
 
     row_counts = RowCounts()
@@ -52,7 +52,7 @@ def read_counts(posts: Posts, election: Election) -> Judgements:
     counts = np.array(list(by_region.values()))
     place, candidate, side = np.nonzero(counts)
     each, nothing = np.arange(len(side)), np.zeros(len(side), bool)
-    return Judgements(
+    return Observations(
         names=election.names,
         based_on="counts",
         row_counts=row_counts,

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from elecbert.common.errors import ElecbertError, listing
 from elecbert.data.parsing.strings import name_key
 from elecbert.election.definition import Election
 from elecbert.election.regions import Gazetteer
 from elecbert.election.results.prior import Prior
 from elecbert.election.results.result import Result
 from elecbert.election.suggestions import check_named
-from elecbert.errors import ElecbertError, listing
 from elecbert.estimation import summary
 from elecbert.estimation.cautions import cautions
 from elecbert.estimation.columns import NO_DAY
@@ -24,13 +24,13 @@ from elecbert.estimation.gold.labels import Gold
 from elecbert.estimation.gold.matching import krippendorff_alpha
 from elecbert.estimation.groups import Part, nothing_to_group, parts_of
 from elecbert.estimation.intervals import Shares
-from elecbert.estimation.judgements import NO_REGION, Judgements
+from elecbert.estimation.observations import NO_REGION, Observations
 from elecbert.estimation.rule import Rule
 from elecbert.estimation.scoring import Scorer
 from elecbert.estimation.sensitivity import sensitivity
 from elecbert.estimation.votes import Votes
 
-NOTHING_JUDGED = (
+NOTHING_CLASSIFIED = (
     "There is no `prediction` or `label` column, nor counts under `positive` and `negative`. "
     "Run `elecbert predict` or `elecbert label` on the posts first."
 )
@@ -65,23 +65,27 @@ class NoShareError(ElecbertError):
 
 
 class Estimator:
-    def __init__(self, judgements: Judgements, question: Question) -> None:
-        if question.gold and judgements.based_on == "counts":
+    def __init__(self, observations: Observations, question: Question) -> None:
+        if question.gold and observations.based_on == "counts":
             raise ElecbertError("--gold needs the posts that were labelled, and this is a table of counts.")
-        self.judgements, self.question, self.rule = judgements, question, question.rule
-        self.row_counts = deepcopy(judgements.row_counts)
+        self.observations, self.question, self.rule = observations, question, question.rule
+        self.row_counts = deepcopy(observations.row_counts)
         self.unmatched: dict[str, list[str]] = {}
-        mentions = np.bincount(judgements.candidate, minlength=len(judgements.names))
-        if judgements.first_texts is not None and mentions.any() and not mentions.all():
-            check_named(question.election, dict(zip(judgements.names, mentions, strict=True)), judgements.first_texts)
-        self.rule.check_dates(judgements)
-        self.classified = self.votes = Votes(judgements, self.rule.method, self.rule.rows(judgements, self.row_counts))
+        mentions = np.bincount(observations.candidate, minlength=len(observations.names))
+        if observations.first_texts is not None and mentions.any() and not mentions.all():
+            check_named(
+                question.election, dict(zip(observations.names, mentions, strict=True)), observations.first_texts
+            )
+        self.rule.check_dates(observations)
+        self.classified = self.votes = Votes(
+            observations, self.rule.method, self.rule.rows(observations, self.row_counts)
+        )
         self.uncorrected = self.support = self._classifiers_support()
-        self.gold = GoldSample(question.gold, judgements, self.rule) if question.gold else None
+        self.gold = GoldSample(question.gold, observations, self.rule) if question.gold else None
         if self.gold:
             self.votes, self.support = self.gold.votes, self.gold.whole.shares
-            self.row_counts = deepcopy(judgements.row_counts)
-            self.rule.rows(judgements, self.row_counts, classified_only=not self.gold.covers_unclassified)
+            self.row_counts = deepcopy(observations.row_counts)
+            self.rule.rows(observations, self.row_counts, classified_only=not self.gold.covers_unclassified)
 
         self.regions = self._parts("region") if question.needs_regions else {}
         result, prior = question.result, question.prior
@@ -89,7 +93,7 @@ class Estimator:
         self._spelling = {name_key(name): name for name in names}
         self.result = result and replace(result, regions=self._respelled(result.regions))
         self.prior = prior and replace(prior, regions=self._respelled(prior.regions))
-        self.scorer = Scorer(judgements.names, self.result, self._regions_to_score())
+        self.scorer = Scorer(observations.names, self.result, self._regions_to_score())
 
     def summarise(self) -> summary.VoteShare:
         groups = {name: group for by in self.question.by for name, group in self._groups(by).items()}
@@ -100,11 +104,11 @@ class Estimator:
             **vars(self.row_counts),
             **vars(self.scorer.estimate(self.support, self._shown(self.regions))),
             **size_fields(self.votes),
-            **corpus_fields(self.judgements, self.rule),
+            **corpus_fields(self.observations, self.rule),
             method=self.rule.method,
             rule=self.votes.rule_in_words(),
-            based_on=self.judgements.based_on,
-            label_sources=self.judgements.label_sources,
+            based_on=self.observations.based_on,
+            label_sources=self.observations.label_sources,
             interval_covers="sampling error and the classifier's errors" if gold else "sampling error only",
             baselines=self._baselines(),
             sensitivity=variants,
@@ -116,18 +120,18 @@ class Estimator:
         return replace(share, cautions=list(cautions(share, self.rule)))
 
     def _classifiers_support(self) -> Shares:
-        if not self.judgements.based_on and self.rule.method != "volume":
-            raise ElecbertError(NOTHING_JUDGED)
+        if not self.observations.based_on and self.rule.method != "volume":
+            raise ElecbertError(NOTHING_CLASSIFIED)
         if len(self.votes.rows) and (shares := self.votes.shares()).size:
             return shares
-        if self.question.gold and len(self.rule.rows(self.judgements, classified_only=False)):
-            return Shares.unknown(len(self.judgements.names))
+        if self.question.gold and len(self.rule.rows(self.observations, classified_only=False)):
+            return Shares.unknown(len(self.observations.names))
         advice = "Check the election file's aliases, or say whom the posts are about with --about."
         if any(reason.startswith("posted") for reason in self.row_counts.left_out):
             advice = "Check the election file's date, or widen the window with --since and --until."
         left_out = "".join(f"{line}. " for line in self.row_counts.lines())
         raise NoShareError(
-            f"No post takes a side on {listing(self.judgements.names)}, so there is no share. {left_out}", advice
+            f"No post takes a side on {listing(self.observations.names)}, so there is no share. {left_out}", advice
         )
 
     def _parts(self, by: str) -> dict[str, Part]:
@@ -174,7 +178,7 @@ class Estimator:
         tables |= {"prior": self.prior and self.prior.regions, "result": self.result and self.result.regions}
         tables = {what: regions for what, regions in tables.items() if regions}
         every = sorted({name for regions in tables.values() for name in regions})
-        self._name("Not known as regions", self.judgements.unknown_regions)
+        self._name("Not known as regions", self.observations.unknown_regions)
         for what, regions in tables.items():
             self._name(f"Regions with no {what}", (name for name in every if name not in regions))
         return [name for name in every if "result" in tables and all(name in one for one in tables.values())]
@@ -201,7 +205,7 @@ class Estimator:
         )
 
     def _forecast(self, prior: Prior) -> summary.Forecast:
-        assumed, names = self.question.assumed, self.judgements.names
+        assumed, names = self.question.assumed, self.observations.names
         listed = self._respelled(Gazetteer(self.question.election).listed)
         seats = {name: region.seats for name, region in listed.items() if region.seats and prior.regions}
         self._name("Regions with seats but no prior", (name for name in seats if name not in prior.regions))
@@ -231,8 +235,8 @@ class Estimator:
         )
 
     def _baselines(self) -> dict[str, dict[str, Any]]:
-        equal = np.full(len(self.judgements.names), 1 / len(self.judgements.names))
-        mentions = Votes(self.judgements, "volume", replace(self.rule, method="volume").rows(self.judgements))
+        equal = np.full(len(self.observations.names), 1 / len(self.observations.names))
+        mentions = Votes(self.observations, "volume", replace(self.rule, method="volume").rows(self.observations))
         volume = mentions.shares().values
         regional = parts_of(mentions, "region") if self.regions and self.scorer.regions else {}
         baselines = {
@@ -246,7 +250,7 @@ class Estimator:
         return {name: vars(scored) for name, scored in baselines.items()}
 
     def _flag_gaps(self) -> None:
-        judgements, rows = self.judgements, self.votes.rows
-        for flaw, lacking in (("no date", judgements.day == NO_DAY), ("no region", judgements.region == NO_REGION)):
+        observations, rows = self.observations, self.votes.rows
+        for flaw, lacking in (("no date", observations.day == NO_DAY), ("no region", observations.region == NO_REGION)):
             if not lacking[rows].all():
-                self.row_counts.flag(flaw, int(judgements.count(rows[lacking[rows]]).sum()))
+                self.row_counts.flag(flaw, int(observations.count(rows[lacking[rows]]).sum()))

@@ -9,8 +9,8 @@ from typing import Self
 
 import numpy as np
 
+from elecbert.common.errors import ElecbertError
 from elecbert.election.results.prior import Prior
-from elecbert.errors import ElecbertError
 from elecbert.estimation.intervals import Shares, normalised
 
 # Variances here are those of a share near a half. Wilson's interval scales them down for other shares.

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from elecbert.errors import ElecbertError
+from elecbert.common.errors import ElecbertError
 from elecbert.estimation.columns import NO_DAY, day_of
 from elecbert.estimation.intervals import ENOUGH, Shares
-from elecbert.estimation.judgements import NO_REGION, Judgements
+from elecbert.estimation.observations import NO_REGION, Observations
 from elecbert.estimation.votes import Votes
 
 GROUPINGS = ("day", "week", "region")
@@ -31,21 +31,21 @@ def parts_of(votes: Votes, by: str) -> dict[str, Part]:
 
 def votes_by(votes: Votes, by: str) -> Iterator[tuple[str, Votes]]:
     """In order of time or of name. Posts with no date or region are in none, and an author has a vote in each."""
-    judgements = votes.judgements
-    keys, has_key = group_keys(judgements, votes.rows, by)
+    observations = votes.observations
+    keys, has_key = group_keys(observations, votes.rows, by)
     order = np.argsort(keys[has_key], kind="stable")
     distinct, starts = np.unique(keys[has_key][order], return_index=True)
     for key, rows in zip(distinct, np.split(votes.rows[has_key][order], starts)[1:], strict=True):
-        name = judgements.regions[key] if by == "region" else period_name(key, by)
-        yield name, Votes(judgements, votes.method, rows, votes)
+        name = observations.regions[key] if by == "region" else period_name(key, by)
+        yield name, Votes(observations, votes.method, rows, votes)
 
 
-def group_keys(judgements: Judgements, rows: np.ndarray, by: str) -> tuple[np.ndarray, np.ndarray]:
+def group_keys(observations: Observations, rows: np.ndarray, by: str) -> tuple[np.ndarray, np.ndarray]:
     """A number for the group of each row, and whether it is in any."""
     if by == "region":
-        return judgements.region[rows], judgements.region[rows] != NO_REGION
-    has_day = judgements.day[rows] != NO_DAY
-    return np.where(has_day, first_days(judgements.day[rows], by), NO_DAY), has_day
+        return observations.region[rows], observations.region[rows] != NO_REGION
+    has_day = observations.day[rows] != NO_DAY
+    return np.where(has_day, first_days(observations.day[rows], by), NO_DAY), has_day
 
 
 def first_days(days: np.ndarray, by: str) -> np.ndarray:

@@ -4,14 +4,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from elecbert.classes import class_named
+from elecbert.data.classes import class_named
 from elecbert.data.columns.roles import choose_label, sign_of_automatic_sentiment
 from elecbert.data.columns.sample import columns_of, sample_rows
 from elecbert.data.labels import LabelReader, are_by_people, polarities
 from elecbert.data.tables import as_text, is_blank
 from elecbert.election.posts import Posts
 from elecbert.election.wide import wide_labels
-from elecbert.estimation.judgements import UNJUDGED
+from elecbert.estimation.observations import UNCLASSIFIED
 
 
 class PeoplesLabels:
@@ -27,15 +27,15 @@ class PeoplesLabels:
 
     def read(self, table: pa.Table, rows: np.ndarray, candidate: np.ndarray) -> np.ndarray:
         """The side of each label. One for a whole post counts for each candidate that it names."""
-        side = np.full(len(rows), UNJUDGED, np.int8)
+        side = np.full(len(rows), UNCLASSIFIED, np.int8)
         if self._posts.options.get("label_column") == "":
             return side
         if name := self._column(table):
             side = self._sides(pc.if_else(by_people(table), as_text(table[name]), None))[rows]
         for index, name in enumerate(self._posts.election.names if self._posts.election else []):
             if (labels := wide_labels(table, name)) is not None:
-                own = np.where(by_people(table, f"_{name}"), polarities(labels), UNJUDGED)[rows]
-                has_own = (candidate == index) & (own != UNJUDGED)
+                own = np.where(by_people(table, f"_{name}"), polarities(labels), UNCLASSIFIED)[rows]
+                has_own = (candidate == index) & (own != UNCLASSIFIED)
                 side[has_own] = own[has_own]
         return side
 
@@ -57,7 +57,7 @@ class PeoplesLabels:
             return polarities(self._reader.read(labels)).copy()
         self._unread = written if len(written) else self._unread
         self._posts.row_counts.flag("with a label that is no sentiment or stance, and is not used", len(written))
-        return np.full(len(labels), UNJUDGED, np.int8)
+        return np.full(len(labels), UNCLASSIFIED, np.int8)
 
     def finish(self) -> None:
         if self._is_understood and self._unread is not None:

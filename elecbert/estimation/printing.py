@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
-from elecbert.console import columns
+from elecbert.common.console import columns
+from elecbert.common.errors import listing
 from elecbert.data.labels import whose_labels
-from elecbert.errors import listing
 from elecbert.estimation.intervals import ENOUGH
 from elecbert.estimation.rule import METHODS
 from elecbert.estimation.summary import Estimate, Forecast, GoldCorrection, Scored, VoteShare

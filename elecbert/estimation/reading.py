@@ -1,4 +1,4 @@
-"""From batches of posts to `Judgements`, in one pass."""
+"""From batches of posts to `Observations`, in one pass."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from elecbert.console import note
+from elecbert.common.console import note
+from elecbert.common.errors import ElecbertError, listing
 from elecbert.data.columns.ids import have_sound_ids
 from elecbert.data.tables import is_blank, text_hashes
 from elecbert.election.definition import Election
@@ -16,12 +17,11 @@ from elecbert.election.posts import Posts
 from elecbert.election.regions import Gazetteer
 from elecbert.election.suggestions import SAMPLED_TEXTS
 from elecbert.election.targets import are_found, targets_of
-from elecbert.errors import ElecbertError, listing
 from elecbert.estimation import columns
 from elecbert.estimation.counts import holds_counts, read_counts
-from elecbert.estimation.judgements import (
+from elecbert.estimation.observations import (
     NO_REGION,
-    Judgements,
+    Observations,
     are_repeats,
     numbered,
     post_keys,
@@ -30,13 +30,13 @@ from elecbert.estimation.judgements import (
 from elecbert.estimation.sides import SideReader, class_column
 
 
-def read_judgements(
+def read_observations(
     posts: Posts,
     weight_column: str | None = None,
     *,
     regions: bool = False,
     on_batch: Callable[[pa.Table], None] = lambda _: None,
-) -> Judgements:
+) -> Observations:
     """Posts or a table of counts. With no election, a file's own targets are the candidates.
 
     `on_batch` is shown each batch of posts, so that a caller who needs more of them need not read them twice.
@@ -51,7 +51,7 @@ def read_judgements(
     else:
         if class_column(posts, first) or not holds_counts(posts):
             return _Reader(posts, weight_column, regions).read(chain([first], batches), on_batch)
-    if weight_column or not posts.judgements:
+    if weight_column or not posts.class_columns:
         raise ElecbertError("This is a table of counts, which has no posts to weight or to label.")
     if not posts.election:
         raise ElecbertError("This is a table of counts. Say whose with --election.")
@@ -77,7 +77,7 @@ class _Reader:
         self.unread_dates: list[str] = []
         self.sides = SideReader(posts)
 
-    def read(self, batches: Iterable[pa.Table], on_batch: Callable[[pa.Table], None]) -> Judgements:
+    def read(self, batches: Iterable[pa.Table], on_batch: Callable[[pa.Table], None]) -> Observations:
         pieces: dict[str, list[np.ndarray]] = defaultdict(list)
         start, texts = 0, list[pa.Array]()
         for table in batches:
@@ -112,7 +112,7 @@ class _Reader:
         if self.reads_regions and self.election:
             arrays["region"], regions, unknown = self._placed(arrays["region"], arrays.pop("location"), self.election)
         arrays.setdefault("region", np.broadcast_to(np.int32(NO_REGION), size))
-        return Judgements(
+        return Observations(
             names=names,
             first_texts=pa.chunked_array(texts, pa.string()) if self.relies_on_names or self.strangers else None,
             based_on=based_on,

@@ -7,12 +7,12 @@ from typing import Self
 
 import numpy as np
 
+from elecbert.common.errors import ElecbertError, listing
 from elecbert.data.parsing.dates import single_time
 from elecbert.data.row_counts import RowCounts
 from elecbert.election.definition import Election
-from elecbert.errors import ElecbertError, listing
 from elecbert.estimation.columns import NO_DAY, day_number
-from elecbert.estimation.judgements import UNJUDGED, Judgements, are_repeats, with_candidate
+from elecbert.estimation.observations import UNCLASSIFIED, Observations, are_repeats, with_candidate
 
 METHODS = {"authors": "one author, one vote", "paper": "the paper's rule", "volume": "mention volume"}
 
@@ -51,53 +51,53 @@ class Rule:
         return cls(method, first, last, drop_retweets, drop_copies)
 
     def rows(
-        self, judgements: Judgements, row_counts: RowCounts | None = None, *, classified_only: bool = True
+        self, observations: Observations, row_counts: RowCounts | None = None, *, classified_only: bool = True
     ) -> np.ndarray:
-        """The judgements that count. `row_counts` is told of the others.
+        """The observations that count. `row_counts` is told of the others.
 
         Gold labels can stand for unclassified posts too, but not for those with no text to label.
         """
-        kept = np.ones(len(judgements), bool)
+        kept = np.ones(len(observations), bool)
         if row_counts and (self.since or self.until):
             row_counts.flawed.pop(_UNREAD_DATE, None)  # they are not kept after all
-        for reason, excluded in self._exclusions(judgements, kept, classified_only):
+        for reason, excluded in self._exclusions(observations, kept, classified_only):
             if row_counts:
-                row_counts.add_left_out(reason, judgements.names, judgements.count(kept & excluded).tolist())
+                row_counts.add_left_out(reason, observations.names, observations.count(kept & excluded).tolist())
             kept &= ~excluded
         return np.flatnonzero(kept)
 
-    def check_dates(self, judgements: Judgements) -> None:
+    def check_dates(self, observations: Observations) -> None:
         """Leaving out more than a few posts for their dates could move the share."""
-        unread = judgements.has_unread_date
+        unread = observations.has_unread_date
         if not (self.since or self.until) or unread.sum() <= _MOST_UNREAD_DATES * len(unread):
             return
-        if len(np.unique(judgements.post_id[unread])) > 1 or unread.all():
+        if len(np.unique(observations.post_id[unread])) > 1 or unread.all():
             window = f"after {self.until}" if self.until else f"before {self.since}"
             raise ElecbertError(
                 f"{unread.mean():.0%} of the posts about the candidates have a date that cannot be read, such as "
-                f"{listing(judgements.unread_dates)}, so it is not known which were posted {window}. Choose another "
+                f"{listing(observations.unread_dates)}, so it is not known which were posted {window}. Choose another "
                 "column with --created-at-column, or give --created-at-column '' to count posts of any date."
             )
 
     def _exclusions(
-        self, judgements: Judgements, kept: np.ndarray, classified_only: bool
+        self, observations: Observations, kept: np.ndarray, classified_only: bool
     ) -> Iterator[tuple[str, np.ndarray]]:
         if self.since or self.until:
-            yield _UNREAD_DATE, judgements.has_unread_date
+            yield _UNREAD_DATE, observations.has_unread_date
         if self.until:
-            yield f"posted after {self.until}", judgements.day > day_number(self.until)
+            yield f"posted after {self.until}", observations.day > day_number(self.until)
         if self.since:
-            yield "no date", judgements.day == NO_DAY
-            yield f"posted before {self.since}", judgements.day < day_number(self.since)
-        if self.method != "volume" and judgements.based_on:
-            is_unclassified = judgements.side == UNJUDGED
-            yield f"no {judgements.based_on}", is_unclassified & (classified_only | ~judgements.has_text)
-        yield "weight 0", judgements.weight == 0
+            yield "no date", observations.day == NO_DAY
+            yield f"posted before {self.since}", observations.day < day_number(self.since)
+        if self.method != "volume" and observations.based_on:
+            is_unclassified = observations.side == UNCLASSIFIED
+            yield f"no {observations.based_on}", is_unclassified & (classified_only | ~observations.has_text)
+        yield "weight 0", observations.weight == 0
         if self.drop_retweets:
-            yield "retweets", judgements.is_retweet
+            yield "retweets", observations.is_retweet
         if self.drop_copies:
-            copies, worded = np.zeros(len(kept), bool), kept & judgements.has_text
-            copies[worded] = are_repeats(with_candidate(judgements.wording[worded], judgements.candidate[worded]))
+            copies, worded = np.zeros(len(kept), bool), kept & observations.has_text
+            copies[worded] = are_repeats(with_candidate(observations.wording[worded], observations.candidate[worded]))
             yield "copies", copies
 
 

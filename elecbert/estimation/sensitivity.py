@@ -23,13 +23,13 @@ def sensitivity(
 
     A choice that changes no post, or leaves none, is in neither.
     """
-    judgements = votes.judgements
+    observations = votes.observations
     table, left_out = {}, []
     for name, other in _variants(votes, rule):
-        rows = other.rows(judgements, classified_only=not (gold and gold.covers_unclassified))
+        rows = other.rows(observations, classified_only=not (gold and gold.covers_unclassified))
         if not len(rows) or (name not in METHODS.values() and np.array_equal(rows, votes.rows)):
             continue
-        theirs = Votes(judgements, other.method, rows)
+        theirs = Votes(observations, other.method, rows)
         if other == rule:
             found = shares
         elif not gold or other.method == "volume":
@@ -49,7 +49,7 @@ def _variants(votes: Votes, rule: Rule) -> Iterator[tuple[str, Rule]]:
         yield name, replace(rule, method=method)
     yield f"{'with' if rule.drop_retweets else 'without'} retweets", replace(rule, drop_retweets=not rule.drop_retweets)
     yield f"{'with' if rule.drop_copies else 'without'} copies", replace(rule, drop_copies=not rule.drop_copies)
-    days = votes.judgements.day[votes.rows]
+    days = votes.observations.day[votes.rows]
     if len(days := days[days != NO_DAY]):
         for window in _WINDOWS:
             if (first := days.max() - window + 1) > days.min():

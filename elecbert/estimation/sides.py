@@ -5,21 +5,21 @@ from collections import Counter
 import numpy as np
 import pyarrow as pa
 
-from elecbert.classes import NEGATIVE, POSITIVE
+from elecbert.common.errors import ElecbertError
+from elecbert.data.classes import NEGATIVE, POSITIVE
 from elecbert.data.labels import LabelReader, label_sources, polarities
 from elecbert.data.tables import as_text, count_values
 from elecbert.election.posts import Posts
 from elecbert.election.wide import wide_labels
-from elecbert.errors import ElecbertError
 from elecbert.estimation import columns
-from elecbert.estimation.judgements import UNJUDGED
+from elecbert.estimation.observations import UNCLASSIFIED
 from elecbert.estimation.overrides import PeoplesLabels, by_people
 from elecbert.inference.corrections import are_corrected
 
 
 def class_column(posts: Posts, table: pa.Table) -> str | None:
     suffix = f"_{posts.election.names[0]}" if posts.election else ""
-    return next((name for name in posts.judgements if {name, name + suffix} & {*table.column_names}), None)
+    return next((name for name in posts.class_columns if {name, name + suffix} & {*table.column_names}), None)
 
 
 class SideReader:
@@ -36,7 +36,7 @@ class SideReader:
         self._based_on.add(column)
         if column == "label":
             self.label_sources.update(count_values(label_sources(table)))
-        side = np.full(len(rows), UNJUDGED, np.int8)
+        side = np.full(len(rows), UNCLASSIFIED, np.int8)
         probabilities = np.full((2, len(rows)), np.nan, np.float32)
 
         def fill(where: np.ndarray | slice, classes: pa.ChunkedArray, suffix: str) -> None:
@@ -55,17 +55,19 @@ class SideReader:
                 else:
                     classes = LabelReader(own, None).read(as_text(table[own]))
                     # `prediction` has probabilities only where it was written the same for each candidate.
-                    was_changed = (side != UNJUDGED) & ~np.isnan(probabilities[0]) & (side != _likeliest(probabilities))
+                    was_changed = (
+                        (side != UNCLASSIFIED) & ~np.isnan(probabilities[0]) & (side != _likeliest(probabilities))
+                    )
                     is_theirs &= ~was_changed | (polarities(classes)[rows] != _likeliest(probabilities))
                 fill(is_theirs, classes, f"_{name}")
-        is_hard = np.isnan(probabilities).any(axis=0) | (side == UNJUDGED)
+        is_hard = np.isnan(probabilities).any(axis=0) | (side == UNCLASSIFIED)
         p_against, p_for = np.where(is_hard, [side == NEGATIVE, side == POSITIVE], probabilities)
         arrays = {"side": side, "p_against": p_against, "p_for": p_for}
         if column == "prediction":
             label = self._peoples_labels.read(table, rows, candidate)
             model = self._models(table, "prediction_source")[rows]
             return arrays | {"label": label, "model": model}
-        return arrays | {"is_labelled": (side != UNJUDGED) & by_people(table)[rows]}
+        return arrays | {"is_labelled": (side != UNCLASSIFIED) & by_people(table)[rows]}
 
     def finish(self, arrays: dict[str, np.ndarray]) -> str | None:
         """Settles `arrays`, and gives the column that they are based on."""
@@ -79,7 +81,7 @@ class SideReader:
         """A person's label wins over a prediction, and a prediction that a person corrected over its probabilities."""
         self._peoples_labels.finish()
         label, side = arrays.pop("label"), arrays["side"]
-        is_labelled = arrays["is_labelled"] = label != UNJUDGED
+        is_labelled = arrays["is_labelled"] = label != UNCLASSIFIED
         model, is_corrected = arrays.pop("model"), np.zeros(len(side), bool)
         for number in np.flatnonzero(np.bincount(model)):  # each has a decision rule of its own
             theirs = model == number

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from elecbert.api import public
+from elecbert.common.api import public
+from elecbert.common.errors import ElecbertError
 from elecbert.data.options import ReadOptions
 from elecbert.data.sources import PostsLike
 from elecbert.election.definition import Election, ElectionLike
 from elecbert.election.posts import Posts
-from elecbert.errors import ElecbertError
 from elecbert.estimation.choices import Choices
 from elecbert.estimation.estimator import Estimator, Question
-from elecbert.estimation.reading import read_judgements
+from elecbert.estimation.reading import read_observations
 from elecbert.estimation.summary import VoteShare
 from elecbert.study.arguments import share_settings, takes_study
 
@@ -28,18 +28,20 @@ def voteshare(
     choices, options = Choices.among(settings)
     contest = load_contest(election)
     question = choices.question(contest, options)
-    return estimate(judged_posts(posts, contest, about, options), question, choices.weight_column)
+    return estimate(classified_posts(posts, contest, about, options), question, choices.weight_column)
 
 
 def estimate(reader: Posts, question: Question, weight_column: str | None = None) -> VoteShare:
     """For a caller that has already checked the question."""
-    return Estimator(read_judgements(reader, weight_column, regions=question.needs_regions), question).summarise()
+    return Estimator(read_observations(reader, weight_column, regions=question.needs_regions), question).summarise()
 
 
-def judged_posts(
+def classified_posts(
     posts: PostsLike, contest: Election | None, about: str | Sequence[str] | None, options: ReadOptions
 ) -> Posts:
-    return Posts(posts, options, election=contest, about=about, judgements=["prediction", "label"], text_optional=True)
+    return Posts(
+        posts, options, election=contest, about=about, class_columns=["prediction", "label"], text_optional=True
+    )
 
 
 def load_contest(election: ElectionLike | None) -> Election:

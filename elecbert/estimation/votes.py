@@ -4,36 +4,36 @@ from functools import cached_property
 
 import numpy as np
 
-from elecbert.classes import NEGATIVE, POSITIVE
+from elecbert.data.classes import NEGATIVE, POSITIVE
 from elecbert.estimation.intervals import Shares, clustered_shares, normalised
-from elecbert.estimation.judgements import Judgements, numbered
+from elecbert.estimation.observations import Observations, numbered
 from elecbert.estimation.transfer import Transfer
 
 
 class Votes:
-    """The judgements in `rows` under a method. `whole` is given for a group: the votes that it is a part of.
+    """The observations in `rows` under a method. `whole` is given for a group: the votes that it is a part of.
 
     An author's vote is spread evenly over their posts, and what a post against a candidate gives to another goes by
     mentions. Neither depends on a class, so support is linear in the classes and a labelled sample can correct it.
     """
 
-    def __init__(self, judgements: Judgements, method: str, rows: np.ndarray, whole: "Votes | None" = None) -> None:
-        self.judgements, self.method, self.rows, self._whole = judgements, method, rows, whole
-        self.candidate = judgements.candidate[rows]
-        self.cluster = numbered(judgements.author[rows]) if whole else judgements.author[rows]
-        self.contestants = len(judgements.names)
+    def __init__(self, observations: Observations, method: str, rows: np.ndarray, whole: "Votes | None" = None) -> None:
+        self.observations, self.method, self.rows, self._whole = observations, method, rows, whole
+        self.candidate = observations.candidate[rows]
+        self.cluster = numbered(observations.author[rows]) if whole else observations.author[rows]
+        self.contestants = len(observations.names)
 
     @cached_property
     def posts(self) -> int:
-        return int(self.judgements.alike[self.rows].sum())
+        return int(self.observations.alike[self.rows].sum())
 
     @cached_property
     def weight(self) -> np.ndarray:
-        stated = self.judgements.weight[self.rows]
+        stated = self.observations.weight[self.rows]
         return stated / np.bincount(self.cluster)[self.cluster] if self.method == "authors" else stated
 
     def _by_candidate(self, values: np.ndarray | float) -> np.ndarray:
-        weight = normalised(self.weight * self.judgements.alike[self.rows])
+        weight = normalised(self.weight * self.observations.alike[self.rows])
         return np.bincount(self.candidate, weight * values, self.contestants)
 
     @cached_property
@@ -54,7 +54,7 @@ class Votes:
         weighing = "Each author has one vote, spread over their posts"
         if self.method == "paper":
             weighing = "Each post is one vote"
-        against = self.transfer.in_words(self.judgements.names)
+        against = self.transfer.in_words(self.observations.names)
         return f"{weighing}: a post in favour of a candidate counts for them, and {against}."
 
     @cached_property
@@ -62,9 +62,9 @@ class Votes:
         if self.method == "volume":
             return np.zeros(len(self.rows), bool), np.ones(len(self.rows), bool)
         if self.method == "paper":
-            side = self.judgements.side[self.rows]
+            side = self.observations.side[self.rows]
             return side == NEGATIVE, side == POSITIVE
-        return self.judgements.p_against[self.rows], self.judgements.p_for[self.rows]
+        return self.observations.p_against[self.rows], self.observations.p_for[self.rows]
 
     def backing(self, whom: int, candidate: np.ndarray, against: np.ndarray, in_favour: np.ndarray) -> np.ndarray:
         """What each of any posts gives to `whom`."""
@@ -85,8 +85,8 @@ class Votes:
         if not (total := of_clusters(self.sided())).any():
             return Shares.unknown(self.contestants)
         alike = np.ones(len(total))
-        if self.judgements.based_on == "counts":
-            alike[self.cluster] = self.judgements.alike[self.rows]
+        if self.observations.based_on == "counts":
+            alike[self.cluster] = self.observations.alike[self.rows]
         attacks, praise = map(self._by_candidate, self._sides)
         # It adds up to nothing, so it changes the variance and not the share.
         error = self.transfer_error(attacks, normalised(praise + attacks @ self.transfer.matrix))

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from elecbert.classes import NEGATIVE, POLARITY, POSITIVE
-from elecbert.console import columns
+from elecbert.common.console import columns
+from elecbert.data.classes import NEGATIVE, POLARITY, POSITIVE
 from elecbert.data.row_counts import RowCounts
 from elecbert.evaluation.metrics import Scores, scored_against
 

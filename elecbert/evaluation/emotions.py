@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from elecbert.console import columns
-from elecbert.data.indicators import columns_for, mark_sources, read_marks
+from elecbert.common.console import columns
+from elecbert.common.errors import ElecbertError, listing
+from elecbert.data.indicators import columns_for, indicator_sources, read_indicators
 from elecbert.data.row_counts import RowCounts
 from elecbert.data.tables import count_values
 from elecbert.election.posts import Posts
 from elecbert.election.targets import row_per_post
-from elecbert.errors import ElecbertError, listing
 from elecbert.evaluation.metrics import Scores, scored_against
 from elecbert.evaluation.multi_label import (
     HEADINGS,
@@ -22,8 +22,8 @@ from elecbert.evaluation.multi_label import (
     mark_rows,
     score_marks,
 )
+from elecbert.inference.predictor import Predictor
 from elecbert.models.options import refuse_if_capped
-from elecbert.models.predictor import Predictor
 
 _PER_LABEL = ("threshold", "accuracy", "precision", "recall", "f1", "auc")
 
@@ -71,10 +71,10 @@ def evaluate_marks(reader: Posts, predictors: Mapping[str, Predictor]) -> MultiL
         if not found or list(found) != (classes := classes or list(found)):
             raise ElecbertError(f"To score against, each input needs the same 0/1 columns, among {listing(shared)}.")
         table = reader.without_blank(row_per_post(table), "text", "empty")
-        marks = read_marks(table, list(found.values()))
+        marks = read_indicators(table, list(found.values()))
         is_marked = ~np.isnan(marks[:, 0])
         reader.leave_out("no label", table.filter(~is_marked))
-        batches.append(pa.table({"text": table["text"], "source": mark_sources(table)}).filter(is_marked))
+        batches.append(pa.table({"text": table["text"], "source": indicator_sources(table)}).filter(is_marked))
         batch_marks.append(marks[is_marked])
     marks = np.concatenate(batch_marks)
     if not len(marks):

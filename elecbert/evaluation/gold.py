@@ -9,8 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from elecbert.api import public
-from elecbert.classes import NEGATIVE, NEUTRAL, POLARITY, POSITIVE, VALENCE, scale_of
+from elecbert.common.api import public
+from elecbert.common.errors import ElecbertError
+from elecbert.common.files import PathLike
+from elecbert.data.classes import NEGATIVE, NEUTRAL, POLARITY, POSITIVE, VALENCE, scale_of
 from elecbert.data.indicators import columns_for
 from elecbert.data.labels import label_sources, polarities
 from elecbert.data.options import BATCH_ROWS
@@ -20,17 +22,15 @@ from elecbert.election.definition import Election, ElectionLike
 from elecbert.election.posts import Posts
 from elecbert.election.targets import row_per_label, target_names
 from elecbert.election.wide import labelled_row_per_target
-from elecbert.errors import ElecbertError
 from elecbert.evaluation.bootstrap import bootstrap
 from elecbert.evaluation.comparison import Evaluation
 from elecbert.evaluation.emotions import MultiLabelEvaluation, evaluate_marks
 from elecbert.evaluation.metrics import Scores, majority_baseline, score
 from elecbert.evaluation.roc import class_curves
-from elecbert.files import PathLike
+from elecbert.inference.predictor import Predictor
+from elecbert.inference.tasks import task_of_labels
 from elecbert.models.classifier import load_classifier, takes_task
 from elecbert.models.options import ModelOptions, refuse_if_capped
-from elecbert.models.predictor import Predictor
-from elecbert.models.tasks import task_of_labels
 from elecbert.study.arguments import takes_study
 
 _MOST_TARGETS = 50  # scored one by one, the commonest first
@@ -51,7 +51,7 @@ def evaluate(
         raise ElecbertError("Give at least one model.")
     options, reading = ModelOptions.among(settings)
     contest = Election.load(election) if election else None
-    reader = Posts(gold, reading, election=contest, about=about, judgements=["label"])
+    reader = Posts(gold, reading, election=contest, about=about, class_columns=["label"])
     names = [model] if isinstance(model, str | OsPathLike) else list(dict.fromkeys(model))
     if not options.task and any(map(takes_task, names)):
         first = next(iter(reader.again()))

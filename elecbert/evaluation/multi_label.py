@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from elecbert.classes import VALENCE
+from elecbert.data.classes import VALENCE
 from elecbert.evaluation.metrics import Scores, figures
 from elecbert.evaluation.roc import roc_curves
 

@@ -8,8 +8,9 @@ from typing import Protocol
 import numpy as np
 import pyarrow as pa
 
-from elecbert.classes import POLARITY
-from elecbert.console import progress
+from elecbert.common.console import progress
+from elecbert.common.errors import CutShort, ElecbertError
+from elecbert.data.classes import POLARITY
 from elecbert.data.row_counts import RowCounts
 from elecbert.data.sources import refuse_to_replace
 from elecbert.data.tables import as_text, count_values
@@ -18,11 +19,10 @@ from elecbert.data.writing.writer import Writer
 from elecbert.election.posts import Posts
 from elecbert.election.targets import row_per_target
 from elecbert.election.wide import column_per_target
-from elecbert.errors import CutShort, ElecbertError
 from elecbert.inference.corrections import class_keys, corrections_in
 
 
-class Judge(Protocol):
+class BatchClassifier(Protocol):
     name: str
     reads_target: bool
     # The columns that it adds, and those among them whose values are worth counting.
@@ -33,7 +33,7 @@ class Judge(Protocol):
 
 
 @dataclass(kw_only=True)
-class Judged(RowCounts):
+class ClassifiedPosts(RowCounts):
     """What `label` and `predict` return. `table` holds the rows when they were not written to a file."""
 
     judge: str
@@ -61,11 +61,13 @@ def batches_for(posts: Posts, *, reads_target: bool) -> Iterator[pa.Table]:
         yield row_per_target(batch, posts.election) if reads_target and posts.election else batch
 
 
-def judged_batches(posts: Posts, judge: Judge) -> Iterator[pa.Table]:
+def classified_batches(posts: Posts, judge: BatchClassifier) -> Iterator[pa.Table]:
     return map(judge, batches_for(posts, reads_target=judge.reads_target))
 
 
-def judge_posts(posts: Posts, writer: Writer, judge: Judge, *, wide: bool, overwrite: bool) -> Judged:
+def classify_posts(
+    posts: Posts, writer: Writer, judge: BatchClassifier, *, wide: bool, overwrite: bool
+) -> ClassifiedPosts:
     if wide and not posts.election:
         raise ElecbertError("--wide makes columns for each candidate, so it needs --election.")
     corrected = np.zeros(0, np.uint64)
@@ -76,7 +78,7 @@ def judge_posts(posts: Posts, writer: Writer, judge: Judge, *, wide: bool, overw
             corrected = corrections_in(writer.path)
     classes: Counter[str] = Counter()
     with writer, progress("Reading", "post") as bar:
-        for table in judged_batches(posts, judge):
+        for table in classified_batches(posts, judge):
             classes.update(_counts(table, judge.counted))
             if election := posts.election:
                 table = column_per_target(table, election, judge.columns) if wide else row_per_target(table, election)
@@ -87,7 +89,7 @@ def judge_posts(posts: Posts, writer: Writer, judge: Judge, *, wide: bool, overw
         # Only now is it known that they are not this model's own answers, or labels that the input has too.
         if writer.path and len(corrected):
             raise CutShort(*refusal(writer.path, f"has {len(corrected):,} rows that were corrected by hand").args)
-    return Judged(
+    return ClassifiedPosts(
         **vars(posts.row_counts),
         judge=judge.name,
         rows=writer.rows,

@@ -11,14 +11,14 @@ from pathlib import Path
 import numpy as np
 from xxhash import xxh3_64_hexdigest
 
+from elecbert.common.files import whole_file
 from elecbert.data.tables import text_hashes
-from elecbert.files import whole_file
 
 # Given texts, and any columns that go with them, yields their scores in order, in pieces that are worth saving.
 Scorer = Callable[..., Iterable[np.ndarray]]
 
 
-class Memo:
+class PredictionCache:
     def __init__(self, score: Scorer, width: int, settings: object, work_folder: Path | None) -> None:
         self._score = score
         self._entry = np.dtype([("key", np.uint64), ("scores", np.float64, (width,))])

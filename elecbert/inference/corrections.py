@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from elecbert.classes import NEGATIVE, POLARITY, POSITIVE, SENTIMENT, STANCE, class_named
+from elecbert.data.classes import NEGATIVE, POLARITY, POSITIVE, SENTIMENT, STANCE, class_named
 from elecbert.data.labels import polarities, teachers_probability
 from elecbert.data.tables import as_text, text_hashes
 from elecbert.data.writing.overwriting import earlier_output
-from elecbert.vader.scoring import polarity
+from elecbert.models.vader.scoring import polarity
 
 # A decision rule is believed if it explains this many rows, less `_EXCEPTION_COST` for each that it gets wrong.
 _FEWEST_TO_SHOW_A_RULE, _EXCEPTION_COST = 3, 4

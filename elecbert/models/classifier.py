@@ -5,16 +5,16 @@ from typing import Protocol
 
 import numpy as np
 
-from elecbert.classes import SENTIMENT
-from elecbert.config import Decision
+from elecbert.common.config import Decision
+from elecbert.common.errors import ElecbertError
+from elecbert.common.files import PathLike
+from elecbert.data.classes import SENTIMENT
 from elecbert.data.labels import LLM, ZERO_SHOT
 from elecbert.election.definition import Election
-from elecbert.errors import ElecbertError
-from elecbert.files import PathLike
 from elecbert.models.folder import CLASSICAL, config_of
 from elecbert.models.options import ModelOptions
+from elecbert.models.vader.scoring import Vader, polarity
 from elecbert.study.folder import model_in
-from elecbert.vader.scoring import Vader, polarity
 
 VADERS = ("vader", "vader-exact")
 
@@ -77,18 +77,18 @@ def load_classifier(
         return VaderClassifier(Vader.for_election(election, exact=model == "vader-exact"))
     if not takes_task(model):
         if (config := config_of(str(model))).get("model_type") == CLASSICAL:
-            from elecbert.models.classical import ClassicalClassifier
+            from elecbert.models.classical.classifier import ClassicalClassifier
 
             return ClassicalClassifier(str(model), config)
-        from elecbert.models.transformer import TransformerClassifier
+        from elecbert.models.transformer.classifier import TransformerClassifier
 
         return TransformerClassifier(str(model), options)
     if options.task == "normalise":
         raise ElecbertError("--task normalise rewrites posts, so it goes with `elecbert label --labeler llm`.")
     if kind == LLM:
-        from elecbert.models.llm import LlmClassifier
+        from elecbert.models.llm.classifier import LlmClassifier
 
         return LlmClassifier(name, options)
-    from elecbert.models.zero_shot import ZeroShotClassifier
+    from elecbert.models.zero_shot.classifier import ZeroShotClassifier
 
     return ZeroShotClassifier(name, options)

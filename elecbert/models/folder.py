@@ -5,7 +5,7 @@ import logging
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from elecbert.errors import ElecbertError
+from elecbert.common.errors import ElecbertError
 
 # Format 1 is a transformer with one label a post, which reads unprepared text and no target.
 FORMAT_VERSION = 2

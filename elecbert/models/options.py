@@ -6,8 +6,8 @@ from typing import Any, Self
 
 from pydantic import Field
 
-from elecbert.config import Decision, Precision, Settings, Task, validate
-from elecbert.errors import ElecbertError
+from elecbert.common.config import Decision, Precision, Settings, Task, validate
+from elecbert.common.errors import ElecbertError
 
 CAPPED = "not asked under --max-requests, or no valid reply"
 

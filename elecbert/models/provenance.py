@@ -13,12 +13,12 @@ import numpy as np
 import pyarrow as pa
 from xxhash import xxh3_64
 
+from elecbert.common.files import PathLike
 from elecbert.data.labels import LLM, MODEL, ZERO_SHOT
 from elecbert.data.tables import Texts
-from elecbert.files import PathLike
+from elecbert.inference.tasks import DEFAULT_MODELS
 from elecbert.models.classifier import VADERS, Classifier
 from elecbert.models.folder import public_name, weight_files, without_path
-from elecbert.models.tasks import DEFAULT_MODELS
 from elecbert.text.copies import copy_keys
 
 # Hashes of the posts that a model learned from. It stays in the folder: `publish` does not upload it.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from elecbert.classes import is_stance
+from elecbert.data.classes import is_stance
 
 
 def ask(question: str | None, targets: Iterable[str]) -> list[str]:

@@ -11,7 +11,7 @@ from queue import Empty, Queue
 from threading import Thread
 from typing import BinaryIO
 
-from elecbert.errors import ElecbertError
+from elecbert.common.errors import ElecbertError
 
 LONGEST_LINE_BYTES = 1 << 24
 

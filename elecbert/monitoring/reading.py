@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
+from elecbert.common.errors import ElecbertError
 from elecbert.data.formats.json_text import values_in_lines
 from elecbert.data.formats.records import tables_from_records
 from elecbert.data.formats.wrappers import Unwrapper
@@ -16,7 +17,6 @@ from elecbert.data.reader import request_for
 from elecbert.data.sources import Source
 from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
-from elecbert.errors import ElecbertError
 from elecbert.estimation import columns
 
 # With this many broken lines before the first post, it is the wrong input or the wrong flags.

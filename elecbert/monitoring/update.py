@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from elecbert.console import columns
+from elecbert.common.console import columns
 
 _FULL_BAR = 30
 

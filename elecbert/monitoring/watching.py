@@ -7,12 +7,12 @@ from datetime import datetime
 from math import inf
 from typing import Any
 
-from elecbert.api import public
+from elecbert.common.api import public
+from elecbert.common.errors import ElecbertError, plain_errors
+from elecbert.common.files import PathLike
 from elecbert.election.definition import ElectionLike
-from elecbert.errors import ElecbertError, plain_errors
 from elecbert.estimation.rule import DayLike, Rule
 from elecbert.estimation.vote_share import load_contest
-from elecbert.files import PathLike
 from elecbert.models.classifier import load_classifier
 from elecbert.models.options import ModelOptions
 from elecbert.monitoring.following import follow

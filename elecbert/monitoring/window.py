@@ -4,21 +4,21 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from elecbert.config import Decision
+from elecbert.common.config import Decision
+from elecbert.common.errors import ElecbertError
 from elecbert.data.tables import as_text
 from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
 from elecbert.election.targets import are_further_rows, row_per_target, targets_of
-from elecbert.errors import ElecbertError
 from elecbert.estimation import columns
-from elecbert.estimation.reading import read_judgements
+from elecbert.estimation.reading import read_observations
 from elecbert.estimation.rule import Rule
 from elecbert.estimation.scoring import Scorer
-from elecbert.estimation.vote_share import judged_posts
+from elecbert.estimation.vote_share import classified_posts
 from elecbert.estimation.votes import Votes
+from elecbert.inference.prediction import Predictions
+from elecbert.inference.predictor import Predictor
 from elecbert.models.classifier import Classifier
-from elecbert.models.predict import Predictions
-from elecbert.models.predictor import Predictor
 from elecbert.monitoring.update import Support
 
 _COUNTED_BY = ("post_id", "id", "text", "author", "created_at", "target")
@@ -71,13 +71,13 @@ class Window:
         names, method = self._election.names, self._rule.method
         if not len(self._rows):
             return Support(volume=dict.fromkeys(names, 0), method=method)
-        judgements = read_judgements(
-            judged_posts(self._rows, self._election, None, {}), self._weight_column and _WEIGHT
+        observations = read_observations(
+            classified_posts(self._rows, self._election, None, {}), self._weight_column and _WEIGHT
         )
-        votes = Votes(judgements, method, self._rule.rows(judgements, judgements.row_counts))
+        votes = Votes(observations, method, self._rule.rows(observations, observations.row_counts))
         scorer = Scorer(names, None, [])
-        volume = scorer.by_name(judgements.count(votes.rows))
-        support = Support(volume=volume, left_out=judgements.row_counts.left_out, method=method)
+        volume = scorer.by_name(observations.count(votes.rows))
+        support = Support(volume=volume, left_out=observations.row_counts.left_out, method=method)
         if len(votes.rows) and (shares := votes.shares()).size:
             estimate = scorer.estimate(shares)
             support.shares, support.intervals = estimate.shares, estimate.intervals

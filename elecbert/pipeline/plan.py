@@ -4,19 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+from elecbert.common.files import PathLike, sha256_of
 from elecbert.data.options import ReadOptions, split_options
 from elecbert.data.sources import PostsLike, Source, refuse_to_replace, sources_of
 from elecbert.election.definition import Election, ElectionLike
 from elecbert.estimation.choices import Choices
 from elecbert.estimation.estimator import Question
 from elecbert.estimation.vote_share import load_contest
-from elecbert.files import PathLike, sha256_of
 from elecbert.models.options import ChatOptions
-from elecbert.recipe import Recipe
 from elecbert.reporting.destination import Destination
 from elecbert.study.arguments import share_settings
 from elecbert.study.folder import Study
 from elecbert.study.manifest import OUTPUTS
+from elecbert.training.recipe import Recipe
 
 DEFAULT_RECIPE = "student"
 

@@ -6,31 +6,31 @@ from pathlib import Path
 from typing import Any
 
 from elecbert import synthetic
-from elecbert.api import public
-from elecbert.console import note
+from elecbert.common.api import public
+from elecbert.common.console import note
+from elecbert.common.errors import ElecbertError
+from elecbert.common.files import PathLike
 from elecbert.data.options import split_options
 from elecbert.data.sources import PostsLike
 from elecbert.election.definition import ElectionLike
-from elecbert.errors import ElecbertError
 from elecbert.estimation.choices import Choices
 from elecbert.estimation.summary import VoteShare
-from elecbert.files import PathLike
-from elecbert.inference.batches import Judged
+from elecbert.inference.batches import ClassifiedPosts
 from elecbert.models.options import ChatOptions
 from elecbert.pipeline.plan import Plan
 from elecbert.pipeline.stages import Stages
-from elecbert.recipe import Recipe
 from elecbert.reporting.report import Report
 from elecbert.study.folder import Study
 from elecbert.training.outcome import Trained
+from elecbert.training.recipe import Recipe
 
 
 @dataclass
 class Run:
     out: str
-    label: Judged
+    label: ClassifiedPosts
     train: Trained
-    predict: Judged
+    predict: ClassifiedPosts
     voteshare: VoteShare
     report: Report
 

@@ -12,24 +12,24 @@ from pathlib import Path
 from typing import Any
 
 from elecbert.analysis.inspection import inspect_posts
-from elecbert.console import note, progress
+from elecbert.common.console import note, progress
+from elecbert.common.errors import ElecbertError
+from elecbert.common.files import move_into_place, sha256_of, write_json
 from elecbert.data.row_counts import RowCounts, columns_line
 from elecbert.data.sources import REJECTS_SUFFIX, Source, sources_of
 from elecbert.data.writing.overwriting import earlier_output, refuse_to_lose
 from elecbert.data.writing.writer import Writer
 from elecbert.election.posts import Posts
 from elecbert.election.suggestions import check_named
-from elecbert.errors import ElecbertError
 from elecbert.estimation.gold.labels import gold_as_labels
 from elecbert.estimation.summary import VoteShare
 from elecbert.estimation.vote_share import estimate, voteshare
-from elecbert.files import move_into_place, sha256_of, write_json
-from elecbert.inference.batches import Judged
-from elecbert.labeling.label import label
+from elecbert.inference.batches import ClassifiedPosts
+from elecbert.inference.labeling.label import label
+from elecbert.inference.prediction import predict
 from elecbert.models.classifier import VADERS
 from elecbert.models.folder import read_provenance, weights_stamp
 from elecbert.models.options import refuse_if_capped
-from elecbert.models.predict import predict
 from elecbert.pipeline.plan import Plan
 from elecbert.reporting.destination import Destination
 from elecbert.reporting.report import Report, report
@@ -61,7 +61,7 @@ class Stages:
         return replace(sources_of(self.paths[stage], {})[0], columns=self.counts.columns, is_announced=False)
 
     def _posts(self, stage: str) -> Posts:
-        return Posts(self._source(stage), {}, election=self.plan.election, judgements=["label"])
+        return Posts(self._source(stage), {}, election=self.plan.election, class_columns=["label"])
 
     def read(self) -> None:
         """The one pass over the input. Every later stage reads its standard copy."""
@@ -77,7 +77,7 @@ class Stages:
             note(columns_line(self.counts.columns))
             return
         options: Any = {"rejects": study.folder / f"posts{REJECTS_SUFFIX}", **plan.reading}
-        posts = Posts(plan.sources, options, election=plan.election, about=plan.about, judgements=["label"])
+        posts = Posts(plan.sources, options, election=plan.election, about=plan.about, class_columns=["label"])
         with Writer(study.draft("read")) as writer, progress("Reading", "post") as bar:
             for table in posts:
                 writer.write(table)
@@ -108,7 +108,7 @@ class Stages:
         for stage in ("label", "predict"):
             refuse_to_lose(self.study.path(stage), self._posts("read"))
 
-    def label(self) -> Judged:
+    def label(self) -> ClassifiedPosts:
         plan, recipe, self.paths["label"] = self.plan, self.plan.recipe, self.study.draft("label")
         asking: Any = recipe.model_dump(include={"labeler", "task", "limit", "exact"}) | plan.chat.model_dump()
         if recipe.labeler in VADERS:
@@ -164,7 +164,7 @@ class Stages:
         labelled, recorded = study.path("label"), study.manifest.stages.get("label", Stage()).fingerprint
         if labelled.exists() and sha256_of(labelled) != recorded:  # edited, or from 0.3.0
             with suppress(ElecbertError):
-                earlier = Posts(earlier_output(labelled).sources, {}, judgements=["label"])
+                earlier = Posts(earlier_output(labelled).sources, {}, class_columns=["label"])
                 store.add("posts", str(labelled), labels_among(earlier))
         store.add("posts", origin, labels_among(self._posts("read")))
         gold = plan.choices.gold
@@ -179,10 +179,10 @@ class Stages:
     def _predictions_fingerprint(self) -> str:
         return _fingerprint(self.drafts["label"].fingerprint, weights_stamp(str(self.study.path("train"))))
 
-    def predict(self) -> Judged:
+    def predict(self) -> ClassifiedPosts:
         study, fingerprint = self.study, self._predictions_fingerprint()
         if done := study.reusable("predict", fingerprint):
-            return replace(Judged(**done.summary, table=None), out=str(study.path("predict")))
+            return replace(ClassifiedPosts(**done.summary, table=None), out=str(study.path("predict")))
         is_taught = self.plan.recipe.labeler not in VADERS
         predicted = predict(
             self._source("label"), study.path("train"), study.path("predict"), keep_taught=is_taught, overwrite=True
@@ -206,5 +206,5 @@ def _fingerprint(*parts: object) -> str:
     return hashlib.sha256(repr((version("elecbert"), parts)).encode()).hexdigest()
 
 
-def _summary(result: Judged) -> dict[str, Any]:
+def _summary(result: ClassifiedPosts) -> dict[str, Any]:
     return {one.name: getattr(result, one.name) for one in fields(result) if one.name != "table"}

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from elecbert.common.errors import ElecbertError, listing
+from elecbert.common.files import PathLike, exclusive, whole_file
 from elecbert.data.sources import Source, refuse_to_replace
 from elecbert.data.writing.writer import Writer
-from elecbert.errors import ElecbertError, listing
-from elecbert.files import PathLike, exclusive, whole_file
 from elecbert.reporting.content import Row
 
 PAGE = "report.html"

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from elecbert.api import public
+from elecbert.common.api import public
+from elecbert.common.files import PathLike
 from elecbert.data.row_counts import RowCounts
 from elecbert.data.sources import REJECTS_SUFFIX, PostsLike
 from elecbert.election.definition import Election, ElectionLike
 from elecbert.estimation.choices import Choices
 from elecbert.estimation.summary import VoteShare
-from elecbert.estimation.vote_share import judged_posts
-from elecbert.files import PathLike
+from elecbert.estimation.vote_share import classified_posts
 from elecbert.reporting.content import Row, Section
 from elecbert.reporting.destination import PAGE, Destination
 from elecbert.reporting.evidence.classifiers import Classifiers
@@ -87,7 +87,7 @@ def report(
             labelling = study.row_counts("label")
         choices, options = Choices.among(settings)
         options.setdefault("rejects", f"{destination.page}{REJECTS_SUFFIX}")
-        reader = judged_posts(posts, Election.load(election) if election else None, about, options)
+        reader = classified_posts(posts, Election.load(election) if election else None, about, options)
         destination.check_free(reader.sources)
         classifiers = Classifiers.of(models, test, reader.election, options)
         evidence = gather(reader, choices, [about] if isinstance(about, str) else about or [])

@@ -11,12 +11,12 @@ from typing import Any, Self
 
 import pyarrow as pa
 
+from elecbert.common.errors import ElecbertError
+from elecbert.common.files import PathLike, exclusive
 from elecbert.data.options import Request
 from elecbert.data.row_counts import RowCounts
 from elecbert.data.sources import Source, sources_of
 from elecbert.election.definition import Election
-from elecbert.errors import ElecbertError
-from elecbert.files import PathLike, exclusive
 from elecbert.study.labels import STORE, LabelStore
 from elecbert.study.manifest import OUTPUTS, Manifest, Stage
 

@@ -11,8 +11,8 @@ from typing import Any, Literal, NamedTuple
 import pyarrow as pa
 from xxhash import xxh3_128_hexdigest
 
-from elecbert.classes import VALENCE
-from elecbert.data.indicators import columns_for, mark_sources
+from elecbert.data.classes import VALENCE
+from elecbert.data.indicators import columns_for, indicator_sources
 from elecbert.data.labels import are_by_people, label_sources
 
 STORE = "study-labels.sqlite"
@@ -85,7 +85,7 @@ def labels_among(posts: Iterable[pa.Table]) -> Iterator[Label]:
         for row, coder in _by_people(table, label_sources(table), ["label"]):
             yield Label(row["post_id"], row.get("target"), row["text"], row["label"], coder)
         emotions = list(columns_for(table, VALENCE).values())
-        for row, coder in _by_people(table, mark_sources(table), emotions) if emotions else ():
+        for row, coder in _by_people(table, indicator_sources(table), emotions) if emotions else ():
             if given := {name: row[name] for name in emotions if row[name] not in (None, "")}:
                 yield Label(row["post_id"], row.get("target"), row["text"], None, coder, json.dumps(given))
 

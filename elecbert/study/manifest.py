@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from elecbert.errors import ElecbertError
-from elecbert.files import write_json
+from elecbert.common.errors import ElecbertError
+from elecbert.common.files import write_json
 
 FORMAT_VERSION = 1
 MANIFEST = "study.json"

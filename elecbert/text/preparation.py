@@ -5,10 +5,13 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import Any
 
-from elecbert.config import Language, Settings, Step
+from elecbert.common.config import Language, Settings, Step
 from elecbert.data.parsing.strings import LINK
+
+SLANG = Path(__file__).with_name("slang")
 
 # Letters with their combining marks, which `\w` leaves out, and with apostrophes between them.
 _WORD = r"[\w\u0300-\u036f\u0900-\u0dff]+(?:'\w+)*"

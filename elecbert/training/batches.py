@@ -9,9 +9,9 @@ import torch
 from torch import Tensor, nn
 from torch.utils.data import Sampler
 
-from elecbert.console import progress
-from elecbert.models.encoder import Encoder, Tokens
+from elecbert.common.console import progress
 from elecbert.models.questions import ask
+from elecbert.models.transformer.encoder import Encoder, Tokens
 from elecbert.training.rebalance import Examples
 
 FILLER = -1

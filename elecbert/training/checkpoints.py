@@ -9,10 +9,10 @@ from typing import Any
 from accelerate import PartialState
 from transformers import TrainerCallback
 
-from elecbert.console import note
-from elecbert.errors import ElecbertError
-from elecbert.files import write_json
-from elecbert.models.processes import from_each
+from elecbert.common.console import note
+from elecbert.common.errors import ElecbertError
+from elecbert.common.files import write_json
+from elecbert.common.processes import from_each
 
 SECONDS_BETWEEN_CHECKPOINTS = 300
 

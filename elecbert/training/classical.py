@@ -13,10 +13,10 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.semi_supervised import SelfTrainingClassifier
 from sklearn.svm import LinearSVC
 
-from elecbert.extras import from_extra
-from elecbert.models.features import Blocks, Weighting
-from elecbert.recipe import Recipe
+from elecbert.common.extras import from_extra
+from elecbert.models.classical.features import Blocks, Weighting
 from elecbert.training.rebalance import Examples, rebalance
+from elecbert.training.recipe import Recipe
 from elecbert.training.rows import UNLABELLED, Rows
 
 _TREES = {"objective": "multi:softprob", "eta": 0.4, "max_depth": 6, "max_bin": 16, "colsample_bytree": 0.5}

@@ -4,17 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from elecbert.console import note
+from elecbert.common.console import note
+from elecbert.common.errors import ElecbertError, listing
 from elecbert.data.tables import text_hashes
-from elecbert.errors import ElecbertError, listing
 from elecbert.evaluation.metrics import Scores
-from elecbert.models.classical import Classical, raw_scores
-from elecbert.models.features import Blocks, Ngrams
-from elecbert.recipe import Recipe
+from elecbert.models.classical.classifier import Classical, raw_scores
+from elecbert.models.classical.features import Blocks, Ngrams
 from elecbert.text.preparation import Preparation
 from elecbert.training import search
 from elecbert.training.classical import Fit, fit, rows_of
 from elecbert.training.outcome import Outcome
+from elecbert.training.recipe import Recipe
 from elecbert.training.rows import Rows, TrainingData
 from elecbert.training.validation import validate
 

@@ -7,19 +7,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from elecbert.classes import SENTIMENT, STANCE, scale_of
-from elecbert.console import note
+from elecbert.common.console import note
+from elecbert.common.errors import ElecbertError, listing
+from elecbert.data.classes import SENTIMENT, STANCE, scale_of
 from elecbert.data.labels import are_by_people, label_sources, polarities, teachers_probability
 from elecbert.data.tables import text_hashes
 from elecbert.election.posts import Posts
 from elecbert.election.targets import row_per_target, target_names
-from elecbert.errors import ElecbertError, listing
-from elecbert.labeling.earlier import unfolded
+from elecbert.inference.labeling.earlier import unfolded
 from elecbert.models.classifier import VADERS
 from elecbert.models.options import ChatOptions
 from elecbert.models.provenance import is_by
-from elecbert.recipe import Recipe
 from elecbert.training.labelling import labelled_batches, row_weights
+from elecbert.training.recipe import Recipe
 from elecbert.training.rows import UNLABELLED, TrainingData, split_up, without_copies
 
 

@@ -8,18 +8,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from elecbert.classes import EMOTIONS
-from elecbert.config import CLASSICAL_FAMILIES
+from elecbert.common.config import CLASSICAL_FAMILIES
+from elecbert.data.classes import EMOTIONS
 from elecbert.data.labels import LLM, ZERO_SHOT
 from elecbert.data.tables import is_blank, text_hashes
 from elecbert.election.posts import Posts
 from elecbert.election.targets import target_names
 from elecbert.inference.batches import batches_for
-from elecbert.labeling.earlier import kept_labels
+from elecbert.inference.labeling.earlier import kept_labels
+from elecbert.inference.tasks import DEFAULT_MODELS, usual_task
 from elecbert.models.classifier import VADERS
 from elecbert.models.folder import CLASSICAL, NETWORK, config_of
-from elecbert.models.tasks import DEFAULT_MODELS, usual_task
-from elecbert.recipe import Recipe
+from elecbert.training.recipe import Recipe
 
 _BYTES_A_TOKEN = 4
 _QUESTION_TOKENS = 9

@@ -7,14 +7,14 @@ import torch
 from numpy.typing import ArrayLike
 from torch import nn
 
-from elecbert.classes import NEUTRAL, POLARITY, class_named
-from elecbert.errors import ElecbertError
-from elecbert.models.encoder import Encoder
-from elecbert.models.networks import Network, NetworkConfig, word_tokenizer
+from elecbert.common.errors import ElecbertError
+from elecbert.data.classes import NEUTRAL, POLARITY, class_named
+from elecbert.models.networks.architectures import Network, NetworkConfig, word_tokenizer
 from elecbert.models.questions import entailment_index, first_question
-from elecbert.recipe import Recipe
+from elecbert.models.transformer.encoder import Encoder
 from elecbert.text.contacts import without_contacts
 from elecbert.text.preparation import Preparation
+from elecbert.training.recipe import Recipe
 from elecbert.training.rows import TrainingData
 
 # Entailment models are overconfident, and a head that starts out so spends its first steps unlearning that.

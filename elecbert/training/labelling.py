@@ -6,15 +6,15 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from elecbert.console import note
+from elecbert.common.console import note
+from elecbert.common.errors import ElecbertError
+from elecbert.common.processes import process_count
 from elecbert.election.posts import Posts
-from elecbert.errors import ElecbertError
-from elecbert.inference.batches import judged_batches
-from elecbert.labeling.label import labeler_of_recipe
+from elecbert.inference.batches import classified_batches
+from elecbert.inference.labeling.label import labeler_of_recipe
 from elecbert.models.classifier import VADERS
 from elecbert.models.options import ChatOptions
-from elecbert.models.processes import process_count
-from elecbert.recipe import Recipe
+from elecbert.training.recipe import Recipe
 
 
 def labelled_batches(posts: Posts, recipe: Recipe, chat: ChatOptions, work_folder: Path | None) -> Iterator[pa.Table]:
@@ -23,7 +23,7 @@ def labelled_batches(posts: Posts, recipe: Recipe, chat: ChatOptions, work_folde
         work_folder = None  # nothing worth keeping
     elif process_count() > 1:
         raise ElecbertError(f"Each process would ask {recipe.labeler} again. Run `elecbert label` first.")
-    return judged_batches(posts, labeler_of_recipe(posts, recipe, chat, work_folder))
+    return classified_batches(posts, labeler_of_recipe(posts, recipe, chat, work_folder))
 
 
 def row_weights(by_people: np.ndarray, people_weight: float) -> np.ndarray:

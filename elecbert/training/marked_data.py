@@ -5,16 +5,16 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from elecbert.classes import EMOTIONS, VALENCE
-from elecbert.data.indicators import columns_for, mark_sources, read_marks
+from elecbert.common.errors import ElecbertError, listing
+from elecbert.data.classes import EMOTIONS, VALENCE
+from elecbert.data.indicators import columns_for, indicator_sources, read_indicators
 from elecbert.data.labels import are_by_people, teachers_probability
 from elecbert.election.posts import Posts
 from elecbert.election.targets import row_per_post
-from elecbert.errors import ElecbertError, listing
 from elecbert.models.classifier import VADERS
 from elecbert.models.options import ChatOptions
-from elecbert.recipe import Recipe
 from elecbert.training.labelling import labelled_batches, row_weights
+from elecbert.training.recipe import Recipe
 from elecbert.training.rows import TrainingData, split_up, without_copies
 
 
@@ -41,7 +41,7 @@ def read_marked_data(posts: Posts, recipe: Recipe, chat: ChatOptions, work_folde
                 f"There is no column {listing(missing)}. The columns are {listing(table.column_names)}."
             )
         table = row_per_post(table)
-        marks = read_marks(table, list(columns.values()))
+        marks = read_indicators(table, list(columns.values()))
         if not needs_labels:  # the labeler has counted what it left out
             posts.leave_out("no label", table.filter(np.isnan(marks[:, 0])))
         batch = _essentials(table, marks, marked, unmarked, posts).filter(~np.isnan(marks[:, 0]))
@@ -70,7 +70,7 @@ def _essentials(table: pa.Table, marks: np.ndarray, marked: list[str], unmarked:
     essentials = {
         "text": table["text"].cast(pa.large_string()),
         "target": pa.repeat("", len(table)),
-        "label_source": mark_sources(table),
+        "label_source": indicator_sources(table),
     }
     for at, name in enumerate([*marked, *unmarked]):
         essentials |= {f"mark {at}": marks[:, at], f"p {at}": teachers_probability(table, name)}

@@ -9,7 +9,7 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 
-from elecbert.cores import AllCores
+from elecbert.common.parallel import AllCores
 
 _DIMENSIONS = 64
 _FIT_ROWS = 50_000

@@ -6,16 +6,16 @@ import numpy as np
 from scipy.special import logit
 from transformers import set_seed
 
-from elecbert.console import note
-from elecbert.errors import ElecbertError
+from elecbert.common.console import note
+from elecbert.common.errors import ElecbertError
+from elecbert.common.processes import joined
 from elecbert.evaluation.metrics import scored_against
-from elecbert.models.hardware import resolve_precision, tune_process
-from elecbert.models.processes import joined
-from elecbert.recipe import Recipe
+from elecbert.models.transformer.hardware import resolve_precision, tune_process
 from elecbert.text.preparation import Preparation
 from elecbert.training.checkpoints import newest_checkpoint
 from elecbert.training.head import load_student, new_network
 from elecbert.training.outcome import Outcome
+from elecbert.training.recipe import Recipe
 from elecbert.training.rows import TrainingData
 from elecbert.training.trainer import FineTuner
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from elecbert.console import columns
+from elecbert.common.console import columns
+from elecbert.common.errors import ElecbertError
 from elecbert.data.row_counts import RowCounts
-from elecbert.errors import ElecbertError
 from elecbert.evaluation.metrics import Scores, score_rows, scored_against
 from elecbert.evaluation.multi_label import mark_rows
 from elecbert.models.folder import read_provenance
-from elecbert.recipe import Recipe
+from elecbert.training.recipe import Recipe
 
 METRICS, RECIPE = "metrics.json", "recipe.yaml"
 

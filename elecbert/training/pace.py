@@ -7,11 +7,11 @@ from functools import cache
 import numpy as np
 import torch
 
-from elecbert.config import Precision
-from elecbert.models.dense import dense
-from elecbert.models.encoder import load_config
-from elecbert.models.hardware import DTYPES, best_device, resolve_precision, tune_process
-from elecbert.recipe import Recipe
+from elecbert.common.config import Precision
+from elecbert.models.transformer.dense import dense
+from elecbert.models.transformer.encoder import load_config
+from elecbert.models.transformer.hardware import DTYPES, best_device, resolve_precision, tune_process
+from elecbert.training.recipe import Recipe
 
 # The work besides matrix products is like this much more width.
 _OVERHEAD_WIDTH = 250

@@ -17,7 +17,7 @@ from imblearn.under_sampling import RandomUnderSampler
 from scipy import sparse
 from sklearn.neighbors import NearestNeighbors
 
-from elecbert.config import Rebalance
+from elecbert.common.config import Rebalance
 from elecbert.training.neighbours import nearest_neighbours, post_vectors
 
 _NEIGHBOURS = 5  # SMOTE's own default

@@ -11,8 +11,8 @@ from xxhash import xxh3_128
 from elecbert.data.labels import are_by_people
 from elecbert.data.tables import count_values, text_hashes
 from elecbert.election.posts import Posts
-from elecbert.recipe import Recipe
 from elecbert.text.copies import copy_groups
+from elecbert.training.recipe import Recipe
 from elecbert.training.split import held_out
 
 UNLABELLED = -1

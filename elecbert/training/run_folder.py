@@ -9,9 +9,9 @@ from typing import Any
 
 import yaml
 
-from elecbert.console import note
-from elecbert.errors import ElecbertError, listing
-from elecbert.files import move_into_place, write_json
+from elecbert.common.console import note
+from elecbert.common.errors import ElecbertError, listing
+from elecbert.common.files import move_into_place, write_json
 from elecbert.models.folder import CARD, CONFIG, FORMAT_VERSION, WEIGHTS, read_provenance
 from elecbert.models.provenance import record_trained_on
 from elecbert.training.outcome import METRICS, RECIPE, Outcome, Trained

@@ -13,13 +13,13 @@ from scipy import sparse
 from sklearn.linear_model import SGDClassifier
 from sklearn.model_selection import RepeatedStratifiedKFold
 
-from elecbert.console import progress
-from elecbert.errors import ElecbertError
+from elecbert.common.console import progress
+from elecbert.common.errors import ElecbertError
 from elecbert.evaluation.metrics import Scores, score
-from elecbert.models.classical import raw_scores
-from elecbert.models.features import Blocks, Ngrams, Weighting
-from elecbert.recipe import Recipe
+from elecbert.models.classical.classifier import raw_scores
+from elecbert.models.classical.features import Blocks, Ngrams, Weighting
 from elecbert.training.classical import fit, rows_of
+from elecbert.training.recipe import Recipe
 from elecbert.training.rows import Rows, TrainingData
 
 ALPHAS = np.arange(1, 11) / 10

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from elecbert.errors import ElecbertError
+from elecbert.common.errors import ElecbertError
 
 
 def held_out(labels: np.ndarray, groups: np.ndarray, share: float, seed: int) -> np.ndarray:

@@ -9,31 +9,31 @@ from typing import Any
 from xxhash import xxh3_128_hexdigest
 
 from elecbert import synthetic
-from elecbert.api import public
-from elecbert.config import CLASSICAL_FAMILIES
-from elecbert.console import is_main_process, note
+from elecbert.common.api import public
+from elecbert.common.config import CLASSICAL_FAMILIES
+from elecbert.common.console import is_main_process, note
+from elecbert.common.errors import ElecbertError
+from elecbert.common.files import PathLike, exclusive
+from elecbert.common.processes import process_count
 from elecbert.data.options import split_options
 from elecbert.data.sources import PostsLike
 from elecbert.election.definition import Election, ElectionLike
 from elecbert.election.posts import Posts
-from elecbert.errors import ElecbertError
 from elecbert.evaluation.metrics import majority_baseline
 from elecbert.evaluation.multi_label import majority_marks
-from elecbert.files import PathLike, exclusive
 from elecbert.models.folder import weights_stamp
 from elecbert.models.options import ChatOptions, refuse_if_capped
-from elecbert.models.processes import process_count
-from elecbert.recipe import Recipe
 from elecbert.study.arguments import takes_study
-from elecbert.text.lexicon import preparation_of
 from elecbert.text.preparation import Preparation
 from elecbert.training.data import read_training_data
 from elecbert.training.marked_data import read_marked_data
 from elecbert.training.outcome import Trained
 from elecbert.training.publishing.hub import check_access, publish
 from elecbert.training.publishing.privacy import public_sources
+from elecbert.training.recipe import Recipe
 from elecbert.training.rows import TrainingData
 from elecbert.training.run_folder import RunFolder
+from elecbert.training.slang import preparation_of
 
 DEFAULT_OUT = "runs/model"
 
@@ -71,7 +71,7 @@ def train(
         options,
         election=Election.load(election) if election else None,
         about=about,
-        judgements=["label"],
+        class_columns=["label"],
         out=folder.path.resolve(),
     )
     processes = process_count()

@@ -14,18 +14,18 @@ from safetensors.torch import load_file, save_file
 from torch.optim import AdamW
 from transformers import PrinterCallback, Trainer, TrainerCallback, TrainerState, TrainingArguments
 
-from elecbert.console import note, progress
-from elecbert.errors import ElecbertError
-from elecbert.models.encoder import Encoder
+from elecbert.common.console import note, progress
+from elecbert.common.errors import ElecbertError
 from elecbert.models.folder import WEIGHTS
-from elecbert.models.hardware import autocast
-from elecbert.recipe import Recipe
+from elecbert.models.transformer.encoder import Encoder
+from elecbert.models.transformer.hardware import autocast
 from elecbert.training.augment import augmented
 from elecbert.training.batches import Batches, Mixer, ShuffledAndFilled, loss_against_goals, tokenized
 from elecbert.training.calibration import Calibration
 from elecbert.training.checkpoints import Checkpoints
 from elecbert.training.epochs import Epoch, describe_epoch, paper_metrics
 from elecbert.training.rebalance import rebalance
+from elecbert.training.recipe import Recipe
 from elecbert.training.rows import Rows, TrainingData
 from elecbert.training.shapes import FixedShapes
 from elecbert.training.validation import validate

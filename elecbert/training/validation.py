@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy.special import expit, log_expit, log_softmax
 
-from elecbert.config import Decision
+from elecbert.common.config import Decision
 from elecbert.evaluation.metrics import Scores, score
 from elecbert.evaluation.multi_label import jaccard, score_marks
 from elecbert.evaluation.roc import class_curves
-from elecbert.models.predictor import decision_weights
+from elecbert.inference.predictor import decision_weights
 from elecbert.training.calibration import calibrate, calibrate_each
 from elecbert.training.rows import TrainingData
 

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from flask import Request, Response, abort
 
-from elecbert.errors import ElecbertError
+from elecbert.common.errors import ElecbertError
 
 TOKEN_VARIABLE = "ELECBERT_TOKEN"
 _SHORTEST_TOKEN = 16

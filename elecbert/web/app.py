@@ -8,8 +8,8 @@ from flask import Flask, Response, abort, jsonify, request, send_file
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from elecbert import synthetic
-from elecbert.config import AnySettings, validate
-from elecbert.errors import ElecbertError, plain_errors
+from elecbert.common.config import AnySettings, validate
+from elecbert.common.errors import ElecbertError, plain_errors
 from elecbert.web import limits
 from elecbert.web.access import RESULT_POLICY, Access, with_safe_headers
 from elecbert.web.forms import SAMPLE, Order, Reading, Texts, shipped_elections

@@ -11,6 +11,8 @@ import pyarrow as pa
 import xlsxwriter
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
+from elecbert.common.errors import ElecbertError
+from elecbert.common.files import whole_file
 from elecbert.data.formats.files import format_of
 from elecbert.data.formats.workbook import cells_of, places_of_posts
 from elecbert.data.options import ReadOptions, refuse_row
@@ -18,8 +20,6 @@ from elecbert.data.reader import request_for
 from elecbert.data.tables import unused_name
 from elecbert.data.writing.encoders import EXCEL_COLUMNS, write_text
 from elecbert.data.writing.writer import Writer
-from elecbert.errors import ElecbertError
-from elecbert.files import whole_file
 from elecbert.web.upload import Upload, extension_of, sheet_of
 
 Cells = Sequence[Sequence[object]]

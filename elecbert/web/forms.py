@@ -7,12 +7,12 @@ from typing import Annotated, Literal, cast
 from pydantic import ConfigDict, Field, StringConstraints
 
 from elecbert import synthetic
-from elecbert.config import CONFIGS, Settings
+from elecbert.common.config import CONFIGS, Settings
+from elecbert.common.errors import ElecbertError, listing
 from elecbert.data.options import HEADER_SEARCH_ROWS, ReadOptions
 from elecbert.data.parsing.dates import DateOrder
 from elecbert.data.parsing.strings import name_key
 from elecbert.election.definition import Election
-from elecbert.errors import ElecbertError, listing
 from elecbert.web.limits import MAX_CANDIDATES, MAX_TEXT_CHARACTERS, MAX_TEXTS
 
 SAMPLE = "sample"

@@ -20,8 +20,8 @@ from typing import Any, Literal
 from filelock import BaseFileLock, FileLock, Timeout
 from flask import abort
 
-from elecbert.errors import ElecbertError
-from elecbert.files import write_json
+from elecbert.common.errors import ElecbertError
+from elecbert.common.files import write_json
 from elecbert.web.limits import Limits
 
 RECORD, PROGRESS = "job.json", "progress.json"

@@ -11,6 +11,8 @@ import numpy as np
 import pyarrow as pa
 
 import elecbert
+from elecbert.common.errors import ElecbertError
+from elecbert.common.files import write_json
 from elecbert.data.columns.names import usual_names
 from elecbert.data.options import ReadOptions
 from elecbert.data.parsing.strings import name_key
@@ -22,8 +24,6 @@ from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
 from elecbert.election.targets import row_per_target
 from elecbert.election.wide import column_per_target
-from elecbert.errors import ElecbertError
-from elecbert.files import write_json
 from elecbert.web.downloads import write_downloads
 from elecbert.web.jobs import PROGRESS
 from elecbert.web.models import Model

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from pydantic import Field
 
-from elecbert.config import Settings
+from elecbert.common.config import Settings
+from elecbert.common.errors import ElecbertError
 from elecbert.data.formats.workbook import check_size
-from elecbert.errors import ElecbertError
 
 MEGABYTE = 1_000_000
 MAX_TEXTS = 1000

@@ -7,17 +7,17 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from elecbert.classes import is_stance
+from elecbert.common.errors import ElecbertError, listing
+from elecbert.common.files import PathLike
+from elecbert.data.classes import is_stance
 from elecbert.data.labels import MODEL
 from elecbert.data.tables import unused_name
 from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
-from elecbert.errors import ElecbertError, listing
-from elecbert.files import PathLike
+from elecbert.inference.prediction import Predictions
+from elecbert.inference.predictor import Predictor
 from elecbert.models.classifier import VADERS, Classifier, load_classifier
 from elecbert.models.options import ModelOptions
-from elecbert.models.predict import Predictions
-from elecbert.models.predictor import Predictor
 from elecbert.models.provenance import prediction_source
 
 

@@ -12,11 +12,11 @@ from typing import Any, Self
 import waitress
 from waitress.wasyncore import close_all
 
-from elecbert.api import public
-from elecbert.config import validate
-from elecbert.console import note
-from elecbert.errors import ElecbertError, listing
-from elecbert.files import PathLike
+from elecbert.common.api import public
+from elecbert.common.config import validate
+from elecbert.common.console import note
+from elecbert.common.errors import ElecbertError, listing
+from elecbert.common.files import PathLike
 from elecbert.models.options import ModelOptions
 from elecbert.web.access import TOKEN_VARIABLE, Access
 from elecbert.web.app import App

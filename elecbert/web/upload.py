@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from python_calamine import CalamineError, CalamineWorkbook
 
+from elecbert.common.errors import ElecbertError
 from elecbert.data.columns.inference import infer_roles
 from elecbert.data.formats.files import FORMATS, format_of
 from elecbert.data.options import ReadOptions
@@ -18,7 +19,6 @@ from elecbert.data.reader import request_for
 from elecbert.data.rejects import Rejects
 from elecbert.data.sources import REJECTS_SUFFIX, sources_of
 from elecbert.data.tables import as_text
-from elecbert.errors import ElecbertError
 from elecbert.web.limits import Limits
 
 _LONGEST_NAME = 120

@@ -14,7 +14,7 @@ from queue import SimpleQueue
 from threading import Lock, Thread
 from typing import Any, TypeVar
 
-from elecbert.errors import ElecbertError, plain_errors
+from elecbert.common.errors import ElecbertError, plain_errors
 
 Answer = TypeVar("Answer")
 

@@ -8,7 +8,8 @@ from helpers import read, write
 from loopback import Loopback
 
 import elecbert
-from elecbert import ElecbertError, services
+from elecbert import ElecbertError
+from elecbert.common import http as services
 
 KEY = "a-secret-key"
 WHEN = "2020-10-15T08:00:00.000Z"

@@ -1,8 +1,8 @@
 import pyarrow as pa
 import pytest
 
+from elecbert.common.errors import ElecbertError
 from elecbert.data.filters import parse_where, rows_where
-from elecbert.errors import ElecbertError
 
 TABLE = pa.table(
     {

@@ -4,7 +4,7 @@ import pytest
 from helpers import ROOT, write
 
 from elecbert import ElecbertError
-from elecbert.config import CONFIGS
+from elecbert.common.config import CONFIGS
 from elecbert.election.definition import Election
 from elecbert.election.results.result import read_result
 

@@ -6,9 +6,9 @@ from helpers import ELECTION, read, write_csv
 
 import elecbert
 from elecbert import ElecbertError
-from elecbert.classes import SENTIMENT
+from elecbert.data.classes import SENTIMENT
 from elecbert.inference.corrections import are_corrected
-from elecbert.models.predictor import decision_weights
+from elecbert.inference.predictor import decision_weights
 
 SURE = {"prediction": "positive", "p_negative": 0.0, "p_neutral": 0.0, "p_positive": 1.0}
 

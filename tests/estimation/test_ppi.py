@@ -5,12 +5,12 @@ import pyarrow as pa
 import pytest
 
 import elecbert
-from elecbert.classes import SENTIMENT
+from elecbert.data.classes import SENTIMENT
 from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
 from elecbert.estimation.gold.ppi import PPI, Labelled
 from elecbert.estimation.gold.sampling import draw, inclusion_probabilities
-from elecbert.estimation.reading import read_judgements
+from elecbert.estimation.reading import read_observations
 from elecbert.estimation.votes import Votes
 
 FAVOURITES = np.array([0.5, 0.35, 0.15])
@@ -41,16 +41,16 @@ def population(random, authors):
 
 
 def votes_in(table, election=THREE, column="prediction"):
-    judgements = read_judgements(
+    observations = read_observations(
         Posts(
             table,
             {"label_column": ""} if column == "prediction" else {},
             election=election,
-            judgements=[column],
+            class_columns=[column],
             text_optional=True,
         )
     )
-    return Votes(judgements, "authors", np.arange(len(table)))
+    return Votes(observations, "authors", np.arange(len(table)))
 
 
 def corrected(votes, side, probabilities, random):

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 import elecbert
 from elecbert.election.definition import Election
-from elecbert.estimation.reading import read_judgements
+from elecbert.estimation.reading import read_observations
 from elecbert.estimation.transfer import Transfer
-from elecbert.estimation.vote_share import judged_posts
+from elecbert.estimation.vote_share import classified_posts
 from elecbert.estimation.votes import Votes
 
 THREE = ELECTION | {"candidates": ELECTION["candidates"] | {"Brown": ["brown"]}}
@@ -58,9 +58,9 @@ def test_the_interval_allows_for_the_rate_being_an_estimate():
     truth = 0.2 / (0.2 + 0.03 + 0.45 * (1 - 0.12 / 0.23))
     random, covered = np.random.default_rng(0), []
     targets, labels = np.transpose(np.array(kinds)[random.choice(len(kinds), 100_000, p=kind_shares)])
-    posts = judged_posts(pa.table({"target": targets, "label": labels}), Election.load(THREE), None, {})
-    judgements = read_judgements(posts)
+    posts = classified_posts(pa.table({"target": targets, "label": labels}), Election.load(THREE), None, {})
+    observations = read_observations(posts)
     for _ in range(300):
-        low, high = Votes(judgements, "authors", random.choice(100_000, 2000, replace=False)).shares().intervals[0]
+        low, high = Votes(observations, "authors", random.choice(100_000, 2000, replace=False)).shares().intervals[0]
         covered.append(low <= truth <= high)
     assert np.mean(covered) == pytest.approx(0.95, abs=0.035)

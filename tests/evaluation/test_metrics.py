@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from elecbert.classes import SENTIMENT
+from elecbert.data.classes import SENTIMENT
 from elecbert.evaluation.bootstrap import bootstrap
 from elecbert.evaluation.metrics import score
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from elecbert.data.tables import text_hashes
-from elecbert.inference.cache import Memo
+from elecbert.inference.cache import PredictionCache
 
 
 def counting_memo(settings="same", folder=None):
@@ -15,7 +15,7 @@ def counting_memo(settings="same", folder=None):
             scored.append(text)
             yield np.array([[int(text), -int(text)]])
 
-    return Memo(score, 2, settings, folder), scored
+    return PredictionCache(score, 2, settings, folder), scored
 
 
 @given(st.lists(st.lists(st.integers(0, 40), max_size=20), max_size=12))

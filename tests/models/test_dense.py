@@ -2,8 +2,8 @@ import pytest
 import torch
 from transformers.activations import GELUActivation
 
-from elecbert.models.dense import dense
-from elecbert.models.hardware import autocast
+from elecbert.models.transformer.dense import dense
+from elecbert.models.transformer.hardware import autocast
 
 
 @pytest.mark.parametrize(("precision", "slack"), [("fp32", 1e-5), ("bf16", 3e-2)])

@@ -6,7 +6,7 @@ from helpers import ELECTION
 
 import elecbert
 from elecbert import ElecbertError
-from elecbert.models import zero_shot
+from elecbert.models.zero_shot import classifier as zero_shot
 
 SPLIT = "smith great jones liar on the road"
 

@@ -2,8 +2,8 @@ import pytest
 import tiny
 import torch
 
-from elecbert.models.attention import _attend, _dropout_mask
-from elecbert.models.encoder import Encoder
+from elecbert.models.transformer.attention import _attend, _dropout_mask
+from elecbert.models.transformer.encoder import Encoder
 
 LABELS = ["negative", "neutral", "positive"]
 TEXTS = ["great", "smith [PAD] on the road", "the " * 40, *(row["text"] for row in tiny.posts(9))]

@@ -10,7 +10,7 @@ import elecbert
 from elecbert import ElecbertError
 from elecbert.election.definition import Election
 from elecbert.estimation.choices import Choices
-from elecbert.estimation.vote_share import judged_posts
+from elecbert.estimation.vote_share import classified_posts
 from elecbert.models.provenance import TRAINED_ON
 from elecbert.reporting.evidence.classifiers import Classifiers
 from elecbert.reporting.evidence.gathering import gather
@@ -23,7 +23,7 @@ from elecbert.reporting.sections.training import training_section
 
 
 def evidence_of(posts, election=ELECTION):
-    return gather(judged_posts(posts, election and Election.load(election), None, {}), Choices(), [])
+    return gather(classified_posts(posts, election and Election.load(election), None, {}), Choices(), [])
 
 
 def posts(count, name="Smith", label="positive", **columns):

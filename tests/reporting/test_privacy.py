@@ -8,7 +8,7 @@ from helpers import ELECTION
 import elecbert
 from elecbert.election.definition import Election
 from elecbert.estimation.choices import Choices
-from elecbert.estimation.vote_share import judged_posts
+from elecbert.estimation.vote_share import classified_posts
 from elecbert.reporting.evidence import corpus
 from elecbert.reporting.evidence.gathering import gather
 from elecbert.reporting.evidence.vocabulary import masked_posts
@@ -16,7 +16,7 @@ from elecbert.reporting.evidence.vocabulary import masked_posts
 
 def evidence_of(rows, election=None):
     rows = [{"label": "positive"} | row for row in rows]
-    return gather(judged_posts(rows, election and Election.load(election), None, {}), Choices(), [])
+    return gather(classified_posts(rows, election and Election.load(election), None, {}), Choices(), [])
 
 
 def words_of(rows):

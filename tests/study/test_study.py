@@ -173,7 +173,7 @@ def test_a_misspelt_name_is_refused_before_any_work_and_leaves_nothing():
 
 
 def test_the_papers_recipe_brings_its_method_by_any_name(encoder):
-    shutil.copy(elecbert.config.CONFIGS / "recipes/paper.yaml", "mine.yaml")
+    shutil.copy(elecbert.common.config.CONFIGS / "recipes/paper.yaml", "mine.yaml")
     assert (
         elecbert.run(posts(), ELECTION, "out", config="mine.yaml", model=encoder, max_steps=1).voteshare.method
         == "paper"

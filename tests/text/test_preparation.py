@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 import elecbert
 from elecbert import ElecbertError
-from elecbert.config import Step
-from elecbert.recipe import Recipe
-from elecbert.text.lexicon import preparation_of
+from elecbert.common.config import Step
+from elecbert.training.recipe import Recipe
+from elecbert.training.slang import preparation_of
 
 
 def prepare(text, steps, **settings):

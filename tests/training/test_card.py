@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 import elecbert
 from elecbert import ElecbertError
-from elecbert.recipe import Recipe
 from elecbert.training.publishing.card_edits import NOTES, Card
+from elecbert.training.recipe import Recipe
 
 # As 0.3.0 wrote it, from synthetic posts that the made-up Ada Quill and bo@example.org had labelled.
 RELEASED = Path(__file__).parent / "released-model"

@@ -8,20 +8,20 @@ from sklearn.naive_bayes import MultinomialNB
 
 import elecbert
 from elecbert import ElecbertError
-from elecbert.cores import AllCores
+from elecbert.common.parallel import AllCores
 from elecbert.election.posts import Posts
-from elecbert.models.features import Ngrams, Weighting
-from elecbert.recipe import Recipe
+from elecbert.models.classical.features import Ngrams, Weighting
 from elecbert.training import classical, search
 from elecbert.training.data import read_training_data
 from elecbert.training.rebalance import rebalance
+from elecbert.training.recipe import Recipe
 
 POSTS = tiny.posts(150, (3, 1, 2), clarity=0.7)
 TEXTS = [row["text"] for row in POSTS]
 
 
 def data_of(rows, recipe):
-    return read_training_data(Posts(rows, {}, judgements=["label"]), recipe)
+    return read_training_data(Posts(rows, {}, class_columns=["label"]), recipe)
 
 
 def test_the_features_are_scikit_learns_tf_idf_in_another_order():
@@ -145,8 +145,8 @@ def test_many_posts_on_all_cores_get_the_answers_of_a_few(monkeypatch):
     rows = tiny.aimed_posts(200)
     elecbert.train(rows, "model", config="linear", prepare="lower,tokens,stop-words")
     few = elecbert.predict(rows, "model").table
-    monkeypatch.setattr("elecbert.models.classical._on_all_cores", AllCores(worth_it_from=1))
-    monkeypatch.setattr("elecbert.cores._WORTH_SENDING", 1)
+    monkeypatch.setattr("elecbert.models.classical.classifier._on_all_cores", AllCores(worth_it_from=1))
+    monkeypatch.setattr("elecbert.common.parallel._WORTH_SENDING", 1)
     assert elecbert.predict(rows, "model").table.equals(few)
 
 

@@ -11,9 +11,9 @@ from sklearn import metrics
 
 import elecbert
 from elecbert import ElecbertError
-from elecbert.classes import EMOTIONS
+from elecbert.data.classes import EMOTIONS
 from elecbert.evaluation.multi_label import score_marks
-from elecbert.models.networks import Network, NetworkConfig
+from elecbert.models.networks.architectures import Network, NetworkConfig
 from elecbert.training.trainer import FineTuner
 
 QUICK = {"config": "cnn", "prepare": "lower", "epochs": 4, "batch_size": 32, "learning_rate": 1e-2}

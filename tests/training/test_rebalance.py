@@ -6,7 +6,7 @@ import torch
 from scipy.special import softmax
 from sklearn.neighbors import NearestNeighbors
 
-from elecbert.models.encoder import Encoder
+from elecbert.models.transformer.encoder import Encoder
 from elecbert.training import neighbours
 from elecbert.training.batches import Batches, Mixer, tokenized
 from elecbert.training.calibration import calibrate

@@ -12,9 +12,9 @@ from safetensors.torch import load_file
 import elecbert
 from elecbert import ElecbertError
 from elecbert.election.posts import Posts
-from elecbert.recipe import Recipe
 from elecbert.training.data import read_training_data
 from elecbert.training.head import load_student
+from elecbert.training.recipe import Recipe
 
 SETTINGS = {"learning_rate": 2e-3, "warmup": 0.1, "epochs": 3, "rebalance": "none", "precision": "fp32"}
 TEXTS = sorted({row["text"] for row in tiny.posts(600)})
@@ -27,7 +27,7 @@ def taught(text, positive, **changes):
 
 
 def goals(rows, **settings):
-    data = read_training_data(Posts(rows, {}, judgements=["label"]), Recipe(**settings))
+    data = read_training_data(Posts(rows, {}, class_columns=["label"]), Recipe(**settings))
     sides = (data.train, data.validation)
     return {text: goal for side in sides for text, goal in zip(side.texts.to_pylist(), side.goals, strict=True)}
 

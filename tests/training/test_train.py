@@ -14,11 +14,11 @@ from safetensors.torch import load_file
 
 import elecbert
 from elecbert import ElecbertError
-from elecbert.models.encoder import Encoder
 from elecbert.models.folder import WEIGHTS
-from elecbert.recipe import Recipe
+from elecbert.models.transformer.encoder import Encoder
 from elecbert.training import checkpoints
 from elecbert.training.head import load_student
+from elecbert.training.recipe import Recipe
 from elecbert.training.trainer import FineTuner
 
 # 167 training rows: the last batch is short, and so is the last group of batches.

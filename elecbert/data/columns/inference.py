@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
+from elecbert.common.errors import ElecbertError, listing
 from elecbert.data.columns import roles
 from elecbert.data.columns.choice import BY_NAME, BY_USER, Choice, choice_of
 from elecbert.data.columns.names import ROLES, chosen_names
@@ -15,7 +16,6 @@ from elecbert.data.columns.times import choose_date
 from elecbert.data.options import ReadOptions
 from elecbert.data.parsing.kinds import DATA_KINDS
 from elecbert.data.parsing.strings import name_key
-from elecbert.errors import ElecbertError, listing
 
 _BY_CONTENT: dict[str, Callable[[list[Column]], Choice | None]] = {
     "created_at": choose_date,

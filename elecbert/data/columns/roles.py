@@ -5,12 +5,12 @@ import re
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from elecbert.classes import POLARITY
+from elecbert.common.errors import ElecbertError, listing
+from elecbert.data.classes import POLARITY
 from elecbert.data.columns.choice import BY_BOTH, BY_NAME, BY_VALUES, Choice, choice_of
 from elecbert.data.columns.ids import are_damaged
 from elecbert.data.columns.names import ACCOUNT_WORDS, OTHER_POST_WORDS, TEXT_WORDS, words
 from elecbert.data.columns.sample import Column
-from elecbert.errors import ElecbertError, listing
 
 _ID_WORDS = words("id uid uuid guid did key hash pk cid uri")
 _HANDLE_WORDS = words("screen handle username screenname unique login acct")

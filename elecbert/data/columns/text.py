@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 
+from elecbert.common.errors import ElecbertError, listing
 from elecbert.data.columns.choice import BY_BOTH, BY_VALUES, Choice
 from elecbert.data.columns.names import ACCOUNT_WORDS, MAY_BE_COUNTS, OTHER_POST_WORDS, TEXT_WORDS, words
 from elecbert.data.columns.sample import Column
 from elecbert.data.parsing.kinds import DATA_KINDS
-from elecbert.errors import ElecbertError, listing
 
 # A name's rank: the usual names come first, from 0, and then these.
 _EQUALLY_USUAL, _LIKE_TEXT, _TITLE_OR_SUMMARY, _UNKNOWN, _DERIVED = 3, 5, 6, 7, 8

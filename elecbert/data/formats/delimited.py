@@ -14,13 +14,13 @@ from typing import TextIO
 
 import pyarrow as pa
 
+from elecbert.common.errors import ElecbertError
 from elecbert.data.formats.grid import tables_from_rows
 from elecbert.data.formats.header import Header, Row, find_header
 from elecbert.data.formats.regular import regular_tables
 from elecbert.data.options import HEADER_SEARCH_ROWS, MAX_LINE_CHARACTERS, MAX_POST_CHARACTERS, Request
 from elecbert.data.parsing.kinds import DATA_KINDS, kind_of
 from elecbert.data.parsing.strings import name_key
-from elecbert.errors import ElecbertError
 
 Opener = Callable[[str | None], TextIO]  # takes `newline`, as `open` does
 

@@ -11,13 +11,13 @@ from typing import BinaryIO, TextIO
 
 import pyarrow as pa
 
-from elecbert.console import note
+from elecbert.common.console import note
+from elecbert.common.errors import ElecbertError, first_line, listing
 from elecbert.data.columns.inference import are_output_columns, are_sample_columns
 from elecbert.data.formats.delimited import read_delimited, read_text
 from elecbert.data.formats.records import read_json
 from elecbert.data.options import BATCH_ROWS, Request
 from elecbert.data.parsing.formulas import unescaped
-from elecbert.errors import ElecbertError, first_line, listing
 
 FORMATS = ("csv", "tsv", "json", "jsonl", "ndjson", "js", "parquet", "xlsx", "txt")
 # As elecbert writes one. Most other programs quote only what they must.

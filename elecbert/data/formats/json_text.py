@@ -8,9 +8,9 @@ from datetime import UTC, datetime, timedelta
 from itertools import accumulate, islice
 from typing import Any
 
+from elecbert.common.errors import ElecbertError
 from elecbert.data.formats.delimited import Opener, lines_of
 from elecbert.data.options import MAX_JSON_DEPTH, Request
-from elecbert.errors import ElecbertError
 
 _ASSIGNMENT = r"(?:(?:export\s+)?(?:var|let|const)\s+)?[A-Za-z_$][\w$.]*\s*=|export\s+default\b"
 # A fence is what is left when JSON is copied out of Markdown.

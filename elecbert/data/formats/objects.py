@@ -5,11 +5,11 @@ from typing import Any
 
 import pyarrow as pa
 
+from elecbert.common.errors import ElecbertError, first_line
 from elecbert.data.formats.records import column_of, tables_from_records
 from elecbert.data.formats.wrappers import Unwrapper
 from elecbert.data.options import BATCH_ROWS, Request
 from elecbert.data.tables import table_of
-from elecbert.errors import ElecbertError, first_line
 
 
 def read_object(posts: Any, request: Request) -> Iterator[pa.Table]:

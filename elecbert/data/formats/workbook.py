@@ -12,11 +12,11 @@ from typing import IO, BinaryIO
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
+from elecbert.common.errors import ElecbertError, first_line, listing
 from elecbert.data.formats.grid import tables_from_rows
 from elecbert.data.formats.header import Header, Row, find_header
 from elecbert.data.options import HEADER_SEARCH_ROWS, MAX_EMPTY_CELLS, MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, Request
 from elecbert.data.parsing.strings import name_key
-from elecbert.errors import ElecbertError, first_line, listing
 
 CODEBOOK_SHEET = "codebook"
 _NOTES_SHEET_ROWS = 20

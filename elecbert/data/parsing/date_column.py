@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from elecbert.common.errors import ElecbertError
 from elecbert.data.parsing.dates import DAY_AND_MONTH, DateOrder, date_order, iso_time, orders_shown
-from elecbert.errors import ElecbertError
 
 _ISO_TIME = r"^(\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?)?)?$"
 _MISSING = pa.array(["", "na", "n/a", "nan", "nat", "null", "none", "-"])

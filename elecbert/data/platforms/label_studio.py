@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from typing import Any
 
-from elecbert.classes import class_named
+from elecbert.data.classes import class_named
 from elecbert.data.labels import PROBABILITY_PREFIX
 from elecbert.data.platforms.paths import Record, objects_at, values_at
 from elecbert.data.platforms.shape import Shape

@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from elecbert.common.errors import ElecbertError
 from elecbert.data.formats.records import column_of
 from elecbert.data.tables import HOLDS_JSON, as_text
-from elecbert.errors import ElecbertError
 
 EXCEL_ROWS = 1_048_575
 EXCEL_COLUMNS = 16_384

@@ -10,7 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from elecbert.classes import VALENCE, class_named, spelling_key
+from elecbert.common.errors import ElecbertError
+from elecbert.data.classes import VALENCE, class_named, spelling_key
 from elecbert.data.columns.names import usual_names
 from elecbert.data.formats.files import QUOTED_HEADER, format_of
 from elecbert.data.indicators import SOURCE_COLUMN
@@ -20,7 +21,6 @@ from elecbert.data.parsing.strings import name_key
 from elecbert.data.reader import PostReader
 from elecbert.data.sources import sources_of
 from elecbert.data.tables import as_text, is_blank, text_hashes
-from elecbert.errors import ElecbertError
 
 _CODERS_COLUMN = re.compile(r"(?:label|coder|annotator|rater)(?:[ _]?\d+|_.+)?", re.IGNORECASE)
 

@@ -14,12 +14,12 @@ from typing import Any, Self
 
 import pyarrow as pa
 
+from elecbert.common.errors import CutShort, ElecbertError, listing
+from elecbert.common.files import PathLike, exclusive, move_into_place, work_folder_of
 from elecbert.data.formats.files import format_of
 from elecbert.data.parsing.formulas import escaped
 from elecbert.data.tables import HOLDS_JSON, as_text
 from elecbert.data.writing.encoders import ENCODERS, check_fits_excel, flat
-from elecbert.errors import CutShort, ElecbertError, listing
-from elecbert.files import PathLike, exclusive, move_into_place, work_folder_of
 
 _SECONDS_WORTH_KEEPING = 10
 

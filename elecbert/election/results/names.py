@@ -7,9 +7,9 @@ from enum import IntEnum
 from functools import lru_cache
 from itertools import combinations
 
+from elecbert.common.errors import ElecbertError, listing
 from elecbert.data.parsing.strings import name_key
 from elecbert.election.definition import Election
-from elecbert.errors import ElecbertError, listing
 
 _FILLERS = frozenset(("jr", "sr", "ii", "iii", "the", "party"))
 _TICKET = re.compile(r"[/&(\[–-]| and ", re.IGNORECASE)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from elecbert.config import CONFIGS
+from elecbert.common.config import CONFIGS
 from elecbert.data.parsing.strings import name_key
 from elecbert.election.definition import Election
 from elecbert.election.results.names import Fit, Names

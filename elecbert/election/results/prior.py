@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from elecbert.console import note
+from elecbert.common.console import note
+from elecbert.common.errors import ElecbertError, listing
 from elecbert.data.formats.files import format_of
 from elecbert.data.parsing.strings import name_key
 from elecbert.election.definition import Election
@@ -17,7 +18,6 @@ from elecbert.election.regions import Gazetteer
 from elecbert.election.results.names import Names
 from elecbert.election.results.parties import Successors, party_in, shipped_elections
 from elecbert.election.results.returns import Returns, TableOptions, by_candidate
-from elecbert.errors import ElecbertError, listing
 
 _MOST_ABSENT = 0.1
 

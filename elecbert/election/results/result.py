@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from elecbert.console import note
+from elecbert.common.console import note
+from elecbert.common.errors import ElecbertError, listing
 from elecbert.election.definition import Election
 from elecbert.election.results.names import Names
 from elecbert.election.results.returns import Entry, Returns, TableOptions, by_candidate
-from elecbert.errors import ElecbertError, listing
 
 _ROUNDING = 1.01  # published percentages may add up to a little over 100
 

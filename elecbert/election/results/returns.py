@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from elecbert.common.errors import ElecbertError
 from elecbert.data.filters import WhereLike
 from elecbert.data.parsing.numbers import parse_number
 from elecbert.election.results.headings import names_no_contestant
-from elecbert.errors import ElecbertError
 
 # "shares" are of 1 or of 100; "%" are known to be of 100.
 Unit = Literal["votes", "shares", "%"]

@@ -4,17 +4,17 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from elecbert.classes import SENTIMENT
+from elecbert.common.files import whole_file
+from elecbert.data.classes import SENTIMENT
 from elecbert.data.formats.workbook import CODEBOOK_SHEET
 from elecbert.data.writing.encoders import EXCEL_CELL_CHARACTERS, check_fits_excel, write_text
-from elecbert.files import whole_file
 
 _CODEBOOK = (
     ("The question", "How does the author feel about the target? With no target, judge the post as a whole."),
     ("positive", "Supports, praises or defends the target, or says that they will vote for them."),
     ("negative", "Opposes, blames or mocks the target, or says that they will not vote for them."),
     ("neutral", "News, a question, a view that is evenly mixed, no view that you can tell, or about someone else."),
-    ("Several names", "Judge only the row's target. An attack on a rival is not in itself praise."),
+    ("Several names", "BatchClassifier only the row's target. An attack on a rival is not in itself praise."),
     ("Sarcasm", "Go by what is meant. Anger on the target's behalf is positive."),
     ("Retweets", "A retweet with nothing added takes the side of the post that it repeats."),
     ("Order", "Work from the top down and skip nothing: passing over hard posts biases the share. Stop when you like."),

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from elecbert.errors import ElecbertError
+from elecbert.common.errors import ElecbertError
 from elecbert.estimation.gold.labels import Gold
 from elecbert.estimation.gold.matching import match_gold, refuse_smaller_frame
 from elecbert.estimation.gold.ppi import PPI, Labelled
 from elecbert.estimation.groups import Part, votes_by
 from elecbert.estimation.intervals import ENOUGH, Shares, normalised
-from elecbert.estimation.judgements import UNJUDGED, Judgements
+from elecbert.estimation.observations import UNCLASSIFIED, Observations
 from elecbert.estimation.rule import Rule
 from elecbert.estimation.votes import Votes
 
@@ -18,13 +18,13 @@ from elecbert.estimation.votes import Votes
 class GoldSample:
     """`votes` are those that it stands for. Unclassified posts are among them if any has a label."""
 
-    def __init__(self, gold: Gold, judgements: Judgements, rule: Rule) -> None:
-        self.votes = Votes(judgements, rule.method, rule.rows(judgements, classified_only=False))
+    def __init__(self, gold: Gold, observations: Observations, rule: Rule) -> None:
+        self.votes = Votes(observations, rule.method, rule.rows(observations, classified_only=False))
         self.matched = match_gold(gold, self.votes)
-        is_unclassified = judgements.side[self.votes.rows] == UNJUDGED
+        is_unclassified = observations.side[self.votes.rows] == UNCLASSIFIED
         self.covers_unclassified = bool(is_unclassified[self.matched.labelled.at].any())
         if is_unclassified.any() and not self.covers_unclassified:
-            self.votes = Votes(judgements, rule.method, self.votes.rows[~is_unclassified])
+            self.votes = Votes(observations, rule.method, self.votes.rows[~is_unclassified])
             self.matched = match_gold(gold, self.votes)
         refuse_smaller_frame(self.matched, self.votes)
 
@@ -40,7 +40,7 @@ class GoldSample:
         if not self.covers_unclassified:
             return labelled
         weight = normalised(self.votes.weight)
-        stratum = (self.votes.judgements.side[self.votes.rows] == UNJUDGED).astype(np.int8)
+        stratum = (self.votes.observations.side[self.votes.rows] == UNCLASSIFIED).astype(np.int8)
         theirs = stratum[labelled.at]
         found = np.bincount(theirs, weight[labelled.at] / labelled.probability)[theirs]
         return replace(
@@ -52,8 +52,8 @@ class GoldSample:
 
         If the gold labels were also copied into the file, the sample would show a classifier that never errs.
         """
-        judgements, at = self.votes.judgements, self._labelled.at
-        is_peoples = (judgements.is_labelled | judgements.is_corrected)[self.votes.rows]
+        observations, at = self.votes.observations, self._labelled.at
+        is_peoples = (observations.is_labelled | observations.is_corrected)[self.votes.rows]
         weight = normalised(self.votes.weight[at] / self._labelled.probability)
         expected = normalised(self.votes.weight) @ is_peoples
         variance = expected * (1 - expected) * (weight @ weight)

@@ -13,8 +13,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from elecbert.classes import SENTIMENT
-from elecbert.console import note
+from elecbert.common.console import note
+from elecbert.common.errors import ElecbertError, listing
+from elecbert.data.classes import SENTIMENT
 from elecbert.data.columns.ids import are_damaged
 from elecbert.data.columns.names import usual_names
 from elecbert.data.labels import LabelReader, are_by_people, polarities
@@ -23,7 +24,6 @@ from elecbert.data.parsing.strings import name_key
 from elecbert.data.sources import Source, sources_of
 from elecbert.data.tables import as_text, is_blank
 from elecbert.election.definition import Election
-from elecbert.errors import ElecbertError, listing
 from elecbert.estimation import columns
 from elecbert.study.labels import Label
 

@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from elecbert.classes import NEGATIVE, POSITIVE
+from elecbert.common.errors import ElecbertError, listing
+from elecbert.data.classes import NEGATIVE, POSITIVE
 from elecbert.data.tables import text_hashes
-from elecbert.errors import ElecbertError, listing
 from elecbert.estimation.gold.labels import Gold, Rating
 from elecbert.estimation.gold.ppi import Labelled
-from elecbert.estimation.judgements import post_keys
+from elecbert.estimation.observations import post_keys
 from elecbert.estimation.votes import Votes
 
 # A sample stands only for the rows that it was drawn from. This many times as many may count.
@@ -32,7 +32,7 @@ class Matched:
 
 def match_gold(gold: Gold, votes: Votes) -> Matched:
     ids = text_hashes([rating.post_id or "" for rating in gold.ratings])
-    post_ids = votes.judgements.post_id[votes.rows]
+    post_ids = votes.observations.post_id[votes.rows]
     with_id = defaultdict(list)
     for at in np.flatnonzero(pc.is_in(post_ids, pa.array(ids))).tolist():
         with_id[int(post_ids[at])].append(at)
@@ -70,7 +70,7 @@ def refuse_smaller_frame(matched: Matched, votes: Votes) -> None:
     for drawn_from, is_of_posts in matched.frames:
         counted = len(votes.rows)
         if is_of_posts:  # drawn with no election, so a post had one row however many it names
-            counted = len(np.unique(post_keys(votes.judgements.post_id, votes.judgements.wording)[votes.rows]))
+            counted = len(np.unique(post_keys(votes.observations.post_id, votes.observations.wording)[votes.rows]))
         if drawn_from * _FRAME_SLACK < counted:
             raise ElecbertError(
                 f"The gold sample was drawn from {drawn_from:,.0f} rows, and {counted:,} count here, so it cannot "
@@ -80,8 +80,8 @@ def refuse_smaller_frame(matched: Matched, votes: Votes) -> None:
 
 def _refuse_other_texts(ratings: Mapping[int, Rating], votes: Votes) -> None:
     rows, wordings = votes.rows[list(ratings)], np.array([one.wording for one in ratings.values()], np.uint64)
-    both = votes.judgements.has_text[rows] & (wordings > 0)
-    if np.sum(both & (wordings != votes.judgements.wording[rows])) > both.sum() / 2:
+    both = votes.observations.has_text[rows] & (wordings > 0)
+    if np.sum(both & (wordings != votes.observations.wording[rows])) > both.sum() / 2:
         raise ElecbertError(
             "Most gold rows have another text than the post with their id, so the ids seem to be another file's. "
             "If the texts were only edited, delete the gold file's `text` column."
@@ -90,7 +90,7 @@ def _refuse_other_texts(ratings: Mapping[int, Rating], votes: Votes) -> None:
 
 def _places(rating: Rating, with_its_id: list[int], votes: Votes) -> list[int]:
     places = [at for at in with_its_id if rating.candidate in (None, votes.candidate[at])]
-    wordings = votes.judgements.wording[votes.rows[places]].tolist()
+    wordings = votes.observations.wording[votes.rows[places]].tolist()
     if len(set(wordings)) <= 1:
         return places
     if rating.wording not in wordings:

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from elecbert.estimation.intervals import Shares, Z, normalised, wilson
-from elecbert.estimation.judgements import numbered
+from elecbert.estimation.observations import numbered
 from elecbert.estimation.votes import Votes
 
 # With fewer authors than this, a variance is itself too noisy to tune on or to rely on.

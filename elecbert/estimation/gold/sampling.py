@@ -8,22 +8,22 @@ from typing import Unpack
 import numpy as np
 import pyarrow as pa
 
-from elecbert.api import public
+from elecbert.common.api import public
+from elecbert.common.errors import ElecbertError, listing
+from elecbert.common.files import PathLike
 from elecbert.data.options import ReadOptions
 from elecbert.data.row_counts import RowCounts
 from elecbert.data.sources import PostsLike
 from elecbert.data.writing.writer import Writer
 from elecbert.election.definition import Election, ElectionLike
 from elecbert.election.posts import Posts
-from elecbert.errors import ElecbertError, listing
 from elecbert.estimation.gold.codebook import write_for_coders
 from elecbert.estimation.gold.labels import FRAME_COLUMN, PROBABILITY_COLUMN, SEED_COLUMN
 from elecbert.estimation.groups import GROUPINGS, group_keys, nothing_to_group, votes_by
 from elecbert.estimation.intervals import normalised
-from elecbert.estimation.reading import read_judgements
+from elecbert.estimation.reading import read_observations
 from elecbert.estimation.rule import DayLike, Rule
 from elecbert.estimation.votes import Votes
-from elecbert.files import PathLike
 from elecbert.study.arguments import counting_settings, takes_study
 
 
@@ -81,25 +81,25 @@ def sample(
     if "region" in groupings and not contest:
         raise ElecbertError("--by region needs --election, which says what the regions are.")
     reader = Posts(posts, options, election=contest, about=about, out=out)
-    judgements = read_judgements(reader, weight_column, regions="region" in groupings)
-    rule.check_dates(judgements)
-    rows = rule.rows(judgements, reader.row_counts)
+    observations = read_observations(reader, weight_column, regions="region" in groupings)
+    rule.check_dates(observations)
+    rows = rule.rows(observations, reader.row_counts)
     reader.row_counts.add_left_out(
-        "empty", judgements.names, judgements.count(rows[~judgements.has_text[rows]]).tolist()
+        "empty", observations.names, observations.count(rows[~observations.has_text[rows]]).tolist()
     )
-    rows = rows[judgements.has_text[rows]]
+    rows = rows[observations.has_text[rows]]
     if not len(rows):
         raise ElecbertError(f"There is nothing to sample. {'. '.join(reader.row_counts.lines())}.")
 
-    probabilities = inclusion_probabilities(allocation(Votes(judgements, rule.method, rows), groupings), n)
-    strata = [group_keys(judgements, rows, one)[0] for one in groupings]
+    probabilities = inclusion_probabilities(allocation(Votes(observations, rule.method, rows), groupings), n)
+    strata = [group_keys(observations, rows, one)[0] for one in groupings]
     drawn = draw(probabilities, np.random.default_rng(seed), strata)
-    found = _rows_at(reader.again(), judgements.row[rows[drawn]])
+    found = _rows_at(reader.again(), observations.row[rows[drawn]])
     table = pa.table(
         {
             "id": found["post_id"],
-            "target": pa.array([name or None for name in judgements.names], pa.string()).take(
-                judgements.candidate[rows[drawn]]
+            "target": pa.array([name or None for name in observations.names], pa.string()).take(
+                observations.candidate[rows[drawn]]
             ),
             "text": found["text"],
             "label": pa.nulls(len(drawn), pa.string()),

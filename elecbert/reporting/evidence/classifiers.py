@@ -7,15 +7,15 @@ from typing import Any, Self
 
 import pyarrow as pa
 
+from elecbert.common.errors import ElecbertError
+from elecbert.common.files import PathLike
 from elecbert.data.options import ReadOptions
 from elecbert.data.sources import PostsLike, sources_of
 from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
-from elecbert.errors import ElecbertError
 from elecbert.evaluation.comparison import Evaluation
 from elecbert.evaluation.emotions import MultiLabelEvaluation
 from elecbert.evaluation.gold import evaluate
-from elecbert.files import PathLike
 from elecbert.models.folder import public_name
 from elecbert.models.provenance import made_by, share_trained_on
 from elecbert.training.outcome import Trained

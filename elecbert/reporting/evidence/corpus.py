@@ -6,12 +6,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from elecbert.classes import VALENCE
-from elecbert.data.indicators import columns_for, read_marks
+from elecbert.common.errors import ElecbertError
+from elecbert.data.classes import VALENCE
+from elecbert.data.indicators import columns_for, read_indicators
 from elecbert.data.tables import as_text, count_values, is_blank
 from elecbert.election.definition import Election
 from elecbert.election.targets import are_further_rows, targets_of
-from elecbert.errors import ElecbertError
 from elecbert.estimation.columns import wordings
 from elecbert.reporting.privacy.name_columns import possible_names
 from elecbert.reporting.privacy.name_index import NameIndex
@@ -68,7 +68,7 @@ class Corpus:
         if len(columns) < 2:
             return
         try:
-            indicators = read_marks(table, list(columns.values()))
+            indicators = read_indicators(table, list(columns.values()))
         except ElecbertError:  # the user's own columns, which only share their names with emotions
             return
         groups = {EVERYBODY: ~are_further_rows(table)}

@@ -10,17 +10,17 @@ from typing import Any
 import numpy as np
 
 from elecbert import synthetic
-from elecbert.classes import POLARITY, scale_of
+from elecbert.common.errors import ElecbertError
+from elecbert.data.classes import POLARITY, scale_of
 from elecbert.data.row_counts import RowCounts
 from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
-from elecbert.errors import ElecbertError
 from elecbert.estimation.choices import Choices
 from elecbert.estimation.columns import NO_DAY
 from elecbert.estimation.corpus import corpus_fields
-from elecbert.estimation.estimator import NOTHING_JUDGED, Estimator, NoShareError, Question
-from elecbert.estimation.judgements import NO_REGION, Judgements
-from elecbert.estimation.reading import read_judgements
+from elecbert.estimation.estimator import NOTHING_CLASSIFIED, Estimator, NoShareError, Question
+from elecbert.estimation.observations import NO_REGION, Observations
+from elecbert.estimation.reading import read_observations
 from elecbert.estimation.rule import Rule
 from elecbert.estimation.summary import VoteShare
 from elecbert.reporting.evidence.corpus import Corpus
@@ -37,7 +37,7 @@ _MOST_TARGETS = 12
 class Evidence:
     election: Election | None
     corpus: Corpus
-    judgements: Judgements
+    observations: Observations
     rule: Rule
     rows: np.ndarray  # the mentions that count
     mentions: np.ndarray  # those, and the ones that would if they had a class
@@ -61,11 +61,11 @@ class Evidence:
         """Of the candidates or, with no election, of the file's commonest targets."""
         if self.election:
             return candidate_colours(self.election.names)
-        names, counts = self.judgements.names, self.judgements.count(self.mentions)
+        names, counts = self.observations.names, self.observations.count(self.mentions)
         commonest = [
             names[at] for at in sorted(np.argsort(-counts, kind="stable")[:_MOST_TARGETS]) if names[at].strip()
         ]
-        shown = targets_to_show(commonest, self.judgements, self.mentions, self.corpus.sample, self.corpus.names)
+        shown = targets_to_show(commonest, self.observations, self.mentions, self.corpus.sample, self.corpus.names)
         return candidate_colours(name for name in commonest if name in shown or name in self.about)
 
     @cached_property
@@ -74,20 +74,20 @@ class Evidence:
             return set()
         official = {name for name, group in self.share.groups.items() if group.result}
         official |= set(self.share.forecast.regions if self.share.forecast else ())
-        return regions_to_show(self.judgements, self.rows, self.election, official)
+        return regions_to_show(self.observations, self.rows, self.election, official)
 
     @cached_property
     def facts(self) -> Mapping[str, Any]:
         """The fields of `VoteShare` that describe the posts, which are known even where there is no share."""
         if self.share:
             return vars(self.share)
-        return corpus_fields(self.judgements, self.rule) if len(self.mentions) else {}
+        return corpus_fields(self.observations, self.rule) if len(self.mentions) else {}
 
     @property
     def sources(self) -> Mapping[str, int]:
         """Who classified the posts, as far as the file says."""
-        is_labelled = self.judgements.based_on == "label"
-        return self.judgements.label_sources if is_labelled else self.corpus.prediction_sources
+        is_labelled = self.observations.based_on == "label"
+        return self.observations.label_sources if is_labelled else self.corpus.prediction_sources
 
     @property
     def measure(self) -> str:
@@ -99,13 +99,13 @@ class Evidence:
 
     def leaders(self, most: int) -> list[str]:
         """As many candidates as a chart can tell apart, in their usual order."""
-        sizes = dict(zip(self.judgements.names, self.judgements.count(self.rows), strict=True))
+        sizes = dict(zip(self.observations.names, self.observations.count(self.rows), strict=True))
         ranked = sorted(self.colours, key=(self.share.shares if self.share else sizes).__getitem__, reverse=True)
         return [name for name in self.colours if name in ranked[:most]]
 
     def among(self, rows: np.ndarray, name: str) -> np.ndarray:
         """Those of `rows` that are about `name`."""
-        return rows[self.judgements.candidate[rows] == self.judgements.names.index(name)]
+        return rows[self.observations.candidate[rows] == self.observations.names.index(name)]
 
     @cached_property
     def is_synthetic(self) -> bool:
@@ -119,20 +119,20 @@ def gather(posts: Posts, choices: Choices, about: Sequence[str]) -> Evidence:
     if not question and any(one is not None for one in (choices.results, choices.gold, choices.prior)):
         raise ElecbertError("--results, --gold and --prior need an --election with at least two candidates.")
     rule, corpus = choices.rule(contest), Corpus(contest)
-    judgements = read_judgements(posts, choices.weight_column, regions=bool(question), on_batch=corpus.add)
-    can_be_shared = bool(judgements.based_on) or rule.method == "volume"
+    observations = read_observations(posts, choices.weight_column, regions=bool(question), on_batch=corpus.add)
+    can_be_shared = bool(observations.based_on) or rule.method == "volume"
     if not (can_be_shared or corpus.emotions):
-        raise ElecbertError(NOTHING_JUDGED)
+        raise ElecbertError(NOTHING_CLASSIFIED)
 
-    row_counts = deepcopy(judgements.row_counts)
-    rows = rule.rows(judgements, row_counts)
-    mentions = rule.rows(judgements, classified_only=False)
-    period = _period(judgements.day[rows], choices.groupings)
+    row_counts = deepcopy(observations.row_counts)
+    rows = rule.rows(observations, row_counts)
+    mentions = rule.rows(observations, classified_only=False)
+    period = _period(observations.day[rows], choices.groupings)
     origin = question.prior.origin if question and question.prior else None
     evidence = Evidence(
         contest,
         corpus,
-        judgements,
+        observations,
         rule,
         rows,
         mentions,
@@ -146,7 +146,7 @@ def gather(posts: Posts, choices: Choices, about: Sequence[str]) -> Evidence:
     if not can_be_shared:
         return replace(evidence, why_no_share="The posts have emotions but no sentiment, so there is no share.")
     try:
-        share = Estimator(judgements, _grouped(question, evidence)).summarise()
+        share = Estimator(observations, _grouped(question, evidence)).summarise()
     except NoShareError as reason:
         # The finding may say where the broken rows are, and a page that is passed around shows no paths.
         rejects = row_counts.rejects or ""
@@ -164,5 +164,5 @@ def _period(days: np.ndarray, asked: Sequence[str]) -> str | None:
 
 def _grouped(question: Question, evidence: Evidence) -> Question:
     """By time and by region, as far as the posts allow."""
-    has_regions = (evidence.judgements.region[evidence.rows] != NO_REGION).any()
+    has_regions = (evidence.observations.region[evidence.rows] != NO_REGION).any()
     return replace(question, by=[by for by in (evidence.period, "region" if has_regions else None) if by])

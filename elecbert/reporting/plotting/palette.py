@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import chain, cycle, repeat
 
-from elecbert.classes import POLARITY
+from elecbert.data.classes import POLARITY
 
 INK, MUTED, FAINT = "#1f2328", "#6b7280", "#e5e7eb"
 

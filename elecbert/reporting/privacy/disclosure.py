@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from elecbert.data.labels import GIVEN, are_by_people
 from elecbert.election.definition import Election
 from elecbert.election.regions import Gazetteer
-from elecbert.estimation.judgements import NO_REGION, Judgements, are_repeats, numbered, with_candidate
+from elecbert.estimation.observations import NO_REGION, Observations, are_repeats, numbered, with_candidate
 from elecbert.reporting.privacy.masking import without_addresses
 from elecbert.reporting.privacy.name_index import NameIndex, name_parts
 
@@ -27,17 +27,17 @@ def are_several(authors: int, anonymous_texts: int, *, is_public: bool) -> bool:
 
 
 def regions_to_show(
-    judgements: Judgements, rows: np.ndarray, election: Election, official: Collection[str]
+    observations: Observations, rows: np.ndarray, election: Election, official: Collection[str]
 ) -> set[str]:
     """A region's cell may be free text. `official` regions are those of a result or a prior."""
-    if judgements.based_on == "counts":
-        return set(judgements.regions)
-    rows = rows[judgements.region[rows] != NO_REGION]
-    sizes = _sizes(judgements, rows, judgements.region[rows], len(judgements.regions))
+    if observations.based_on == "counts":
+        return set(observations.regions)
+    rows = rows[observations.region[rows] != NO_REGION]
+    sizes = _sizes(observations, rows, observations.region[rows], len(observations.regions))
     gazetteer = Gazetteer(election)
     return {
         name
-        for name, (authors, texts) in zip(judgements.regions, sizes, strict=True)
+        for name, (authors, texts) in zip(observations.regions, sizes, strict=True)
         if authors + texts >= SEVERAL
         and are_several(authors, texts, is_public=name in official or gazetteer.located(name) == name)
         and without_addresses([name]) == [name]
@@ -45,16 +45,16 @@ def regions_to_show(
 
 
 def targets_to_show(
-    targets: Collection[str], judgements: Judgements, rows: np.ndarray, sample: pa.Table, names: NameIndex
+    targets: Collection[str], observations: Observations, rows: np.ndarray, sample: pa.Table, names: NameIndex
 ) -> set[str]:
     """With no election to name the candidates, a `target` may be whom a post replies to."""
-    copies = are_repeats(with_candidate(judgements.wording[rows], judgements.candidate[rows]))
-    rows = rows[~(copies & judgements.has_text[rows])]
-    sizes = _sizes(judgements, rows, judgements.candidate[rows], len(judgements.names))
+    copies = are_repeats(with_candidate(observations.wording[rows], observations.candidate[rows]))
+    rows = rows[~(copies & observations.has_text[rows])]
+    sizes = _sizes(observations, rows, observations.candidate[rows], len(observations.names))
     return {
         target
         for target in targets
-        if are_several(*sizes[judgements.names.index(target)], is_public=False)
+        if are_several(*sizes[observations.names.index(target)], is_public=False)
         and not _is_a_person(target, sample, names)
     }
 
@@ -71,15 +71,15 @@ def _is_a_person(target: str, sample: pa.Table, names: NameIndex) -> bool:
     )
 
 
-def _sizes(judgements: Judgements, rows: np.ndarray, group: np.ndarray, groups: int) -> list[tuple[int, int]]:
+def _sizes(observations: Observations, rows: np.ndarray, group: np.ndarray, groups: int) -> list[tuple[int, int]]:
     """For each group, its known authors, and its different texts that have none."""
 
     def distinct(values: np.ndarray, where: np.ndarray) -> list[int]:
         pairs = np.unique(values[where].astype(np.int64) * groups + group[where])
         return np.bincount(pairs % groups, minlength=groups).tolist()
 
-    has_author, author = judgements.has_author[rows], judgements.author[rows]
-    text = np.where(judgements.has_text[rows], judgements.wording[rows], author.astype(np.uint64))
+    has_author, author = observations.has_author[rows], observations.author[rows]
+    text = np.where(observations.has_text[rows], observations.wording[rows], author.astype(np.uint64))
     text[~has_author] = numbered(text[~has_author])
     return list(zip(distinct(author, has_author), distinct(text, ~has_author), strict=True))
 

@@ -62,7 +62,7 @@ def time_section(evidence: Evidence) -> Section:
 
 
 def _posts_by_period(evidence: Evidence, rows: np.ndarray, by: str) -> Counter[int]:
-    days = evidence.judgements.day[rows]
+    days = evidence.observations.day[rows]
     periods, counts = np.unique(first_days(days[days != NO_DAY], by), return_counts=True)
     return Counter(dict(zip(periods.tolist(), counts.tolist(), strict=True)))
 

@@ -15,7 +15,7 @@ _ABOUT_VADER = "VADER is a word list. It scores the tone of a post, not whom it 
 
 
 def credit(evidence: Evidence, classifiers: Classifiers) -> Iterator[str]:
-    if evidence.judgements.based_on == "counts":
+    if evidence.observations.based_on == "counts":
         yield "The numbers come from a table of counts, which does not say who classified the posts."
         return
     sources = without_coders(evidence.sources)
@@ -28,7 +28,7 @@ def credit(evidence: Evidence, classifiers: Classifiers) -> Iterator[str]:
 
 
 def _source(evidence: Evidence, sources: dict[str, int], classifiers: Classifiers) -> str:
-    if evidence.judgements.based_on == "label" and sources:
+    if evidence.observations.based_on == "label" and sources:
         return f"The classes are {whose_labels(sources)}."
     is_checked = _score(classifiers) or (evidence.share and evidence.share.gold)
     unchecked = " Nothing here checks them against people's labels." * (not is_checked)

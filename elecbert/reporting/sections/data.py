@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from elecbert.common.errors import listing
 from elecbert.data.row_counts import RowCounts
-from elecbert.errors import listing
 from elecbert.estimation.printing import size_lines
 from elecbert.estimation.summary import VoteShare
 from elecbert.reporting.content import Chart, Row, Section
@@ -44,7 +44,7 @@ def _left_out(stage: str, row_counts: RowCounts, evidence: Evidence) -> Iterator
 
 
 def _turned_off(evidence: Evidence) -> Iterator[str]:
-    if evidence.judgements.based_on == "counts" or not len(evidence.mentions):
+    if evidence.observations.based_on == "counts" or not len(evidence.mentions):
         return
     if not evidence.facts["dated_percent"]:
         yield "With no dates, there are no charts over time" + ", and no cut at election day" * bool(evidence.share)

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from elecbert.estimation.judgements import UNJUDGED
+from elecbert.estimation.observations import UNCLASSIFIED
 from elecbert.reporting.content import Chart, Section
 from elecbert.reporting.evidence.corpus import EVERYBODY
 from elecbert.reporting.evidence.gathering import Evidence
@@ -19,7 +19,7 @@ _MOST_SERIES = 4
 
 def discussion_section(evidence: Evidence) -> Section:
     charts = [*_by_candidate(evidence), *_class_balance(evidence), *_emotions(evidence)]
-    hidden = sum(bool(name.strip()) and name not in evidence.colours for name in evidence.judgements.names)
+    hidden = sum(bool(name.strip()) and name not in evidence.colours for name in evidence.observations.names)
     note = (
         f"Targets that are not shown, as they are rare or could be private people: {hidden:,}. "
         "Those that an election file names are always shown."
@@ -28,25 +28,27 @@ def discussion_section(evidence: Evidence) -> Section:
 
 
 def _by_candidate(evidence: Evidence) -> Iterator[Chart]:
-    judgements, shown = evidence.judgements, evidence.leaders(_MOST_ROWS)
+    observations, shown = evidence.observations, evidence.leaders(_MOST_ROWS)
     rows = {name: evidence.among(evidence.mentions, name) for name in evidence.colours}
-    posts = {name: int(judgements.alike[theirs].sum()) for name, theirs in rows.items()}
+    posts = {name: int(observations.alike[theirs].sum()) for name, theirs in rows.items()}
     if not any(posts.values()):
         return
-    classified = {name: theirs[judgements.side[theirs] != UNJUDGED] for name, theirs in rows.items()}
+    classified = {name: theirs[observations.side[theirs] != UNCLASSIFIED] for name, theirs in rows.items()}
     series = [Series("posts", [evidence.colours[name] for name in shown], [posts[name] for name in shown])]
     yield Chart(
         "volume",
         "Posts about each candidate",
         "Classified or not. A post about several counts for each. Being talked about is not being supported.",
         [
-            {"candidate": name, "posts": count, "classified": int(judgements.alike[classified[name]].sum())}
+            {"candidate": name, "posts": count, "classified": int(observations.alike[classified[name]].sum())}
             for name, count in posts.items()
         ],
         partial(plots.bars, names=shown, series=series, axis="posts"),
     )
 
-    counts = {n: np.bincount(judgements.side[at], judgements.alike[at], 3) for n, at in classified.items() if len(at)}
+    counts = {
+        n: np.bincount(observations.side[at], observations.alike[at], 3) for n, at in classified.items() if len(at)
+    }
     if not (shown := [name for name in shown if name in counts]):
         return
     percents = {name: 100 * sides / sides.sum() for name, sides in counts.items()}

@@ -34,7 +34,7 @@ def finding(evidence: Evidence, classifiers: Classifiers) -> Finding:
 def _flaws(evidence: Evidence) -> Iterator[str]:
     """Those that touch most of the posts. They are in the headline, which is all that some readers pass on."""
     facts = evidence.facts
-    if evidence.judgements.based_on and facts.get("unclassified_percent", 0) > 50:
+    if evidence.observations.based_on and facts.get("unclassified_percent", 0) > 50:
         yield f"Most posts ({facts['unclassified_percent']:.0f}%) were not classified."
     if few := facts.get("few_accounts"):
         yield f"{'One account' if few.count == 1 else f'Just {few.count:,} accounts'} wrote most of the posts."

@@ -36,7 +36,7 @@ def word_section(evidence: Evidence, posts: Sequence[Post]) -> Section:
         f"From {drawn}: each text once, and only a few of any author's. Stop words, candidates' and accounts' names, "
         f"handles and links are left out, as is any word that fewer than {SEVERAL} authors used."
     )
-    if not evidence.judgements.has_author.any():
+    if not evidence.observations.has_author.any():
         note += (
             f" Authors are unknown, so a dictionary word needs {SEVERAL} different texts, and any other word "
             f"{SEVERAL * TEXTS_AN_AUTHOR}."

@@ -9,18 +9,18 @@ from typing import Any
 
 import yaml
 
-from elecbert.config import CLASSICAL_FAMILIES
+from elecbert.common.config import CLASSICAL_FAMILIES
 from elecbert.data.labels import whose_labels
 from elecbert.evaluation.metrics import scored_against
 from elecbert.models.classifier import takes_task
 from elecbert.models.folder import public_name
 from elecbert.models.provenance import is_by
 from elecbert.models.questions import ask
-from elecbert.recipe import Recipe
 from elecbert.training.outcome import Trained
 from elecbert.training.publishing.card_edits import Card
 from elecbert.training.publishing.metadata import TAGS, model_metadata
 from elecbert.training.publishing.privacy import public_sources
+from elecbert.training.recipe import Recipe
 
 _TEMPLATE = """\
 # Election posts: {classes}

@@ -15,7 +15,9 @@ import pyarrow.compute as pc
 from huggingface_hub import CommitOperationAdd, HfApi, get_token
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError, RemoteEntryNotFoundError
 
-from elecbert.api import public
+from elecbert.common.api import public
+from elecbert.common.errors import ElecbertError, first_line, listing
+from elecbert.common.files import PathLike
 from elecbert.data.columns.ids import have_sound_ids
 from elecbert.data.labels import label_sources
 from elecbert.data.options import ReadOptions
@@ -23,15 +25,13 @@ from elecbert.data.sources import PostsLike
 from elecbert.data.tables import count_values
 from elecbert.data.writing.writer import Writer
 from elecbert.election.posts import Posts
-from elecbert.errors import ElecbertError, first_line, listing
-from elecbert.files import PathLike
 from elecbert.models.folder import CARD, CONFIG, WEIGHTS, read_provenance
-from elecbert.recipe import Recipe
 from elecbert.study.folder import Study
 from elecbert.training.outcome import METRICS, RECIPE, Trained
 from elecbert.training.publishing.card import data_set_card, model_card
 from elecbert.training.publishing.card_edits import Card
 from elecbert.training.publishing.privacy import public_config, public_source
+from elecbert.training.recipe import Recipe
 
 _LAST_PUBLISHED = ".published-card.md"
 _Files = dict[str, Path | bytes]
@@ -66,7 +66,7 @@ def publish(
         return _publish_model(Path(source).expanduser(), repo, public=public)
     with tempfile.TemporaryDirectory() as staging:
         data = Path(staging, "labels.parquet")
-        sources = _write_labels(Posts(source, options, judgements=["label"]), data, with_text=with_text)
+        sources = _write_labels(Posts(source, options, class_columns=["label"]), data, with_text=with_text)
         card = bytes(data_set_card(data.name, sources, with_text=with_text))
         return _upload({data.name: data}, card, repo, "dataset", public=public, holds_posts=with_text)
 

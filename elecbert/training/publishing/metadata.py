@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 
 from elecbert.models.folder import CARD, hub_file, public_name
-from elecbert.recipe import Recipe
 from elecbert.text.contacts import CONTACT
+from elecbert.text.language import is_foreign
 from elecbert.training.outcome import Trained
 from elecbert.training.publishing.card_edits import Card
-from elecbert.vader.language import is_foreign
+from elecbert.training.recipe import Recipe
 
 TAGS = ["elecbert", "elections"]
 _TASK = "text-classification"

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from elecbert.common.errors import ElecbertError
 from elecbert.data.labels import GIVEN, are_by_people
-from elecbert.errors import ElecbertError
 from elecbert.models.folder import NETWORK, without_path
 from elecbert.text.contacts import CONTACT
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from elecbert.recipe import Recipe
+from elecbert.training.recipe import Recipe
 
 _NAME, _COUNT = r"[\w .+/:-]*?", r"[\d,]+"
 _SOURCE = rf"(?:the labels given in the data|VADER's (?:exact )?labels|labels from {_NAME})(?: \({_COUNT}\))?"

@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 
 import pandas as pd
 
+from elecbert.common.errors import ElecbertError, listing
 from elecbert.data.parsing.strings import name_key
 from elecbert.election.definition import Election
 from elecbert.election.results import headings
@@ -18,7 +19,6 @@ from elecbert.election.results.tables.table import (
     group_ids,
     is_numeric,
 )
-from elecbert.errors import ElecbertError, listing
 
 
 def added_up(table: Table, election: Election) -> Returns:

@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from elecbert.common.errors import listing
 from elecbert.data.parsing.strings import name_key
 from elecbert.election.definition import Election
 from elecbert.election.regions import Gazetteer
@@ -13,7 +14,6 @@ from elecbert.election.results import headings
 from elecbert.election.results.headings import REGION_NAMES
 from elecbert.election.results.tables.columns import MANY
 from elecbert.election.results.tables.table import CANDIDATE, VALUE, Table, each, group_ids, is_numeric
-from elecbert.errors import listing
 
 _TOTAL = re.compile(
     r"(?i)^$|\b(sub)?totals?\b|^(overall|(state|county|nation)wide|(ins)?gesamt)$"

@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 import pandas as pd
 
+from elecbert.common.errors import ElecbertError, listing
 from elecbert.data.parsing.strings import name_key
 from elecbert.election.results import headings
 from elecbert.election.results.headings import CANDIDATE_NAMES, PERCENT_NAMES, VOTES_NAMES
 from elecbert.election.results.tables.table import CANDIDATE, VALUE, Table, group_ids, is_numeric, numbers
-from elecbert.errors import ElecbertError, listing
 
 # No election has this many ballots, rounds or stages, so a column with more values than this holds areas.
 MANY = 8

@@ -5,13 +5,13 @@ import re
 
 import pandas as pd
 
+from elecbert.common.errors import ElecbertError, listing
 from elecbert.data.parsing.dates import iso_time
 from elecbert.data.parsing.strings import name_key
 from elecbert.election.definition import Election
 from elecbert.election.results import headings
 from elecbert.election.results.tables.columns import MANY
 from elecbert.election.results.tables.table import CANDIDATE, VALUE, Table, each, group_ids, is_numeric
-from elecbert.errors import ElecbertError, listing
 
 _GENERAL = re.compile(r"gen(eral)?(election)?$")
 _DATE = r"\d{1,4}[/.-]\d\d?[/.-]\d{2,4}|[A-Za-z]{3,}.* \d{4}\b"

@@ -6,6 +6,7 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
+from elecbert.common.errors import ElecbertError, listing
 from elecbert.data.options import ReadOptions
 from elecbert.data.parsing.strings import name_key
 from elecbert.data.sources import Source
@@ -14,7 +15,6 @@ from elecbert.election.results.headings import CANDIDATE_NAMES, REGION_NAMES, na
 from elecbert.election.results.returns import TableOptions, number
 from elecbert.election.results.tables import areas, contests, layout
 from elecbert.election.results.tables.table import CANDIDATE, VALUE, Table, apply_where, each, numbers, read_table
-from elecbert.errors import ElecbertError, listing
 
 
 def counts_by_region(

@@ -2,10 +2,10 @@
 
 import datetime
 
+from elecbert.common.errors import ElecbertError
 from elecbert.election.results import headings
 from elecbert.election.results.tables.contests import days_in
 from elecbert.election.results.tables.table import CANDIDATE, Table, each, group_ids
-from elecbert.errors import ElecbertError
 
 
 def holds_polls(table: Table) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from elecbert.common.errors import ElecbertError, listing
 from elecbert.data.parsing.strings import name_key
 from elecbert.election.definition import Election
 from elecbert.election.results import headings
@@ -21,7 +22,6 @@ from elecbert.election.results.tables.table import (
     each,
     read_table,
 )
-from elecbert.errors import ElecbertError, listing
 
 
 def read_returns(source: Any, election: Election, options: TableOptions) -> Returns:

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from elecbert.common.errors import ElecbertError, listing
 from elecbert.data.filters import Where, column_called, parse_where, rows_where
 from elecbert.data.options import ReadOptions, Request
 from elecbert.data.parsing.numbers import parse_number
@@ -17,7 +18,6 @@ from elecbert.data.sources import sources_of
 from elecbert.data.tables import as_text
 from elecbert.election.results.headings import CANDIDATE_NAMES, PERCENT_NAMES, REGION_NAMES, VOTES_NAMES
 from elecbert.election.results.returns import TableOptions, Unit
-from elecbert.errors import ElecbertError, listing
 
 # Columns added beside the publisher's, whose headings never start with a space.
 CANDIDATE, VALUE = " candidate", " value"

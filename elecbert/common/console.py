@@ -1,0 +1,65 @@
+"""What a person sees while a command runs. It all goes to standard error; results go to standard output."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from contextvars import ContextVar
+from typing import Any
+
+from tqdm import tqdm
+
+from elecbert.common.messages import Message, OptionStyle, as_keyword, message_of
+
+# How notes and printed results spell an option. The command line sets its own.
+option_style: ContextVar[OptionStyle] = ContextVar("option_style", default=as_keyword)
+
+
+def worded(message: str | Message) -> str:
+    return message_of(message).worded(option_style.get())
+
+
+def is_main_process() -> bool:
+    return os.environ.get("RANK", "0") == "0"
+
+
+def note(message: str | Message) -> None:
+    if is_main_process():
+        (tqdm.write if sys.stderr.isatty() else print)(worded(message), file=sys.stderr)
+
+
+class _LogLines(io.StringIO):
+    """A bar that is redrawn in place would make one endless line in a log."""
+
+    def write(self, text: str) -> int:
+        if text.strip():
+            print(text.strip(), file=sys.stderr)
+        return len(text)
+
+
+def progress(description: str, unit: str, total: int | None = None, initial: int = 0) -> "tqdm[Any]":
+    """A bar with the time left. Quick jobs never show it, and a log file gets a line every ten seconds."""
+    on_screen = sys.stderr.isatty()
+    return tqdm(
+        desc=description,
+        unit=unit,
+        unit_scale=unit != "step",
+        total=total,
+        initial=initial,
+        leave=False,
+        delay=1,
+        file=sys.stderr if on_screen else _LogLines(),
+        position=None if on_screen else 0,
+        mininterval=0.2 if on_screen else 10,
+        maxinterval=60,
+        smoothing=0.05,
+        disable=not is_main_process(),
+    )
+
+
+def columns(rows: Sequence[Sequence[str]]) -> str:
+    """Rows as aligned text: names on the left, figures on the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip() for row in rows
+    )

@@ -1,0 +1,86 @@
+"""Every judgement about a candidate, as a few numbers each, so that millions fit in memory."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+
+from elecbert.data.row_counts import RowCounts
+
+UNCLASSIFIED = NO_REGION = -1
+
+
+def _nowhere() -> np.ndarray:
+    return np.array(False)
+
+
+@dataclass(kw_only=True)
+class Observations:
+    """Each array has an entry for each (post, candidate)."""
+
+    names: list[str]
+    based_on: str | None  # "prediction", "label", "counts", or None for posts that nothing has judged
+    row_counts: RowCounts
+    first_texts: pa.ChunkedArray | None = None  # some posts, unless the file itself says whom all are about
+    label_sources: dict[str, int] = field(default_factory=dict)
+    regions: list[str] = field(default_factory=list)
+    unknown_regions: list[str] = field(default_factory=list)
+    unread_dates: list[str] = field(default_factory=list)  # examples
+
+    candidate: np.ndarray
+    side: np.ndarray  # the polarity of its class, or UNCLASSIFIED
+    p_against: np.ndarray
+    p_for: np.ndarray
+    weight: np.ndarray  # the user's
+    alike: np.ndarray  # how many independent posts it stands for: 1, except in a table of counts
+    row: np.ndarray  # its place in the input
+    post_id: np.ndarray  # a hash
+    wording: np.ndarray  # a hash of the text, the same for its copies
+    author: np.ndarray  # numbered from 0; a post with no author is its own
+    has_author: np.ndarray
+    has_text: np.ndarray
+    is_retweet: np.ndarray
+    day: np.ndarray  # since 1970, or NO_DAY
+    region: np.ndarray  # its place in `regions`, or NO_REGION
+    # These are false throughout unless they are given.
+    has_unread_date: np.ndarray = field(default_factory=_nowhere)
+    is_labelled: np.ndarray = field(default_factory=_nowhere)  # by a person
+    is_corrected: np.ndarray = field(default_factory=_nowhere)  # a prediction, by hand
+
+    def __post_init__(self) -> None:
+        for name in ("has_unread_date", "is_labelled", "is_corrected"):
+            setattr(self, name, np.broadcast_to(getattr(self, name), len(self)))
+
+    def __len__(self) -> int:
+        return len(self.candidate)
+
+    def count(self, rows: np.ndarray) -> np.ndarray:
+        """How many of `rows` are about each candidate."""
+        return np.bincount(self.candidate[rows], self.alike[rows], len(self.names)).astype(np.int64)
+
+
+def post_keys(post_id: np.ndarray, wording: np.ndarray) -> np.ndarray:
+    """The text is part of the key, so that two files which both number their rows from 1 do not merge."""
+    return 3 * post_id + wording
+
+
+def with_candidate(keys: np.ndarray, candidate: np.ndarray) -> np.ndarray:
+    return keys + candidate.astype(np.uint64)
+
+
+def numbered(keys: np.ndarray) -> np.ndarray:
+    """0, 1, 2 and so on for the distinct keys. Sorting takes a fraction of the memory of a hash table."""
+    order = np.argsort(keys)
+    ordered, numbers = keys[order], np.zeros(len(keys), np.int32)
+    numbers[order[1:]] = np.cumsum(ordered[1:] != ordered[:-1], dtype=np.int32)
+    return numbers
+
+
+def are_repeats(keys: np.ndarray) -> np.ndarray:
+    """True where a key has appeared before."""
+    if np.diff(np.sort(keys)).all():
+        return np.zeros(len(keys), bool)
+    numbers, places = numbered(keys), np.arange(len(keys), dtype=np.int32)
+    first = np.full(len(keys), len(keys), np.int32)
+    np.minimum.at(first, numbers, places)
+    return first[numbers] != places

@@ -1,0 +1,114 @@
+"""`elecbert predict`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from elecbert.common.api import public
+from elecbert.common.errors import ElecbertError
+from elecbert.common.files import PathLike
+from elecbert.common.processes import process_count
+from elecbert.data.indicators import SOURCE_COLUMN, columns_for
+from elecbert.data.labels import LLM, are_by_people, label_sources, teachers_probability
+from elecbert.data.sources import PostsLike
+from elecbert.data.tables import unused_name, with_column
+from elecbert.data.writing.writer import Writer
+from elecbert.election.definition import Election, ElectionLike
+from elecbert.election.posts import Posts
+from elecbert.election.wide import without_predictions
+from elecbert.inference.batches import ClassifiedPosts, classify_posts
+from elecbert.inference.distributed import SharedWriter
+from elecbert.inference.predictor import Predictor, probability_columns
+from elecbert.inference.tasks import usual_task
+from elecbert.models.classifier import load_classifier, takes_task
+from elecbert.models.options import ModelOptions
+from elecbert.models.provenance import prediction_source
+from elecbert.study.arguments import takes_study
+
+
+@public
+@takes_study("read", "label")
+def predict(
+    posts: PostsLike,
+    model: PathLike,
+    out: PathLike | None = None,
+    *,
+    election: ElectionLike | None = None,
+    about: str | Sequence[str] | None = None,
+    wide: bool = False,
+    spreadsheet: bool = False,
+    escape: bool = True,
+    overwrite: bool = False,
+    keep_taught: bool = False,
+    **settings: Any,
+) -> ClassifiedPosts:
+    """Add `prediction`, `p_<class>` and `prediction_source`, keeping the rows in order.
+
+    `settings` are model and reading options.
+    """
+    options, reading = ModelOptions.among(settings)
+    reader = Posts(posts, reading, election=Election.load(election) if election else None, about=about, out=out)
+    is_shared = process_count() > 1
+    if is_shared and str(model).partition(":")[0] == LLM:
+        raise ElecbertError("Each process would spend --max-requests again. Use one, and raise --concurrency.")
+    writer = (SharedWriter if is_shared else Writer)(out, spreadsheet=spreadsheet, escape=escape)
+    if writer.path and writer.path.suffix == ".json" and writer.path.resolve().parent == Path(model).resolve():
+        raise ElecbertError(f"{out} could replace a file of the model's. Write it outside {model}.")
+    if takes_task(model) and not options.task:
+        options = options.model_copy(update={"task": usual_task(reader)})
+    classifier = load_classifier(model, options.caching_in(writer.path and writer.path.parent), reader.election)
+    work_folder = options.cache or writer.work_folder
+    predictor = Predictor(classifier, reader.election, options.decision, work_folder, shared=is_shared)
+    return classify_posts(reader, writer, Predictions(reader, predictor, keep_taught), wide=wide, overwrite=overwrite)
+
+
+class Predictions:
+    def __init__(self, posts: Posts, predictor: Predictor, keep_taught: bool = False) -> None:
+        self._posts, self._predictor = posts, predictor
+        self._keeps_taught = keep_taught and not predictor.classifier.multi_label
+        self.name, self.reads_target = predictor.classifier.name, predictor.classifier.reads_target
+        self._source = prediction_source(predictor.classifier)
+        self.counted = predictor.classes if predictor.classifier.multi_label else ("prediction",)
+        valence = ("prediction",) * predictor.has_valence
+        self.columns = (*self.counted, *valence, *(f"p_{name}" for name in predictor.classes))
+
+    def __call__(self, table: pa.Table) -> pa.Table:
+        if self._keeps_taught:
+            probabilities, sources = self._taught_or_predicted(table)
+        else:
+            probabilities, sources = self._predictor(table), self._source
+        self._predictor.count_unanswered(self._posts, table.filter(np.isnan(probabilities[:, 0])))
+        if self._predictor.classifier.multi_label:
+            added = self._predictor.mark(probabilities)
+            if self._predictor.has_valence:
+                added["prediction"] = self._predictor.valence(probabilities)
+            added[SOURCE_COLUMN] = pc.if_else(np.isnan(probabilities[:, 0]), None, self.name)
+            table = self._with_own_marks_aside(table)
+        else:
+            added = {"prediction": self._predictor.decide(probabilities)}
+        added |= probability_columns("p_", self._predictor.classes, probabilities)
+        added["prediction_source"] = pc.if_else(np.isnan(probabilities[:, 0]), None, sources)
+        if "prediction" in added:
+            table = without_predictions(table)
+        for name, values in added.items():
+            table = with_column(table, name, values)
+        return table
+
+    def _with_own_marks_aside(self, table: pa.Table) -> pa.Table:
+        """Labels for the same classes are kept under other names, with their source. Earlier predictions are not."""
+        found = columns_for(table, self.counted)
+        own = [name for label, name in found.items() if f"p_{label}" not in table.column_names]
+        own += [SOURCE_COLUMN] * (bool(own) and SOURCE_COLUMN in table.column_names)
+        return table.rename_columns({name: unused_name(f"original_{name}", table.column_names) for name in own})
+
+    def _taught_or_predicted(self, table: pa.Table) -> tuple[np.ndarray, pa.Array]:
+        """A teacher's answers are better than its student's, and already paid for."""
+        probabilities = np.column_stack([teachers_probability(table, name) for name in self._predictor.classes])
+        is_taught = (probabilities.sum(axis=1) > 0) & ~are_by_people(label_sources(table))
+        probabilities[is_taught] /= probabilities[is_taught].sum(axis=1, keepdims=True)
+        probabilities[~is_taught] = self._predictor(table.filter(~is_taught))
+        return probabilities.astype(float), pc.if_else(is_taught, label_sources(table), self._source)

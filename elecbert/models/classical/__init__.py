@@ -1,0 +1,1 @@
+"""Linear models, naive Bayes and boosted trees over n-grams."""

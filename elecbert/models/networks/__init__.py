@@ -1,0 +1,1 @@
+"""The small convolutional and recurrent networks."""

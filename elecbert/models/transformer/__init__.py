@@ -1,0 +1,1 @@
+"""Fine-tuned encoders, and the quick ways to run them."""

@@ -1,0 +1,181 @@
+"""A Hugging Face sequence classifier with its tokenizer: loading it, and getting logits from token ids."""
+
+import logging
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import zip_longest
+from pathlib import Path
+from pickle import UnpicklingError
+from typing import Any, Self
+
+import huggingface_hub.utils
+import numpy as np
+import torch
+import transformers
+from safetensors import SafetensorError
+from torch import Tensor, nn
+
+from elecbert.common.errors import ElecbertError, first_line
+from elecbert.models import networks  # noqa: F401, which tells transformers how to load them
+from elecbert.models.folder import check_format, hub_out_of_reach
+from elecbert.models.transformer.hardware import best_device
+from elecbert.models.transformer.unpadded import is_covered, unpadded_logits
+from elecbert.text.preparation import Preparation
+
+# `input_ids` for each post and, where the model tells a post from its question by them, `token_type_ids`.
+Tokens = Mapping[str, Sequence[Sequence[int]]]
+
+# Tokens in a batch at prediction: a CPU is fastest while activations stay in its cache.
+_BATCH_TOKENS = {"cpu": 2048}
+_GPU_BATCH_TOKENS = 16_384
+
+
+class Encoder(nn.Module):
+    def __init__(self, model: Any, tokenizer: Any, *, unpadded: bool | None = None) -> None:
+        super().__init__()
+        self.model, self.tokenizer = model, tokenizer
+        if unpadded is None:  # it is the default only where it has been checked against the stock pass
+            unpadded = best_device().type == "cpu"
+        self.unpadded = unpadded and is_covered(model)
+        ours = getattr(model.config, "elecbert", {})
+        # The second sentence that gives a post's target, if the model was trained with one.
+        self.question: str | None = ours.get("question")
+        self.preparation = Preparation(**ours.get("preparation", {}))
+        # Two positions are spare in models that count them from the padding id.
+        embeddings = getattr(model.base_model, "embeddings", None)
+        spare = 0 if getattr(getattr(embeddings, "position_embeddings", None), "padding_idx", None) is None else 2
+        self.max_tokens = min(getattr(model.config, "max_position_embeddings", 512) - spare, tokenizer.model_max_length)
+        if self.max_tokens < 1:  # relative positions have no limit
+            self.max_tokens = 512
+
+    @classmethod
+    def load(cls, name: str, *, needs_head: bool = True, unpadded: bool | None = None) -> Self:
+        config = load_config(name)
+        with _loading(name):
+            tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            model, report = transformers.AutoModelForSequenceClassification.from_pretrained(
+                name,
+                config=config,
+                dtype=torch.float32,
+                # Named here because a folder's config could otherwise ask for a kernel from the Hub.
+                attn_implementation=None,
+                output_loading_info=True,
+                trust_remote_code=False,
+            )
+        if report["missing_keys"] and needs_head:
+            raise ElecbertError(
+                f"{name} has no trained classifier head, so it would answer at random. Fine-tune it first."
+            )
+        if len(tokenizer) <= len(tokenizer.all_special_ids):  # transformers makes an empty one without a word
+            raise ElecbertError(f"{name} has no tokenizer files.")
+        return cls(model, tokenizer, unpadded=unpadded)
+
+    def save(self, folder: Path, provenance: dict[str, Any]) -> None:
+        """To an empty folder."""
+        self.tokenizer.model_max_length = self.max_tokens
+        if backend := getattr(self.tokenizer, "backend_tokenizer", None):
+            backend.no_truncation()  # our last call's settings would be saved with it
+            backend.no_padding()
+        self.tokenizer.save_pretrained(folder)
+        self.model.config.elecbert = provenance | {
+            "preparation": self.preparation.model_dump(),
+            "tokenizer_files": sorted(path.name for path in folder.iterdir()),
+        }
+        self.model.save_pretrained(folder)
+
+    def tokenize(self, texts: Sequence[str], questions: Sequence[str] = (), max_tokens: int | None = None) -> Tokens:
+        """Each text, paired with its question if it has one."""
+        has_types = bool(questions) and getattr(self.model.config, "type_vocab_size", 0) > 1
+        tokens = self.tokenizer(
+            [
+                (text, question) if question else text
+                for text, question in zip_longest(self.preparation(texts), questions)
+            ],
+            truncation=True,
+            max_length=min(max_tokens or self.max_tokens, self.max_tokens),
+            return_attention_mask=False,
+            return_token_type_ids=None if has_types else False,
+        )
+        return dict(tokens)
+
+    def pad(self, tokens: Tokens) -> dict[str, Tensor]:
+        lengths = np.array([len(ids) for ids in tokens["input_ids"]])
+        mask = np.arange(lengths.max()) < lengths[:, None]
+        if self.tokenizer.padding_side == "left" and not self.unpadded:
+            mask = mask[:, ::-1].copy()
+        padded = {"attention_mask": torch.from_numpy(mask).long()}
+        for name, values in tokens.items():
+            grid = np.full(mask.shape, (name == "input_ids" and self.tokenizer.pad_token_id) or 0)
+            grid[mask] = np.concatenate(values)
+            padded[name] = torch.from_numpy(grid)
+        return padded
+
+    def forward(self, **inputs: Tensor) -> Tensor:
+        return unpadded_logits(self.model, **inputs) if self.unpadded else self.model(**inputs).logits
+
+    @torch.no_grad()
+    def logits(
+        self, tokens: Tokens, on_batch: Callable[[int], object] | None = None, batch_size: int | None = None
+    ) -> np.ndarray:
+        """Runs posts of like length together. `on_batch` is told how many each batch held."""
+        self.eval()
+        device, lengths = self.model.device, np.array([len(ids) for ids in tokens["input_ids"]])
+        logits = np.empty((len(lengths), self.model.config.num_labels), dtype=np.float32)
+        order = np.argsort(-lengths, kind="stable")
+        while len(order):
+            fitting = _BATCH_TOKENS.get(device.type, _GPU_BATCH_TOKENS) // lengths[order[0]]
+            batch, order = np.split(order, [batch_size or max(fitting, 1)])
+            inputs = self.pad({name: [values[index] for index in batch] for name, values in tokens.items()})
+            logits[batch] = self(**{name: value.to(device) for name, value in inputs.items()}).float().cpu().numpy()
+            if on_batch:
+                on_batch(len(batch))
+        return logits
+
+    def output_layer(self) -> nn.Linear:
+        layers = [
+            m
+            for m in self.model.modules()
+            if isinstance(m, nn.Linear) and m.out_features == self.model.config.num_labels
+        ]
+        if not layers or layers[-1].bias is None:
+            raise ElecbertError(f"A {self.model.config.model_type} model is not an encoder with a classifier head.")
+        return layers[-1]
+
+
+def load_config(name: str) -> Any:
+    _silence_libraries()
+    if not Path(name).is_dir() and (name.startswith((".", "/", "~")) or Path(name).exists() or name.count("/") > 1):
+        raise ElecbertError(f"There is no model folder '{name}'.")
+    with _loading(name):
+        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+    check_format(config.to_dict(), name)
+    return config
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, RuntimeError, SafetensorError, UnpicklingError) as error:
+        raise ElecbertError(_why_not_loaded(name, error)) from error
+
+
+def _silence_libraries() -> None:
+    transformers.logging.set_verbosity_error()
+    shows_downloads = not huggingface_hub.utils.are_progress_bars_disabled()
+    transformers.logging.disable_progress_bar()
+    if shows_downloads:  # that call turned these off too
+        huggingface_hub.utils.enable_progress_bars()
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+
+
+def _why_not_loaded(name: str, error: BaseException) -> str:
+    if "trust_remote_code" in str(error):
+        return f"{name} needs code of its own to load, and elecbert never runs code from a model."
+    if Path(name).is_dir():
+        if not Path(name, "config.json").is_file():
+            return f"{name} is not a finished model folder: it has no config.json."
+        return f"Cannot load the model in {name}: {first_line(error)}"
+    if "connect" in str(error).lower():
+        return hub_out_of_reach(name)
+    return f"{name!r} is no folder, nor a model on the Hub. Check the name; a private model needs HF_TOKEN."

@@ -1,0 +1,149 @@
+"""A BERT-like classifier's forward pass with no work on padding.
+
+A random batch of posts is about half padding. Here its real tokens go through the dense layers as one flat
+sequence, and are set out post by post only for attention, which is a few percent of the arithmetic. The head
+reads only the first token, so the last layer computes nothing else. The modules are the stock model's own:
+weights, gradients and the saved folder are the same.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import dropout, relu
+
+from elecbert.models.transformer.attention import Distances, FlatAttention, add_dropped
+from elecbert.models.transformer.dense import dense
+
+_ROBERTAS = ("roberta", "xlm-roberta", "camembert")
+
+
+class _Layer(NamedTuple):
+    query: nn.Linear
+    key: nn.Linear
+    value: nn.Linear
+    attention_dropout: float
+    attention_out: nn.Linear
+    attention_out_dropout: float
+    attention_norm: nn.Module
+    up: nn.Linear
+    activation: Callable[[Tensor], Tensor]
+    down: nn.Linear
+    down_dropout: float
+    norm: nn.Module
+
+    def project(self, hidden: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        return dense(self.query, hidden), dense(self.key, hidden), dense(self.value, hidden)
+
+
+def is_covered(model: Any) -> bool:
+    config = model.config
+    if config.model_type == "deberta-v2":  # as DeBERTa-v3 is built
+        attention = model.base_model.encoder.layer[0].attention.self
+        is_relative = attention.relative_attention and sorted(attention.pos_att_type) == ["c2p", "p2c"]
+        return is_relative and attention.share_att_key and model.base_model.encoder.conv is None
+    return (
+        config.model_type in ("bert", "distilbert", *_ROBERTAS)
+        and not getattr(config, "is_decoder", False)
+        and getattr(config, "position_embedding_type", "absolute") == "absolute"
+    )
+
+
+def unpadded_logits(
+    model: Any,
+    input_ids: Tensor,
+    attention_mask: Tensor,
+    token_type_ids: Tensor | None = None,
+    places: Tensor | None = None,
+) -> Tensor:
+    """What the model's own `logits` would be, for a batch padded on the right.
+
+    `places` says where the real tokens are in the flattened batch, and may go on with any others, which count for
+    nothing. Given that, no shape depends on a tensor's values: the pass can be compiled, and a GPU is never waited for.
+    """
+    order = torch.arange(len(input_ids), device=input_ids.device)
+    if places is None:
+        order = attention_mask.sum(1).argsort(descending=True, stable=True)
+    attention = FlatAttention(attention_mask[order].bool(), model.config.num_attention_heads, places)
+    types = torch.zeros_like(input_ids) if token_type_ids is None else token_type_ids
+    hidden = _embed(model, input_ids[order], types[order], attention.places)
+    distances = _distance_embeddings(model, input_ids.shape[1])
+    layers = _layers(model)
+    for layer in layers:
+        rate = layer.attention_dropout * model.training
+        if distances is not None:
+            dropped = dropout(distances, layer.down_dropout, model.training)
+            by_distance = Distances(dense(layer.query, dropped), dense(layer.key, dropped))
+            context = attention(*layer.project(hidden), rate, by_distance)
+            if layer is layers[-1]:
+                context, hidden = context[attention.first_tokens], hidden[attention.first_tokens]
+        elif layer is layers[-1]:
+            tokens, hidden = hidden, hidden[attention.first_tokens]
+            context = attention.from_first_tokens(layer.query(hidden), tokens, layer.key, layer.value, rate)
+        else:
+            context = attention(*layer.project(hidden), rate)
+        attended = dense(layer.attention_out, context)
+        hidden = layer.attention_norm(add_dropped(hidden, attended, layer.attention_out_dropout * model.training))
+        fed = dense(layer.down, dense(layer.up, hidden, layer.activation))
+        hidden = layer.norm(add_dropped(hidden, fed, layer.down_dropout * model.training))
+    return _head(model, hidden)[order.argsort()]
+
+
+def _embed(model: Any, input_ids: Tensor, token_types: Tensor, places: Tensor) -> Tensor:
+    embeddings = model.base_model.embeddings
+    if model.config.model_type in _ROBERTAS:  # they count on from the padding id, and skip it
+        counted = input_ids != embeddings.padding_idx
+        positions = (counted.cumsum(1) * counted + embeddings.padding_idx).flatten()[places]
+    else:
+        positions = places % input_ids.shape[1]
+    tokens = input_ids.flatten()[places]
+    types = {} if model.config.model_type == "distilbert" else {"token_type_ids": token_types.flatten()[places][None]}
+    return embeddings(input_ids=tokens[None], position_ids=positions[None], **types)[0]
+
+
+def _distance_embeddings(model: Any, length: int) -> Tensor | None:
+    """DeBERTa's embedding of each distance from 1 - length to length - 1. Other models have none."""
+    if model.config.model_type != "deberta-v2":
+        return None
+    encoder = model.base_model.encoder
+    table = encoder.get_rel_embedding()
+    buckets = encoder.get_rel_pos(table.new_empty(length, 0))[0]
+    return table[(torch.cat([buckets[0].flip(0), buckets[1:, 0]]) + len(table) // 2).clamp(0, len(table) - 1)]
+
+
+def _layers(model: Any) -> list[_Layer]:
+    if model.config.model_type == "distilbert":
+        return [_distilbert_layer(block) for block in model.base_model.transformer.layer]
+    return [_bert_layer(block) for block in model.base_model.encoder.layer]
+
+
+def _bert_layer(block: Any) -> _Layer:
+    attention, out = block.attention.self, block.attention.output
+    suffix = "_proj" if hasattr(attention, "query_proj") else ""  # DeBERTa's names
+    query, key, value = (getattr(attention, name + suffix) for name in ("query", "key", "value"))
+    return _Layer(
+        *(query, key, value, attention.dropout.p),
+        *(out.dense, out.dropout.p, out.LayerNorm),
+        *(block.intermediate.dense, block.intermediate.intermediate_act_fn),
+        *(block.output.dense, block.output.dropout.p, block.output.LayerNorm),
+    )
+
+
+def _distilbert_layer(block: Any) -> _Layer:
+    attention, ffn = block.attention, block.ffn
+    return _Layer(
+        *(attention.q_lin, attention.k_lin, attention.v_lin, attention.dropout.p),
+        *(attention.out_lin, 0.0, block.sa_layer_norm),
+        *(ffn.lin1, ffn.activation),
+        *(ffn.lin2, ffn.dropout.p, block.output_layer_norm),
+    )
+
+
+def _head(model: Any, first_tokens: Tensor) -> Tensor:
+    if model.config.model_type in _ROBERTAS:
+        return model.classifier(first_tokens[:, None])
+    if model.config.model_type == "distilbert":
+        return model.classifier(model.dropout(relu(model.pre_classifier(first_tokens))))
+    pooler = model.pooler if model.config.model_type == "deberta-v2" else model.base_model.pooler
+    return model.classifier(model.dropout(pooler(first_tokens[:, None])))

@@ -1,0 +1,55 @@
+"""VADER over many texts, on all cores."""
+
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from elecbert.common.parallel import AllCores
+from elecbert.data.classes import NEGATIVE, NEUTRAL, POSITIVE
+from elecbert.models.vader.analyzer import Analyzer
+from elecbert.models.vader.normalising import NormalisingAnalyzer
+from elecbert.text.language import is_foreign
+
+if TYPE_CHECKING:  # the workers start faster without Arrow
+    from elecbert.election.definition import Election
+
+THRESHOLD = 0.05  # VADER's own
+
+_on_all_cores = AllCores(worth_it_from=12_000)
+
+
+@dataclass(frozen=True)
+class Vader:
+    exact: bool = False
+    aliases: tuple[str, ...] = ()
+
+    @classmethod
+    def for_election(cls, election: "Election | None", *, exact: bool) -> Self:
+        aliases = election.aliases.values() if election else ()
+        return cls(exact, tuple(alias.strip("*") for names in aliases for alias in names))
+
+    @property
+    def name(self) -> str:
+        return "vader-exact" if self.exact else "vader"
+
+    def compounds(self, texts: list[str], *, english_only: bool) -> np.ndarray:
+        """Compound scores. With `english_only`, NaN for a text that is surely in another language."""
+        return _on_all_cores(partial(_compounds, self, english_only), texts)
+
+
+def polarity(compounds: np.ndarray) -> np.ndarray:
+    return np.select([compounds >= THRESHOLD, compounds <= -THRESHOLD], [POSITIVE, NEGATIVE], NEUTRAL)
+
+
+@lru_cache(maxsize=16)
+def _analyzer(vader: Vader) -> Analyzer:
+    return Analyzer() if vader.exact else NormalisingAnalyzer(vader.aliases)
+
+
+def _compounds(vader: Vader, english_only: bool, texts: list[str]) -> np.ndarray:
+    analyzer = _analyzer(vader)
+    return np.array(
+        [np.nan if english_only and is_foreign(text, analyzer.lexicon) else analyzer.compound(text) for text in texts]
+    )
