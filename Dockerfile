@@ -1,5 +1,5 @@
 # For a GPU box. PyTorch's wheels bring their own CUDA libraries, so the host needs only a driver and the
-# NVIDIA Container Toolkit. docs/training.md shows how to run it.
+# NVIDIA Container Toolkit. docs/how-to/machines.md shows how to run it.
 FROM python:3.11-slim
 
 ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility \

@@ -21,17 +21,17 @@ def blocks(name, language):
 
 def test_the_walkthrough_runs(cli, encoder):
     shutil.copy(synthetic.POSTS, "posts.csv")
-    write("election.yaml", blocks("walkthrough.md", "yaml")[0])
-    for line in "".join(blocks("walkthrough.md", "sh")).splitlines():
+    write("election.yaml", blocks("tutorial.md", "yaml")[0])
+    for line in "".join(blocks("tutorial.md", "sh")).splitlines():
         small = ["--model", encoder, "--max-steps", 2] if "--config" in line else []
         done = cli(*shlex.split(line)[1:], *small)
         assert done.status == 0, done.err
-    exec(blocks("walkthrough.md", "python")[0])
+    exec(blocks("tutorial.md", "python")[0])
     assert Path("all/voteshare.json").exists()
 
 
 def test_the_table_of_mends_is_true():
-    rows = re.findall(r"^\| (`.*`) \| (positive|neutral) \| (\w+) \|", page("labelling.md"), re.MULTILINE)
+    rows = re.findall(r"^\| (`.*`) \| (positive|neutral) \| (\w+) \|", page("reference/labelling.md"), re.MULTILINE)
     assert len(rows) == 9
     for cell, exact, mended in rows:
         posts = re.findall("`(.*?)`", cell)
@@ -41,4 +41,4 @@ def test_the_table_of_mends_is_true():
 
 @pytest.mark.parametrize("key", Recipe.model_fields)
 def test_every_recipe_key_is_documented(key):
-    assert re.search(rf"^\|[^|]*`{key}`", page("training.md") + page("families.md"), re.MULTILINE)
+    assert re.search(rf"^\|[^|]*`{key}`", page("reference/training.md") + page("reference/families.md"), re.MULTILINE)

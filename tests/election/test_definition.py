@@ -41,7 +41,7 @@ def test_mistakes_are_named(content, message):
 
 
 def test_the_manuals_example_loads():
-    example = (ROOT / "docs/elections.md").read_text(encoding="utf-8").split("```yaml")[1].split("```")[0]
+    example = (ROOT / "docs/reference/elections.md").read_text(encoding="utf-8").split("```yaml")[1].split("```")[0]
     assert Election.load(write("election.yaml", example)).regions["Texas"].seats == 38
 
 

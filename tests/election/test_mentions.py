@@ -147,7 +147,7 @@ def test_any_name_is_found_in_a_post_however_it_is_composed(name):
 
 
 def test_the_manuals_table_of_aliases_is_true():
-    page = (ROOT / "docs/elections.md").read_text(encoding="utf-8").split("## Aliases")[1].split("\n## ")[0]
+    page = (ROOT / "docs/reference/elections.md").read_text(encoding="utf-8").split("## Aliases")[1].split("\n## ")[0]
     rows = [[re.findall("`(.*?)`", cell) for cell in line.split("|")[1:4]] for line in re.findall(r"\| `.*", page)]
     assert rows
     for (alias,), naming, not_naming in rows:
