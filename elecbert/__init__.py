@@ -17,9 +17,12 @@ if TYPE_CHECKING:
     from elecbert.monitoring.watching import watch
     from elecbert.pipeline.run import demo, run
     from elecbert.reporting.report import report
+    from elecbert.study.reading import read_posts
     from elecbert.training.publishing.hub import publish
     from elecbert.training.train import train
     from elecbert.web.server import serve
+
+__version__ = "0.4.0"
 
 __all__ = [
     "ElecbertError",
@@ -31,6 +34,7 @@ __all__ = [
     "label",
     "predict",
     "publish",
+    "read_posts",
     "report",
     "run",
     "sample",
@@ -50,6 +54,7 @@ _MODULES = {
     "label": "inference.labeling.label",
     "predict": "inference.prediction",
     "publish": "training.publishing.hub",
+    "read_posts": "study.reading",
     "report": "reporting.report",
     "run": "pipeline.run",
     "sample": "estimation.gold.sampling",

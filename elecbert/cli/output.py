@@ -2,9 +2,10 @@
 
 import json
 import shlex
-from dataclasses import fields, is_dataclass
+from dataclasses import is_dataclass
 from typing import Any
 
+from elecbert.common.api import summary_of
 from elecbert.common.messages import Option
 
 
@@ -25,4 +26,4 @@ def show_result(result: Any, as_json: bool) -> None:
 def _as_json(result: Any) -> dict[str, Any]:
     if not is_dataclass(result):
         raise TypeError(f"{type(result).__name__} is not JSON")
-    return {field.name: getattr(result, field.name) for field in fields(result) if field.name != "table"}
+    return summary_of(result)

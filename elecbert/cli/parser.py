@@ -3,6 +3,7 @@
 from argparse import SUPPRESS, ArgumentParser
 from pathlib import Path
 
+from elecbert import __version__
 from elecbert.cli import estimation, flags, inspection, live, reporting, sampling, services
 
 _MODEL = "a folder, a Hub name, vader, vader-exact, zero-shot, zero-shot:MODEL, llm or llm:MODEL"
@@ -12,6 +13,7 @@ def build_parser() -> ArgumentParser:
     parser = ArgumentParser(
         prog="elecbert", description="From raw election posts to a fine-tuned BERT and a vote share."
     )
+    parser.add_argument("--version", action="version", version=f"elecbert {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, summary: str) -> ArgumentParser:
@@ -68,7 +70,9 @@ def build_parser() -> ArgumentParser:
     flags.posts_argument(predict)
     predict.add_argument("--model", required=True, help=_MODEL)
     flags.output_flags(predict)
-    predict.add_argument("--keep-taught", action="store_true", help="where a teacher has judged a row, use its answer")
+    predict.add_argument(
+        "--keep-taught", action="store_true", help="where a teacher has labelled a row, use its answer"
+    )
     flags.election_flags(predict)
     flags.model_flags(predict)
     flags.reading_flags(predict)

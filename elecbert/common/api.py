@@ -1,9 +1,10 @@
-"""What every public function does with its arguments, and with faults of the machine."""
+"""What every public function does with its arguments, its result, and faults of the machine."""
 
 import inspect
 import os
 import re
 from collections.abc import Callable
+from dataclasses import fields
 from functools import wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
@@ -36,6 +37,11 @@ def public(function: Callable[Arguments, Returned]) -> Callable[Arguments, Retur
             return function(**{name: _expanded(v) if name in _PATHS else v for name, v in given.items()})  # type: ignore
 
     return call
+
+
+def summary_of(result: Any) -> dict[str, Any]:
+    """A result's fields, without its rows."""
+    return {one.name: getattr(result, one.name) for one in fields(result) if one.metadata.get("is_summary", True)}
 
 
 def _expanded(value: Any) -> Any:

@@ -28,6 +28,18 @@ def note(message: str | Message) -> None:
         (tqdm.write if sys.stderr.isatty() else print)(worded(message), file=sys.stderr)
 
 
+class NoteOnce:
+    """For what comes up again on each pass over an input."""
+
+    def __init__(self) -> None:
+        self._said: set[str] = set()
+
+    def __call__(self, message: str | Message) -> None:
+        if str(message) not in self._said:
+            self._said.add(str(message))
+            note(message)
+
+
 class _LogLines(io.StringIO):
     """A bar that is redrawn in place would make one endless line in a log."""
 

@@ -1,4 +1,4 @@
-"""Choosing rows by their values, as `--where COL=V` asks."""
+"""Choosing rows by their values, as `where` asks."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elecbert.common.errors import ElecbertError, listing
+from elecbert.common.messages import Message, Option
 from elecbert.data.tables import as_text
 
 # "COL=V" or "COL!=V", several of those, or a mapping from a column to its value or values.
@@ -31,7 +32,7 @@ class Where:
     """Values for one column are alternatives, and every column must agree. It is false if it has no conditions."""
 
     conditions: tuple[Condition, ...] = ()
-    option_name: str = "--where"
+    option_name: str = "where"
 
     def __bool__(self) -> bool:
         return bool(self.conditions)
@@ -40,7 +41,7 @@ class Where:
         return ", ".join(map(str, self.conditions))
 
 
-def parse_where(value: WhereLike | Where, option_name: str = "--where") -> Where:
+def parse_where(value: WhereLike | Where, option_name: str = "where") -> Where:
     if isinstance(value, Where):
         return value
     if isinstance(value, Mapping):
@@ -57,7 +58,7 @@ def _several(value: Any) -> list[Any]:
 
 def _condition(text: object, option_name: str) -> Condition:
     if not (isinstance(text, str) and (parts := re.fullmatch(r"\s*([^=]*?[^=!\s])\s*(!=|==?)(.*)", text, re.DOTALL))):
-        raise ElecbertError(f"{option_name} takes COLUMN=VALUE or COLUMN!=VALUE, not {text!r}.")
+        raise ElecbertError(Message("{} takes COLUMN=VALUE or COLUMN!=VALUE, not {!r}.", Option(option_name), text))
     return Condition(parts[1], parts[3].strip(), negated=parts[2] == "!=")
 
 
@@ -83,7 +84,9 @@ def column_called(name: str, columns: Sequence[str], option_name: str) -> str:
         return name
     key, *keys = _keys(pa.array([name, *columns])).to_pylist()
     if key not in keys:
-        raise ElecbertError(f"{option_name}: there is no column {name!r}. The columns are {listing(columns)}.")
+        raise ElecbertError(
+            Message("{}: there is no column {!r}. The columns are {}.", Option(option_name), name, listing(columns))
+        )
     return columns[keys.index(key)]
 
 

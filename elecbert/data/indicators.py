@@ -14,7 +14,7 @@ from elecbert.data.tables import as_text, is_blank
 
 SOURCE_COLUMN = "emotion_source"
 
-_MARKS = {
+_VALUES = {
     **dict.fromkeys(("1", "true", "yes", "y", "x", "✓", "ya", "oo"), 1.0),
     **dict.fromkeys(("0", "false", "no", "n", "-", "tidak", "hindi"), 0.0),
     "": np.nan,
@@ -28,21 +28,21 @@ def columns_for(table: pa.Table, labels: Iterable[str]) -> dict[str, str]:
 
 
 def read_indicators(table: pa.Table, columns: Sequence[str]) -> np.ndarray:
-    """NaN throughout a row that has no mark. In any other, an empty cell is 0: people tick only what applies.
+    """NaN throughout a row that has no value. In any other, an empty cell is 0: people tick only what applies.
 
-    Where there are emotions, a mark for a candidate alone does not show that anybody has looked for them.
+    Where there are emotions, a tick for a candidate alone does not show that anybody has looked for them.
     """
-    marks = np.full((len(table), len(columns)), np.nan, dtype=np.float32)
+    indicators = np.full((len(table), len(columns)), np.nan, dtype=np.float32)
     for at, column in enumerate(columns):
         cells = as_text(table[column]).fill_null("")
         spellings = pc.unique(cells)
         keys = [spelling_key(spelling) for spelling in spellings.to_pylist()]
-        if unknown := sorted(set(keys) - _MARKS.keys()):
+        if unknown := sorted(set(keys) - _VALUES.keys()):
             raise ElecbertError(f"The column {column!r} should hold 0 and 1, and has {listing(unknown, 5)}.")
-        marks[:, at] = np.array([_MARKS[key] for key in keys])[np.asarray(pc.index_in(cells, spellings))]
+        indicators[:, at] = np.array([_VALUES[key] for key in keys])[np.asarray(pc.index_in(cells, spellings))]
     telling = [name_key(column) in VALENCE for column in columns]
-    is_unmarked = np.isnan(marks[:, telling] if any(telling) else marks).all(axis=1, keepdims=True)
-    return np.where(is_unmarked, np.nan, np.nan_to_num(marks))
+    is_empty = np.isnan(indicators[:, telling] if any(telling) else indicators).all(axis=1, keepdims=True)
+    return np.where(is_empty, np.nan, np.nan_to_num(indicators))
 
 
 def indicator_sources(table: pa.Table) -> pa.Array | pa.ChunkedArray:

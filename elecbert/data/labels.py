@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elecbert.common.errors import ElecbertError, listing
+from elecbert.common.messages import Message, Option
 from elecbert.data.classes import POLARITY, class_named, spelling_key
 from elecbert.data.tables import as_text, is_blank
 
@@ -32,9 +33,10 @@ class LabelReader:
         self._unmapped.update(key for key in keys if key and key not in self._mapped)
         if unknown := sorted(key for key in self._unmapped if class_named(key) is None):
             raise ElecbertError(
-                f"the column {self._column!r} has unknown labels: {listing(unknown, 8)}. Say what each means, as in "
-                f"--label-map '{unknown[0][:40]}=neutral' (nothing after = leaves those rows unlabelled), "
-                "or choose another column with --label-column ('' for none)."
+                f"the column {self._column!r} has unknown labels: {listing(unknown, 8)}.",
+                Message("Say what each means, as in {}.", Option("label_map", f"{unknown[0][:40]}=neutral")),
+                Message("In {}, nothing after = leaves those rows unlabelled.", Option("label_map")),
+                Message("Or choose another column with {} ('' for none).", Option("label_column")),
             )
         names = pa.array([self._mapped.get(key, class_named(key)) for key in keys], pa.string())
         return names.take(pc.index_in(labels.fill_null(""), spellings))
@@ -43,29 +45,33 @@ class LabelReader:
         classes = set(map(class_named, self._unmapped))
         if "none" in classes and classes & {"negative", "positive"} and not classes & {"against", "favor"}:
             raise ElecbertError(
-                f"the column {self._column!r} has None among sentiments, which could mean neutral or unlabelled. "
-                "Say which, with --label-map none=neutral or --label-map none=."
+                f"the column {self._column!r} has None among sentiments, which could mean neutral or unlabelled.",
+                Message("Say which, with {} or {}.", Option("label_map", "none=neutral"), Option("label_map", "none=")),
             )
         if "0" in self._unmapped and self._unmapped <= {"0", "1"}:
             raise ElecbertError(
-                f"the column {self._column!r} has 0 but no -1, so 0 could mean negative or neutral. "
-                "Say which, as in --label-map 0=negative,1=positive."
+                f"the column {self._column!r} has 0 but no -1, so 0 could mean negative or neutral.",
+                Message("Say which, as in {}.", Option("label_map", "0=negative,1=positive")),
             )
 
 
 def _parse_map(label_map: str | Mapping[str, str | None]) -> dict[str, str | None]:
-    return {spelling_key(spelling): name for spelling, name in parse_class_map(label_map, "--label-map").items()}
+    return {spelling_key(spelling): name for spelling, name in parse_class_map(label_map, "label_map").items()}
 
 
 def parse_class_map(text: str | Mapping[str, str | None], option: str) -> dict[str, str | None]:
     """`2=neutral,mixed=` as {"2": "neutral", "mixed": None}."""
     if isinstance(text, str):
         if not all("=" in pair for pair in text.split(",")):
-            raise ElecbertError(f"{option} takes pairs such as 0=negative,1=neutral,2=positive; it was given {text!r}.")
+            raise ElecbertError(
+                Message("{} takes pairs such as 0=negative,1=neutral,2=positive, not {!r}.", Option(option), text)
+            )
         text = {spelling: name for spelling, _, name in (pair.rpartition("=") for pair in text.split(","))}
     for name in text.values():
         if name and class_named(name) is None:
-            raise ElecbertError(f"{option} maps to {name!r}, which is not one of {listing(POLARITY)}.")
+            raise ElecbertError(
+                Message("{} maps to {!r}, which is not one of {}.", Option(option), name, listing(POLARITY))
+            )
     return {str(spelling).strip(): class_named(name) if name else None for spelling, name in text.items()}
 
 

@@ -6,6 +6,7 @@ from typing import Any, TypedDict, cast
 
 from elecbert.common.errors import ElecbertError
 from elecbert.common.files import PathLike
+from elecbert.common.messages import Message, Option
 from elecbert.data.parsing.dates import DateOrder
 
 BATCH_ROWS = 32_768
@@ -53,7 +54,7 @@ def checked_options(options: ReadOptions) -> ReadOptions:
     """Without those that are None, which is how Python leaves an option out."""
     options = cast(ReadOptions, {key: value for key, value in options.items() if value is not None})
     if not 0 <= options.get("header_rows", 0) < HEADER_SEARCH_ROWS:
-        raise ElecbertError(f"--header-rows must be from 0 to {HEADER_SEARCH_ROWS - 1}.")
+        raise ElecbertError(Message("{} must be from 0 to {}.", Option("header_rows"), HEADER_SEARCH_ROWS - 1))
     for unknown in options.keys() - ReadOptions.__annotations__.keys():
         raise ElecbertError(f"Unknown option {unknown!r}.")
     return options
@@ -69,7 +70,7 @@ class Request:
     essential: Collection[str]
     # Called with the place, the reason and the content of a row that cannot be read.
     reject: Callable[[str, str, str], None]
-    encoding_flag: str = "--encoding"
+    encoding_option: str = "encoding"
     # Called with the reason for each record that is sound but no post, such as a like or a service message.
     skip: Callable[[str], None] = lambda _reason: None
 

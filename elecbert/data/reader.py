@@ -6,15 +6,16 @@ from copy import copy
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from elecbert.common.console import note
+from elecbert.common.console import NoteOnce
 from elecbert.common.errors import ElecbertError
 from elecbert.common.files import PathLike
+from elecbert.common.messages import Message, Option
 from elecbert.data.columns.ids import sound_ids, with_post_ids
 from elecbert.data.columns.inference import Roles, infer_roles, no_text_column
 from elecbert.data.columns.names import usual_names
@@ -27,7 +28,7 @@ from elecbert.data.parsing.strings import name_key
 from elecbert.data.rejects import Rejects
 from elecbert.data.row_counts import RowCounts, columns_line
 from elecbert.data.sources import REJECTS_SUFFIX, PostsLike, Source, refuse_to_replace, sources_of
-from elecbert.data.tables import as_text, count_values, is_blank, text_hashes, with_column
+from elecbert.data.tables import INPUT_ROW, as_text, count_values, is_blank, text_hashes, with_column
 
 _REPORTED_ROLES = ("text", "author", "created_at", "id", "lang", "location", "region", "target", "label", "prediction")
 
@@ -57,14 +58,16 @@ class PostReader:
         self.where = parse_where(self.options.get("where"))
         self.row_counts = RowCounts()
         self.column_reasons: dict[str, str] = {}
-        self.share_read = 0.0
+        self.share_read, self.numbers_rows = 0.0, False
         if len(about) not in (0, 1, len(self.sources)):
-            raise ElecbertError(f"Give --about once, or once for each of the {len(self.sources)} inputs.")
+            raise ElecbertError(
+                Message("{} takes one name, or one for each of the {} inputs.", Option("about"), len(self.sources))
+            )
         self._about = about if len(about) > 1 else [next(iter(about), "")] * len(self.sources)
         stem = Path(out).expanduser() if out else (self.sources[0].path or Path("posts")).name
         self.rejects = Rejects(Path(self.options.get("rejects") or f"{stem}{REJECTS_SUFFIX}").expanduser())
         self._owns_rejects = bool(out) and "rejects" not in self.options
-        self._said: set[str] = set()
+        self.say_once = NoteOnce()
         refuse_to_replace(self.sources, self.rejects.path)
         self.rejects.check_free()
 
@@ -73,6 +76,15 @@ class PostReader:
         other = copy(self)
         other.row_counts, other.rejects = RowCounts(), Rejects(self.rejects.path)
         return other
+
+    @property
+    def index(self) -> Any:
+        return self.sources[0].index if len(self.sources) == 1 else None
+
+    def with_row_numbers(self) -> Self:
+        """From now on, the batches of an input that has an index say which of its rows they are."""
+        self.numbers_rows = self.index is not None
+        return self
 
     def leave_out(self, reason: str, rows: pa.Table) -> None:
         self.row_counts.leave_out(reason, len(rows), self._count_by_target(rows) if len(rows) else None)
@@ -84,11 +96,6 @@ class PostReader:
         blank = is_blank(table[column])
         self.leave_out(reason, table.filter(blank))
         return table.filter(pc.invert(blank))
-
-    def say_once(self, message: str) -> None:
-        if message not in self._said:
-            self._said.add(message)
-            note(message)
 
     def __iter__(self) -> Iterator[pa.Table]:
         kept = 0
@@ -153,6 +160,8 @@ class _SourceReader:
                 self._infer_roles(raw)
                 # Ids come first, so that a post has the same one whichever rows are kept.
                 table = self._with_post_ids(self._with_roles(raw))
+                if self.posts.numbers_rows:
+                    table = with_column(table, INPUT_ROW, pa.array(self.rows + np.arange(len(table))))
                 self.rows += len(table)
                 self.counts.rows_read += len(table)
                 table = self._with_classes(self._without_repeats(self._wanted(self._with_dates(table))))
@@ -203,7 +212,8 @@ class _SourceReader:
         if self.about:
             if target := self.roles.choices.get("target"):
                 raise ElecbertError(
-                    f"{target.name!r} gives its targets. Leave out --about, or give --target-column ''."
+                    f"{target.name!r} gives its targets.",
+                    Message("Leave out {}, or give {}.", Option("about"), Option("target_column", "")),
                 )
             table = with_column(table, "target", pa.repeat(self.about, len(table)))
         if "text" not in self.roles.choices:

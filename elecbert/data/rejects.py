@@ -6,6 +6,7 @@ from pathlib import Path
 from elecbert.common.console import is_main_process
 from elecbert.common.errors import ElecbertError
 from elecbert.common.files import whole_file
+from elecbert.common.messages import Message, Option
 from elecbert.data.options import MAX_BROKEN_SHARE
 
 # With this many broken rows and more than half of the file so far, there is no need to read the rest.
@@ -22,7 +23,8 @@ class Rejects:
             with self.path.open("rb") as file:
                 if not b'{"file": '.startswith(file.read(9)):
                     raise ElecbertError(
-                        f"{self.path} is no list of broken rows, and would be replaced. Give another --rejects."
+                        f"{self.path} is no list of broken rows, and would be replaced.",
+                        Message("Give another {}.", Option("rejects")),
                     )
 
     def add(self, source: str, rows_read: int, place: str, reason: str, content: str) -> None:
@@ -37,8 +39,8 @@ class Rejects:
         if len(broken) > max(MAX_BROKEN_SHARE * total, bool(rows_read)):
             raise ElecbertError(
                 f"{len(broken):,} of {total:,} rows are broken, over the limit of {MAX_BROKEN_SHARE:.0%}, so the file "
-                f"is probably being misread. The first is {broken[0]['place']}: {broken[0]['reason']}. "
-                "Check its quoting, --format and --header-rows."
+                f"is probably being misread. The first is {broken[0]['place']}: {broken[0]['reason']}.",
+                Message("Check its quoting, {} and {}.", Option("format"), Option("header_rows")),
             )
 
     def save(self) -> None:

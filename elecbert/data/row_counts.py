@@ -22,7 +22,7 @@ class RowCounts:
             self._name(reason, named or {})
 
     def add_left_out(self, reason: str, names: Sequence[str], counts: Sequence[int]) -> None:
-        """For judgements that are already counted by candidate."""
+        """For rows that are already counted by candidate."""
         if any(counts):
             _add(self.left_out, reason, sum(counts))
             self._name(reason, dict(zip(names, counts, strict=True)))

@@ -18,12 +18,13 @@ from elecbert.common.console import note
 from elecbert.common.errors import ElecbertError, listing
 from elecbert.common.files import PathLike
 from elecbert.data.formats.files import FORMATS, FileReader, format_of
-from elecbert.data.formats.objects import read_hub_data_set, read_object
+from elecbert.data.formats.objects import pandas_index, read_hub_data_set, read_object
 from elecbert.data.options import ReadOptions, Request
 from elecbert.data.outputs import is_output, is_output_folder
 from elecbert.data.tables import distinct_names
 
-# A path or several, a Hub name, "-", a list of strings or dicts, a DataFrame, a Dataset or an Arrow table.
+# A path or several, a Hub name, "-", a list of strings or dicts, a DataFrame, a Dataset, an Arrow table,
+# or what a stage returned.
 PostsLike = Any
 
 REJECTS_SUFFIX = ".rejects.jsonl"
@@ -38,8 +39,9 @@ class Source:
     share_read: Callable[[], float] | None = None
     # Whether to say which of its columns are used. One stage's output for the next needs no word.
     is_announced: bool = True
-    # Where its standard columns came from, if it is a study's copy of the posts. Nothing is then inferred.
+    # Where its standard columns came from, if it is an earlier stage's output. Nothing is then inferred.
     columns: Mapping[str, str] | None = None
+    index: Any = None  # pandas' labels for its rows
 
     @contextmanager
     def named_in_errors(self) -> Iterator[None]:
@@ -60,6 +62,8 @@ def sources_of(posts: PostsLike, options: ReadOptions, out: PathLike | None = No
     """`out` is where the caller will write, which is no part of a folder of inputs."""
     if isinstance(posts, Source):
         return [posts]
+    if hasattr(posts, "as_source"):  # what a stage returned
+        return [posts.as_source()]
     if isinstance(posts, str | os.PathLike):
         return _named(os.fspath(posts), options, out)
     if (
@@ -70,7 +74,8 @@ def sources_of(posts: PostsLike, options: ReadOptions, out: PathLike | None = No
         return [source for item in posts for source in sources_of(item, options, out)]
     if not isinstance(posts, Iterable | pa.Table):
         raise ElecbertError(f"Cannot read posts from a {type(posts).__name__}.")
-    return [Source("the posts", partial(read_object, list(posts) if isinstance(posts, Iterator) else posts))]
+    read = partial(read_object, list(posts) if isinstance(posts, Iterator) else posts)
+    return [Source("the posts", read, index=pandas_index(posts))]
 
 
 def refuse_to_replace(sources: Iterable[Source], *outputs: Path) -> None:
@@ -81,7 +86,7 @@ def refuse_to_replace(sources: Iterable[Source], *outputs: Path) -> None:
 
 def _is_location(item: object) -> bool:
     """Whether an item of a list says where posts are, rather than being one."""
-    if isinstance(item, os.PathLike | Source):
+    if isinstance(item, os.PathLike | Source) or hasattr(item, "as_source"):
         return True
     if isinstance(item, str) and "." in item and _has_known_ending(item[-20:]) and "://" not in item:
         return len(item.split()) == 1 or os.path.exists(item)  # noqa: PTH110, which raises on a long name

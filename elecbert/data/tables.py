@@ -11,7 +11,9 @@ from xxhash import xxh3_64_intdigest
 
 from elecbert.data.options import BATCH_ROWS
 
-# Marks a column whose strings are JSON, so that nested values can be written back as they came.
+# A row's place in a DataFrame, carried from the reader to the writer so that its index can be put back.
+INPUT_ROW = "elecbert input row"
+# For a column whose strings are JSON, so that nested values can be written back as they came.
 HOLDS_JSON = {b"content": b"json"}
 
 

@@ -1,8 +1,8 @@
-"""The loop that labelling and prediction share: read a batch, judge it for each target, write."""
+"""The loop that labelling and prediction share: read a batch, classify it for each target, write."""
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
@@ -10,12 +10,13 @@ import pyarrow as pa
 
 from elecbert.common.console import progress
 from elecbert.common.errors import CutShort, ElecbertError
+from elecbert.common.messages import Message, Option
 from elecbert.data.classes import POLARITY
-from elecbert.data.row_counts import RowCounts
 from elecbert.data.sources import refuse_to_replace
 from elecbert.data.tables import as_text, count_values
 from elecbert.data.writing.overwriting import refusal, refuse_to_lose
 from elecbert.data.writing.writer import Writer
+from elecbert.election.post_table import PostTable, index_of
 from elecbert.election.posts import Posts
 from elecbert.election.targets import row_per_target
 from elecbert.election.wide import column_per_target
@@ -33,14 +34,11 @@ class BatchClassifier(Protocol):
 
 
 @dataclass(kw_only=True)
-class ClassifiedPosts(RowCounts):
-    """What `label` and `predict` return. `table` holds the rows when they were not written to a file."""
+class ClassifiedPosts(PostTable):
+    """What `label` and `predict` return."""
 
-    judge: str
-    rows: int
+    judge: str  # the classifier's name
     classes: dict[str, int]
-    out: str | None
-    table: pa.Table | None = field(repr=False)
 
     def __str__(self) -> str:
         total = sum(self.classes.values())
@@ -56,20 +54,22 @@ class ClassifiedPosts(RowCounts):
 
 
 def batches_for(posts: Posts, *, reads_target: bool) -> Iterator[pa.Table]:
-    """A judge that reads the target gets a post once for each. Any other gets it once."""
+    """A classifier that reads the target gets a post once for each. Any other gets it once."""
     for batch in posts:
         yield row_per_target(batch, posts.election) if reads_target and posts.election else batch
 
 
-def classified_batches(posts: Posts, judge: BatchClassifier) -> Iterator[pa.Table]:
-    return map(judge, batches_for(posts, reads_target=judge.reads_target))
+def classified_batches(posts: Posts, classifier: BatchClassifier) -> Iterator[pa.Table]:
+    return map(classifier, batches_for(posts, reads_target=classifier.reads_target))
 
 
 def classify_posts(
-    posts: Posts, writer: Writer, judge: BatchClassifier, *, wide: bool, overwrite: bool
+    posts: Posts, writer: Writer, classifier: BatchClassifier, *, wide: bool, overwrite: bool
 ) -> ClassifiedPosts:
     if wide and not posts.election:
-        raise ElecbertError("--wide makes columns for each candidate, so it needs --election.")
+        raise ElecbertError(
+            Message("{} makes columns for each candidate.", Option("wide")), Message("Give {}.", Option("election"))
+        )
     corrected = np.zeros(0, np.uint64)
     if writer.path:
         refuse_to_replace(posts.sources, writer.path)
@@ -78,10 +78,12 @@ def classify_posts(
             corrected = corrections_in(writer.path)
     classes: Counter[str] = Counter()
     with writer, progress("Reading", "post") as bar:
-        for table in classified_batches(posts, judge):
-            classes.update(_counts(table, judge.counted))
+        for table in classified_batches(posts.with_row_numbers(), classifier):
+            classes.update(_counts(table, classifier.counted))
             if election := posts.election:
-                table = column_per_target(table, election, judge.columns) if wide else row_per_target(table, election)
+                table = (
+                    column_per_target(table, election, classifier.columns) if wide else row_per_target(table, election)
+                )
             writer.write(table)
             corrected = np.setdiff1d(corrected, class_keys(table)) if len(corrected) else corrected
             bar.total = round(posts.row_counts.rows_read / posts.share_read) if posts.share_read else None
@@ -91,11 +93,13 @@ def classify_posts(
             raise CutShort(*refusal(writer.path, f"has {len(corrected):,} rows that were corrected by hand").args)
     return ClassifiedPosts(
         **vars(posts.row_counts),
-        judge=judge.name,
+        judge=classifier.name,
         rows=writer.rows,
         classes=dict(sorted(classes.items())),
         out=str(writer.path) if writer.path else None,
         table=writer.table,
+        election=posts.election,
+        index=index_of(posts, writer),
     )
 
 

@@ -13,7 +13,7 @@ from elecbert.estimation.estimator import Question
 from elecbert.estimation.vote_share import load_contest
 from elecbert.models.options import ChatOptions
 from elecbert.reporting.destination import Destination
-from elecbert.study.arguments import share_settings
+from elecbert.study.arguments import election_of, share_settings
 from elecbert.study.folder import Study
 from elecbert.study.manifest import OUTPUTS
 from elecbert.training.recipe import Recipe
@@ -58,7 +58,7 @@ class Plan:
         if origin:
             ruled_out, own = split_options(share_settings(origin, sharing | {"election": election}))
             reading, sharing, lang = ruled_out | reading, own | sharing, lang or origin.manifest.lang
-        contest = load_contest(election or (origin.election if origin else None))
+        contest = load_contest(election or election_of(posts))
 
         sources = [origin.source("read", "label")] if origin else sources_of(posts, reading, study.folder)
         if origin is not study:

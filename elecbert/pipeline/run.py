@@ -10,6 +10,7 @@ from elecbert.common.api import public
 from elecbert.common.console import note
 from elecbert.common.errors import ElecbertError
 from elecbert.common.files import PathLike
+from elecbert.common.messages import Message, Option
 from elecbert.data.options import split_options
 from elecbert.data.sources import PostsLike
 from elecbert.election.definition import ElectionLike
@@ -80,10 +81,10 @@ def _study_at(out: PathLike | None, origin: Study | None, posts: PostsLike) -> S
     if origin and (not out or Path(out).resolve() == origin.folder.resolve()):
         return origin
     if not out:
-        raise ElecbertError("Give --out, the folder for the study.")
+        raise ElecbertError("A run needs a folder for its study.", Message("Give {}.", Option("out")))
     folder = Path(out)
     if folder.is_file():
-        raise ElecbertError(f"{folder} is a file. Give a folder for --out.")
+        raise ElecbertError(f"{folder} is a file.", Message("Give a folder for {}.", Option("out")))
     # From then on, the folder would stand for the study's copy of the posts and not for its files.
     named = posts if isinstance(posts, list | tuple) else [Path(posts) if isinstance(posts, str) else posts]
     if any(isinstance(one, Path) and one.expanduser().resolve() == folder.resolve() for one in named):

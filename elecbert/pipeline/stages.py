@@ -6,19 +6,21 @@ is stopped. Then they all go at once, before anything of this run's takes their 
 
 import hashlib
 from contextlib import suppress
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from elecbert import __version__
 from elecbert.analysis.inspection import inspect_posts
-from elecbert.common.console import note, progress
+from elecbert.common.api import summary_of
+from elecbert.common.console import note
 from elecbert.common.errors import ElecbertError
 from elecbert.common.files import move_into_place, sha256_of, write_json
+from elecbert.common.messages import Message, Option
 from elecbert.data.row_counts import RowCounts, columns_line
 from elecbert.data.sources import REJECTS_SUFFIX, Source, sources_of
 from elecbert.data.writing.overwriting import earlier_output, refuse_to_lose
-from elecbert.data.writing.writer import Writer
 from elecbert.election.posts import Posts
 from elecbert.election.suggestions import check_named
 from elecbert.estimation.gold.labels import gold_as_labels
@@ -37,11 +39,13 @@ from elecbert.study.arguments import stored
 from elecbert.study.folder import StoredSample, Study
 from elecbert.study.labels import labels_among
 from elecbert.study.manifest import Stage
+from elecbert.study.reading import read_into
 from elecbert.training.duration import time_ahead
 from elecbert.training.outcome import Trained
 from elecbert.training.train import train
 
-_VERSIONS = ("elecbert", "pyarrow", "transformers", "torch", "vaderSentiment")
+_OVERWRITE = Message("Give {} to replace it.", Option("overwrite", True))
+_VERSIONS = ("pyarrow", "transformers", "torch", "vaderSentiment")
 
 
 class Stages:
@@ -78,14 +82,11 @@ class Stages:
             return
         options: Any = {"rejects": study.folder / f"posts{REJECTS_SUFFIX}", **plan.reading}
         posts = Posts(plan.sources, options, election=plan.election, about=plan.about, class_columns=["label"])
-        with Writer(study.draft("read")) as writer, progress("Reading", "post") as bar:
-            for table in posts:
-                writer.write(table)
-                bar.update(len(table))
+        read_into(study.draft("read"), posts)
         self.counts, self.paths["read"] = posts.row_counts, study.draft("read")
         self.drafts["read"] = Stage(fingerprint, asdict(self.counts))
         if self.has_model and not self.overwrite and "read" in study.manifest.stages and self._has_changed("read"):
-            raise ElecbertError(f"{study.folder} holds a study of other posts. Give --overwrite to replace it.")
+            raise ElecbertError(f"{study.folder} holds a study of other posts.", _OVERWRITE)
 
     def _has_changed(self, stage: str) -> bool:
         own = self.study.path(stage)
@@ -104,7 +105,7 @@ class Stages:
         if self.overwrite:
             return
         if not self.study.manifest.stages and (share := self.study.path("voteshare")).exists():
-            raise ElecbertError(f"{share} is no study's. Give another --out, or --overwrite to replace it.")
+            raise ElecbertError(f"{share} is no study's.", _OVERWRITE)
         for stage in ("label", "predict"):
             refuse_to_lose(self.study.path(stage), self._posts("read"))
 
@@ -122,7 +123,7 @@ class Stages:
         refuse_if_capped(labels.left_out)
         if recipe.task != "emotions":  # refuses posts, or gold labels, from which no share could come
             estimate(self._posts("label"), plan.question, plan.choices.weight_column)
-        self.drafts["label"] = Stage(sha256_of(self.paths["label"]), _summary(labels))
+        self.drafts["label"] = Stage(sha256_of(self.paths["label"]), summary_of(labels))
         return labels
 
     def train(self) -> Trained:
@@ -154,7 +155,7 @@ class Stages:
         manifest.settings, manifest.gold = plan.choices.as_settings(), self.gold
         manifest.result = stored(plan.question.result) if plan.choices.results is not None else None
         manifest.prior = stored(plan.question.prior)
-        manifest.versions = {name: version(name) for name in _VERSIONS}
+        manifest.versions = {"elecbert": __version__} | {name: version(name) for name in _VERSIONS}
         manifest.save(study.folder)
 
     def _keep_peoples_labels(self) -> None:
@@ -182,13 +183,13 @@ class Stages:
     def predict(self) -> ClassifiedPosts:
         study, fingerprint = self.study, self._predictions_fingerprint()
         if done := study.reusable("predict", fingerprint):
-            return replace(ClassifiedPosts(**done.summary, table=None), out=str(study.path("predict")))
+            return replace(ClassifiedPosts(**done.summary), out=str(study.path("predict")), election=self.plan.election)
         is_taught = self.plan.recipe.labeler not in VADERS
         predicted = predict(
             self._source("label"), study.path("train"), study.path("predict"), keep_taught=is_taught, overwrite=True
         )
-        study.finish("predict", fingerprint, _summary(predicted))
-        return predicted
+        study.finish("predict", fingerprint, summary_of(predicted))
+        return replace(predicted, election=self.plan.election)
 
     def voteshare(self) -> VoteShare:
         shares = voteshare(self.study)
@@ -203,8 +204,4 @@ class Stages:
 
 
 def _fingerprint(*parts: object) -> str:
-    return hashlib.sha256(repr((version("elecbert"), parts)).encode()).hexdigest()
-
-
-def _summary(result: ClassifiedPosts) -> dict[str, Any]:
-    return {one.name: getattr(result, one.name) for one in fields(result) if one.name != "table"}
+    return hashlib.sha256(repr((__version__, parts)).encode()).hexdigest()

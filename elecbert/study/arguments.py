@@ -1,4 +1,4 @@
-"""How a function that takes posts takes a study: it is given one stage's output, and the study's own settings."""
+"""How a function that takes posts takes a study or an earlier stage's result, with the settings that come with it."""
 
 import inspect
 from collections.abc import Callable, Mapping
@@ -9,6 +9,7 @@ from typing import Any, ParamSpec, TypeVar
 import numpy as np
 
 from elecbert.election.definition import Election
+from elecbert.election.post_table import PostTable
 from elecbert.election.results.prior import Prior
 from elecbert.election.results.result import Result
 from elecbert.study.folder import Study
@@ -25,7 +26,7 @@ def takes_study(
 ) -> Callable[[Callable[Arguments, Returned]], Callable[Arguments, Returned]]:
     """The first argument may be a study, for the output of the first of `stages` that it has.
 
-    The study's election, and what `settings` gives, stand in for arguments that are left out.
+    The election of a study or of a stage's result, and what `settings` gives, stand in for arguments that are left out.
     """
 
     def decorate(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
@@ -34,14 +35,21 @@ def takes_study(
         @wraps(function)
         def call(*positional: Any, **named: Any) -> Returned:
             given = dict(zip(names, positional, strict=False)) | named
-            if not (study := Study.find(given.get(names[0]))):
-                return function(*positional, **named)
-            own = {"election": study.election} | settings(study, given)
-            return function(**own | given | {names[0]: study.source(*stages)})  # type: ignore[call-arg, arg-type]
+            posts = given.get(names[0])
+            if study := Study.find(posts):
+                given = settings(study, given) | given | {names[0]: study.source(*stages)}
+            if "election" not in given and (election := election_of(study or posts)):
+                given["election"] = election
+            return function(**given)  # type: ignore[call-arg]
 
         return call
 
     return decorate
+
+
+def election_of(posts: Any) -> Election | None:
+    """The election that comes with a study, or with what a stage returned."""
+    return posts.election if isinstance(posts, Study | PostTable) else None
 
 
 def counting_settings(study: Study, _: Mapping[str, Any]) -> dict[str, Any]:

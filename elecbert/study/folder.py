@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from elecbert.common.errors import ElecbertError
 from elecbert.common.files import PathLike, exclusive
+from elecbert.common.messages import Message, Option
 from elecbert.data.options import Request
 from elecbert.data.row_counts import RowCounts
 from elecbert.data.sources import Source, sources_of
@@ -114,7 +115,10 @@ class Study:
 
         batches = [self.labels.table(batch) for batch in self.manifest.gold]
         if not all(map(len, batches)):
-            raise ElecbertError(f"The gold labels are gone from {self.labels.path}. Give --gold, or --no-gold.")
+            raise ElecbertError(
+                f"The gold labels are gone from {self.labels.path}.",
+                Message("Give {}, or {}.", Option("gold"), Option("gold", False)),
+            )
         return list(map(source, batches))
 
     @contextmanager

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from elecbert.common.errors import ElecbertError
 from elecbert.common.files import write_json
+from elecbert.common.messages import Message, Option
 
 FORMAT_VERSION = 1
 MANIFEST = "study.json"
@@ -60,7 +61,7 @@ class Manifest:
             return cls._of_study(path, stored) if path.name == MANIFEST else cls._of_run(folder, stored)
         except (ValueError, TypeError, KeyError, AttributeError):
             raise ElecbertError(
-                f"{path} is damaged, or is not elecbert's. Move it away, and give --election."
+                f"{path} is damaged, or is not elecbert's.", Message("Move it away, and give {}.", Option("election"))
             ) from None
 
     @classmethod

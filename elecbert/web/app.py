@@ -14,7 +14,7 @@ from elecbert.web import limits
 from elecbert.web.access import RESULT_POLICY, Access, with_safe_headers
 from elecbert.web.forms import SAMPLE, Order, Reading, Texts, shipped_elections
 from elecbert.web.jobs import Job, Jobs
-from elecbert.web.labelling import RESULTS, label_upload
+from elecbert.web.labeling import RESULTS, label_upload
 from elecbert.web.models import Offers
 from elecbert.web.upload import Upload, extension_of, shown_name
 from elecbert.web.wording import in_plain_words
@@ -143,7 +143,7 @@ class App:
             abort(401, "This app needs its token. Ask whoever runs it.")
 
     def _reworded(self, error: ElecbertError) -> str:
-        return in_plain_words(str(error), [self._jobs.root, *self._offers.folders])
+        return in_plain_words(error, [self._jobs.root, *self._offers.folders])
 
     def _explain(self, error: Exception) -> tuple[Json, int]:
         if isinstance(error, ElecbertError):

@@ -23,7 +23,7 @@ from elecbert.models.provenance import prediction_source
 
 @dataclass(frozen=True)
 class Model:
-    """What `--model` said, which is small enough to hand to a worker."""
+    """A model's name and options, which are small enough to hand to a worker."""
 
     source: str
     options: ModelOptions
@@ -39,7 +39,7 @@ class Model:
             return load_classifier(self.source, election=election)
         return _loaded(self.source, self.options.model_dump_json())
 
-    def judge(self, posts: Posts) -> Predictions:
+    def for_posts(self, posts: Posts) -> Predictions:
         return Predictions(posts, Predictor(self.classifier(posts.election), posts.election, self.options.decision))
 
 
@@ -63,10 +63,10 @@ class Offer:
 
     def description(self) -> dict[str, Any]:
         classifier = self.model.classifier()
-        judges = "emotions" if classifier.multi_label else "stance" if is_stance(classifier.classes) else "sentiment"
+        task = "emotions" if classifier.multi_label else "stance" if is_stance(classifier.classes) else "sentiment"
         return {
             "name": self.name,
-            "judges": judges,
+            "judges": task,
             "classes": classifier.classes,
             "reads_target": classifier.reads_target,
             "needs_target": self.needs_target,
@@ -76,13 +76,13 @@ class Offer:
     def predict(self, texts: list[str], target: str | None) -> list[dict[str, Any]]:
         """The columns that `elecbert predict` adds, for each text."""
         if self.needs_target and not target:
-            raise ElecbertError(f"{self.name} judges stance, which is toward somebody. Give a target.")
+            raise ElecbertError(f"{self.name} classifies stance, which is toward somebody. Give a target.")
         if not texts:
             return []
         posts = Posts([{"text": text, "target": target} for text in texts], {})
-        judge = self.model.judge(posts)
+        classify = self.model.for_posts(posts)
         with self._turn:  # a tokenizer cannot be shared between threads
-            return [row for table in posts for row in judge(table).select(judge.columns).to_pylist()]
+            return [row for table in posts for row in classify(table).select(classify.columns).to_pylist()]
 
 
 class Offers:

@@ -17,6 +17,7 @@ from elecbert.common.config import validate
 from elecbert.common.console import note
 from elecbert.common.errors import ElecbertError, listing
 from elecbert.common.files import PathLike
+from elecbert.common.messages import Message, Option
 from elecbert.models.options import ModelOptions
 from elecbert.web.access import TOKEN_VARIABLE, Access
 from elecbert.web.app import App
@@ -127,9 +128,12 @@ def _usual_folder() -> Path:
 
 def _listen(host: str, port: int) -> socket.socket:
     if not 0 <= port < 1 << 16:
-        raise ElecbertError("--port is a number from 0 to 65535.")
+        raise ElecbertError(Message("{} is a number from 0 to 65535.", Option("port")))
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         reason = str(error.strerror).partition(" (")[0].lower()
-        raise ElecbertError(f"Cannot listen on {host}, port {port}: {reason}. Give another --port or --host.") from None
+        raise ElecbertError(
+            f"Cannot listen on {host}, port {port}: {reason}.",
+            Message("Give another {} or {}.", Option("port"), Option("host")),
+        ) from None

@@ -1,14 +1,20 @@
 import inspect
 import json
+import pickle
 from pathlib import Path
 
+import datasets
+import pandas as pd
+import pyarrow as pa
 import pytest
 import tiny
-from helpers import ELECTION, write, write_csv
+from helpers import ELECTION, ROOT, write, write_csv
 
 import elecbert
+from elecbert.common.messages import Option
 from elecbert.data.options import ReadOptions
 from elecbert.estimation.choices import Choices
+from elecbert.web.wording import in_plain_words
 
 
 def test_a_tilde_is_the_home_folder_in_every_path(monkeypatch, tmp_path):
@@ -31,3 +37,64 @@ def test_an_option_set_to_none_is_left_out(name):
     keywords += [*ReadOptions.__annotations__, *(Choices.__annotations__ if name == "voteshare" else ())]
     given = {"election": ELECTION} | ({"out": "gold.csv"} if name == "sample" else {})
     assert function(tiny.aimed_posts(10), **dict.fromkeys(keywords) | given).rows_read == 20
+
+
+FRAME = pd.DataFrame(
+    {"Tweet": ["Smith is great", "Jones and Smith are awful", "nice day", "Jones is great"], "Site": list("xxrx")},
+    index=pd.Index(["d", "c", "b", "a"], name="key"),
+)
+
+
+@pytest.mark.parametrize("form", [lambda frame: frame, pa.Table.from_pandas, datasets.Dataset.from_pandas])
+@pytest.mark.parametrize("out", [None, "labelled.csv"])
+def test_each_stage_takes_the_result_of_the_one_before_and_its_election(form, out):
+    labelled = elecbert.label(elecbert.read_posts(form(FRAME), election=ELECTION), out)
+    predicted = elecbert.predict(labelled, "vader")
+    by_hand = elecbert.voteshare(elecbert.label(FRAME).table, ELECTION)
+    assert elecbert.voteshare(labelled).shares == elecbert.voteshare(predicted).shares == by_hand.shares
+    assert elecbert.inspect(labelled).mentions == {"Smith": 2, "Jones": 2}
+    assert elecbert.evaluate(labelled, "vader").accuracy == 1
+    assert predicted.columns["text"] == "Tweet"
+
+
+@pytest.mark.parametrize("out", [None, "labelled.parquet"])
+def test_a_data_frames_index_follows_its_rows_through_the_stages(out):
+    labelled = elecbert.label(elecbert.read_posts(FRAME, where="site=x"), out, election=ELECTION)
+    frame = elecbert.predict(labelled, "vader").to_frame()
+    assert frame.index.tolist() == labelled.to_frame().index.tolist() == ["d", "c", "c", "a"]
+    assert frame["Tweet"].equals(FRAME["Tweet"].loc[frame.index])
+    assert elecbert.predict(labelled, "vader", wide=True).to_frame().index.tolist() == ["d", "c", "a"]
+    assert elecbert.label(FRAME["Tweet"]).to_frame().index.equals(FRAME.index)
+    assert list(elecbert.label(FRAME).to_frame()) == [
+        "Tweet",
+        "Site",
+        "text",
+        "post_id",
+        "label",
+        "compound",
+        "label_source",
+    ]
+
+
+def test_in_a_notebook_posts_are_shown_as_text():
+    shown = elecbert.label(["<script>great</script>"])._repr_html_()
+    assert "&lt;script&gt;great" in shown
+    assert "<script>" not in shown
+
+
+def test_each_front_words_the_fix_its_own_way(cli):
+    path = write("posts.csv", "text,date\nhi,03/11/2020\n")
+    with pytest.raises(elecbert.ElecbertError) as refusal:
+        elecbert.label(path)
+    assert refusal.value.options == [Option("date_order", "dmy"), Option("date_order", "mdy")]
+    assert str(refusal.value).endswith("month first. Give date_order='dmy' or date_order='mdy'.")
+    assert str(pickle.loads(pickle.dumps(refusal.value))) == str(refusal.value)
+    assert cli("label", path, "--out", "o.csv").err.endswith("Give --date-order dmy or --date-order mdy.\n")
+    assert in_plain_words(refusal.value).endswith(
+        "month first. Choose the order of day and month under “Reading options”."
+    )
+
+
+def test_the_version(cli):
+    assert cli("--version").out == f"elecbert {elecbert.__version__}\n"
+    assert f"## {elecbert.__version__}\n" in (ROOT / "CHANGELOG.md").read_text(encoding="utf-8")

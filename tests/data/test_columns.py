@@ -89,7 +89,7 @@ def test_the_caption_above_comments_is_not_their_text():
 
 
 def test_two_unnamed_columns_of_prose_are_not_guessed_between():
-    with pytest.raises(ElecbertError, match=r"'a', 'b'.*--text-column"):
+    with pytest.raises(ElecbertError, match=r"'a', 'b'.*text_column"):
         found({"a": POSTS, "b": [f"Nothing like those other words, yet quite as long: {n}" for n in ROWS]})
 
 

@@ -87,7 +87,7 @@ def test_one_column_keeps_its_commas_and_words_that_look_like_headers():
 
 @pytest.mark.parametrize("kinds", [["comment"] * 2, ["tweet", "other"], ["retweet"] * 25 + ["tweet", "retweet"]])
 def test_a_value_that_looks_like_a_column_name_is_not_the_header(kinds):
-    with pytest.raises(ElecbertError, match=r"'words', 'kind'.*--text-column"):
+    with pytest.raises(ElecbertError, match=r"'words', 'kind'.*text_column"):
         read(write("posts.csv", "words,kind\n" + "".join(f"hello,{kind}\n" for kind in kinds)))
 
 
@@ -129,7 +129,7 @@ def test_a_first_accent_far_down_a_file_and_a_stated_encoding(capsys):
     assert read(write("late.csv", content), "text")[-1].startswith("Głosuję")
     assert "Reading" not in capsys.readouterr().err
     assert read(write("posts.csv", "text\nça\n".encode("cp850")), "text", encoding="cp850") == ["ça"]
-    with pytest.raises(ElecbertError, match=r"not utf-8 text.*--encoding"):
+    with pytest.raises(ElecbertError, match=r"not utf-8 text.*encoding"):
         read("posts.csv", encoding="utf-8")
 
 

@@ -33,7 +33,7 @@ TABLE = pa.table(
     ],
 )
 def test_rows_are_chosen_however_the_value_is_written(where, rows):
-    assert rows_where(TABLE, parse_where(where, "--where"))["n"].to_pylist() == rows
+    assert rows_where(TABLE, parse_where(where, "where"))["n"].to_pylist() == rows
 
 
 def test_an_empty_table_stays_empty():
@@ -41,11 +41,11 @@ def test_an_empty_table_stays_empty():
 
 
 def test_an_unknown_column_lists_the_columns():
-    with pytest.raises(ElecbertError, match=r"--prior-where: there is no column 'state'.*Région"):
-        rows_where(TABLE, parse_where("state=Ohio", "--prior-where"))
+    with pytest.raises(ElecbertError, match=r"prior_where`: there is no column 'state'.*Région"):
+        rows_where(TABLE, parse_where("state=Ohio", "prior_where"))
 
 
 @pytest.mark.parametrize("where", ["region", "=2", "!=2", [2]])
 def test_a_condition_needs_a_column_and_a_sign(where):
-    with pytest.raises(ElecbertError, match="--where takes COLUMN=VALUE"):
-        parse_where(where, "--where")
+    with pytest.raises(ElecbertError, match="where` takes COLUMN=VALUE"):
+        parse_where(where, "where")

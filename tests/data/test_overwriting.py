@@ -16,7 +16,7 @@ FORMATS = ["csv", "tsv.gz", "jsonl", "json", "parquet", "xlsx"]
 
 def refused(out, match, posts=RAW):
     before = Path(out).read_bytes()
-    with pytest.raises(ElecbertError, match=f"{match}.*--overwrite"):
+    with pytest.raises(ElecbertError, match=f"{match}.*overwrite"):
         elecbert.label(posts, out)
     assert Path(out).read_bytes() == before
     assert elecbert.label(posts, out, overwrite=True).rows == len(posts)
@@ -69,5 +69,5 @@ def test_an_output_corrected_in_a_text_editor(command, extension):
 
 
 def test_a_file_named_for_the_rejects():
-    with pytest.raises(ElecbertError, match="--rejects"):
+    with pytest.raises(ElecbertError, match="rejects"):
         elecbert.label(RAW, rejects=write("notes.txt", "mine"))

@@ -9,6 +9,7 @@ from helpers import read, write
 
 import elecbert
 from elecbert import ElecbertError
+from elecbert.data import platforms
 from elecbert.data.formats.records import read_json
 from elecbert.data.options import refuse_row
 from elecbert.data.reader import request_for
@@ -110,6 +111,20 @@ def test_an_export_needs_no_flag_and_its_output_is_no_export(export):
     assert posts(export, "id", "author", "created_at", "text") == [("7", "ann", WHEN, SAID)]
     elecbert.label("export.json", "out.jsonl")
     assert read("out.jsonl", "id", "author", "created_at", "text") == [("7", "ann", WHEN, SAID)]
+
+
+def test_a_platform_from_outside_the_package(monkeypatch):
+    monkeypatch.setattr(platforms, "SHAPES", [*platforms.SHAPES])
+    fields = {"text": ("chirp.says",), "author": ("chirp.bird",)}
+    platforms.register_platform(platforms.Shape("Chirper", signs=(("chirp.says",),), fields=fields))
+    assert posts([{"chirp": {"says": "yes", "bird": "ann"}}], "text", "author") == [("yes", "ann")]
+
+
+@pytest.mark.parametrize("shape", platforms.SHAPES, ids=lambda shape: shape.platform)
+def test_every_shape_has_signs_and_survives_a_record_that_has_nothing_else(shape):
+    assert all(shape.signs)
+    assert "text" in shape.fields or shape.is_labelling_tool or shape.why_no_post({})
+    assert set(shape.flatten({}).values()) <= {None}
 
 
 def test_an_output_that_kept_a_platforms_keys_is_no_export():
@@ -258,7 +273,7 @@ def test_label_studios_label_is_what_most_people_said():
 
 def test_answers_to_two_questions_must_be_chosen_between():
     both = {"result": [*annotation("Positive")["result"], *annotation("Against", "stance")["result"]]}
-    with pytest.raises(ElecbertError, match="--label-column"):
+    with pytest.raises(ElecbertError, match="label_column"):
         posts([task(both)], "label")
     assert read("export.json", "label", label_column="stance") == ["against"]
 

@@ -90,18 +90,18 @@ def test_the_text_is_found_by_its_usual_names_and_the_users_column_stays(name):
 
 @pytest.mark.parametrize("header", ["tweet,comment", "text,text"])
 def test_two_possible_texts_are_not_guessed_between(header):
-    with pytest.raises(ElecbertError, match="--text-column"):
+    with pytest.raises(ElecbertError, match="text_column"):
         read(write("posts.csv", f"{header}\na,b\n"))
 
 
 def test_a_count_of_comments_is_not_the_text():
     assert read([{"caption": "hi", "comments": 12}], "text") == read([{"Comments": "hi"}], "text") == ["hi"]
-    with pytest.raises(ElecbertError, match="--text-column"):
+    with pytest.raises(ElecbertError, match="text_column"):
         read([{"words": "hi", "comments": 12}])
 
 
 def test_a_data_frame_with_a_name_twice():
-    with pytest.raises(ElecbertError, match="--text-column"):
+    with pytest.raises(ElecbertError, match="text_column"):
         read(pd.DataFrame([["a", "b"]], columns=["text", "text"]))
 
 
@@ -135,7 +135,7 @@ def test_label_spellings():
 
 
 def test_unknown_labels_are_named_and_can_be_mapped():
-    with pytest.raises(ElecbertError, match=r"'2', 'mixed'.*--label-map"):
+    with pytest.raises(ElecbertError, match=r"'2', 'mixed'.*label_map"):
         labels("1", "2", "Mixed")
     assert labels("1", "2", "Mixed", label_map="2=neutral,mixed=") == ["positive", "neutral", None]
 
@@ -166,7 +166,7 @@ def test_the_order_of_day_and_month_is_settled_on_the_whole_file(monkeypatch):
     assert read(path, "created_at") == ["2020-11-03", "2020-11-13T14:05:00", "soon"]
 
     write(path, "text,date\na,03/11/2020\n")
-    with pytest.raises(ElecbertError, match=r"03/11/2020.*--date-order"):
+    with pytest.raises(ElecbertError, match=r"03/11/2020.*date_order"):
         read(path)
     assert read(path, "created_at", date_order="mdy") == ["2020-03-11"]
 

@@ -40,7 +40,7 @@ def test_two_header_rows_and_an_empty_first_column():
 
 def test_a_sheet_with_no_header_names_the_options_that_read_it():
     path = save(Good=[["text"], ["one"]], Bare=[[None, f"post {n}", 1] for n in range(30)])
-    with pytest.raises(ElecbertError, match=r"'Bare'.*--text-column.*--header-rows 0.*--sheet"):
+    with pytest.raises(ElecbertError, match=r"'Bare'.*text_column.*header_rows=0.*sheet"):
         read(path)
     assert len(read(path, sheet="Bare", header_rows=0, text_column="B")) == 30
 

@@ -49,7 +49,7 @@ def test_from_raw_posts_to_a_scored_vote_share_and_again_without_retraining(enco
     written = Path("out/model/model.safetensors").stat().st_mtime_ns
     assert elecbert.run(texts, ELECTION, "out", **settings).voteshare == result.voteshare
     labelled = read("out/labelled.parquet")
-    with pytest.raises(ElecbertError, match="--overwrite"):
+    with pytest.raises(ElecbertError, match="overwrite"):
         elecbert.run(texts[1:], ELECTION, "out", **settings)
     assert read("out/labelled.parquet") == labelled
     assert Path("out/model/model.safetensors").stat().st_mtime_ns == written
@@ -96,7 +96,7 @@ def test_a_page_of_the_users_own_is_refused_before_training():
 
 
 def test_posts_that_name_nobody_are_refused_before_training(encoder):
-    with pytest.raises(ElecbertError, match="--about"):
+    with pytest.raises(ElecbertError, match="about"):
         elecbert.run([row["text"] for row in tiny.posts(50)], "us2020", "out", config="paper", model=encoder)
     assert not Path("out/model").exists()
 

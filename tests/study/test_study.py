@@ -79,7 +79,7 @@ def test_a_stage_is_reused_only_while_what_it_depends_on_is_unchanged():
     assert stamps() == before
     elecbert.run("posts.csv", ELECTION, "out", overwrite=True, **QUICK | {"config": "linear"})
     assert [now == then for now, then in zip(stamps(), before, strict=True)] == [True, False]
-    with pytest.raises(ElecbertError, match=r"other posts.*--overwrite"):
+    with pytest.raises(ElecbertError, match=r"other posts.*overwrite"):
         elecbert.run(posts(seed=1), ELECTION, "out", **QUICK)
 
 

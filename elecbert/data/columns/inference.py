@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from elecbert.common.errors import ElecbertError, listing
+from elecbert.common.messages import Message, Option
 from elecbert.data.columns import roles
 from elecbert.data.columns.choice import BY_NAME, BY_USER, Choice, choice_of
 from elecbert.data.columns.names import ROLES, chosen_names
@@ -32,7 +33,7 @@ class Roles:
     choices: dict[str, Choice] = field(default_factory=dict)
     # Roles that no column fills, whatever the file's columns are called.
     unfilled: set[str] = field(default_factory=set)
-    notes: list[str] = field(default_factory=list)
+    notes: list[Message] = field(default_factory=list)
 
 
 def are_output_columns(names: Iterable[str]) -> bool:
@@ -91,16 +92,15 @@ def infer_roles(
 def _label(columns: list[Column], found: Roles, *, has_header: bool) -> Choice | None:
     label = roles.choose_label(columns, has_header=has_header)
     if label and (sign := roles.sign_of_automatic_sentiment(label.columns[0], columns)):
-        found.notes.append(
-            f"{label.name!r} is not used as labels: {sign}, it is taken for a program's own sentiment. "
-            f"If people set it, give --label-column {label.name!r}."
-        )
+        advice = Message("If people set it, give {}.", Option("label_column", label.name))
+        template = "{!r} is not used as labels: {}, it is taken for a program's own sentiment. {}"
+        found.notes.append(Message(template, label.name, sign, advice))
         return None
     return label
 
 
 def _chosen(rows: pa.Table, columns: list[Column], role: str, wanted: str, options: ReadOptions) -> Choice:
-    flag = f"--{role.replace('_', '-')}-column"
+    option = Option(f"{role}_column")
     choice = None
     if column := _called(rows, columns, wanted, options):
         choice = Choice((column,), BY_USER)
@@ -110,16 +110,18 @@ def _chosen(rows: pa.Table, columns: list[Column], role: str, wanted: str, optio
             choice = Choice(tuple(filter(None, parts)), BY_USER, combined)
     if not choice:
         raise ElecbertError(
-            f"{_where(rows.schema)} has no column {wanted!r} for {flag}. Its columns are "
-            f"{listing(column.name for column in columns)}. "
-            "To choose a column by its letter, also give --header-rows (0 for no header)."
+            f"{_where(rows.schema)} has no column {wanted!r}. Its columns are {listing(one.name for one in columns)}.",
+            Message("Give {} one of those.", option),
+            Message("To choose a column by its letter, also give {} (0 for no header).", Option("header_rows")),
         )
     if role != "text":
         return choice
     column = choice.columns[0]
     inner = [one.name for one in columns if one.name.startswith(f"{column.name}.")]
     if inner and not column.values:
-        raise ElecbertError(f"{wanted!r} holds objects, not text. Give {flag} one of {listing(inner)}.")
+        raise ElecbertError(
+            f"{wanted!r} holds objects, not text.", Message("Give {} one of {}.", option, listing(inner))
+        )
     return with_html_noted(choice)
 
 
@@ -144,10 +146,12 @@ def no_text_column(table: pa.Table) -> ElecbertError:
     columns = columns_of(sample_rows(table))
     has_prose = any(column.share(*DATA_KINDS) < 0.5 and column.share("prose") for column in columns)
     lacks = "column that looks like the text" if has_prose else "column of prose, so it seems to hold no posts"
+    of_sheet = [Message("Choose the sheet with {}.", Option("sheet"))] * (b"sheet" in (table.schema.metadata or {}))
     return ElecbertError(
-        f"{_where(table.schema)} has no {lacks}. Its columns are {listing(column.name for column in columns)}. "
-        "Choose one with --text-column. If there is no header, give --header-rows 0 and the column's letter"
-        + (", and choose the sheet with --sheet." if b"sheet" in (table.schema.metadata or {}) else ".")
+        f"{_where(table.schema)} has no {lacks}. Its columns are {listing(column.name for column in columns)}.",
+        Message("Choose one with {}.", Option("text_column")),
+        Message("If there is no header, give {} and the column's letter.", Option("header_rows", 0)),
+        *of_sheet,
     )
 
 

@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elecbert.common.errors import ElecbertError, listing
+from elecbert.common.messages import Message, Option
 from elecbert.data.classes import POLARITY
 from elecbert.data.columns.choice import BY_BOTH, BY_NAME, BY_VALUES, Choice, choice_of
 from elecbert.data.columns.ids import are_damaged
@@ -163,7 +164,8 @@ def choose_label(columns: list[Column], *, has_header: bool) -> Choice | None:
         rivals = [named[0], *(column for column in columns if column.name == "label_2")]  # the header has it twice
     if len(rivals) > 1:
         raise ElecbertError(
-            f"any of {listing(column.name for column in rivals)} could be the label. Choose one with --label-column."
+            f"any of {listing(column.name for column in rivals)} could be the label.",
+            Message("Choose one with {}.", Option("label_column")),
         )
     return choice_of(rivals[0], BY_NAME) if rivals else None
 

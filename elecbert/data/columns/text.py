@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from elecbert.common.errors import ElecbertError, listing
+from elecbert.common.messages import Message, Option
 from elecbert.data.columns.choice import BY_BOTH, BY_VALUES, Choice
 from elecbert.data.columns.names import ACCOUNT_WORDS, MAY_BE_COUNTS, OTHER_POST_WORDS, TEXT_WORDS, words
 from elecbert.data.columns.sample import Column
@@ -110,7 +111,7 @@ def _lead(usable: dict[Column, int]) -> Column:
         others *= not longest.words & _TITLE_WORDS
     if others:
         names = listing(column.name for column in rivals if column in (longest, *others))
-        raise ElecbertError(f"any of {names} could be the text. Choose one with --text-column.")
+        raise ElecbertError(f"any of {names} could be the text.", Message("Choose one with {}.", Option("text_column")))
     return longest
 
 

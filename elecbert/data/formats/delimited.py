@@ -101,7 +101,7 @@ def _layout(lines: list[str], request: Request) -> tuple[str, Header, int]:
                 rows.append(row)
                 ends.append(reader.line_num)
         except csv.Error:
-            pass  # the rows so far are enough to judge by
+            pass  # the rows so far are enough to tell
         header = find_header(rows, request)
         width = len(header.cells)
         agreeing = sum(len(row) == width for row in rows[header.end :]) if width > 1 else 0

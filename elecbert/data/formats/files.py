@@ -11,8 +11,9 @@ from typing import BinaryIO, TextIO
 
 import pyarrow as pa
 
-from elecbert.common.console import note
+from elecbert.common.console import NoteOnce, note
 from elecbert.common.errors import ElecbertError, first_line, listing
+from elecbert.common.messages import Message, Option
 from elecbert.data.columns.inference import are_output_columns, are_sample_columns
 from elecbert.data.formats.delimited import read_delimited, read_text
 from elecbert.data.formats.records import read_json
@@ -80,7 +81,7 @@ class FileReader:
     compression: str
     _raw: BinaryIO | None = None
     _detected: str | None = None
-    _said: set[str] = field(default_factory=set)
+    _say: NoteOnce = field(default_factory=NoteOnce)
 
     def share_read(self) -> float:
         return 1.0 if self._raw is None or self._raw.closed else self._raw.tell() / max(self.size, 1)
@@ -98,8 +99,8 @@ class FileReader:
             yield from self._tables(open_text, request)
         except UnicodeError:
             raise ElecbertError(
-                f"it is not {request.options.get('encoding', self._detected)} text throughout. Name its encoding "
-                f"with {request.encoding_flag} (Excel on Windows writes cp1252, or utf-16 for Unicode text)."
+                f"it is not {request.options.get('encoding', self._detected)} text throughout.",
+                Message("Name its encoding with {} (Excel on Windows writes cp1252).", Option(request.encoding_option)),
             ) from None
         except pa.ArrowInvalid as error:
             raise ElecbertError(f"it is damaged or cut short: {first_line(error)}") from None
@@ -125,9 +126,11 @@ class FileReader:
                 from elecbert.data.formats.workbook import read_workbook
 
                 with self.open() as file:
-                    yield from read_workbook(file, request, self._say_once)
+                    yield from read_workbook(file, request, self._say)
             case _:
-                raise ElecbertError(f"its format is none of {listing(FORMATS)}. Rename it, or give --format.")
+                raise ElecbertError(
+                    f"its format is none of {listing(FORMATS)}.", Message("Rename it, or give {}.", Option("format"))
+                )
 
     def _unescaped(self, tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
         """Only in elecbert's own files. One for a spreadsheet has a byte-order mark, and every name in quotes."""
@@ -139,18 +142,15 @@ class FileReader:
             is_ours = is_for_spreadsheet or are_output_columns(names := table.column_names) or are_sample_columns(names)
             yield unescaped(table, everything=has_mark) if is_ours else table
 
-    def _say_once(self, message: str) -> None:
-        if message not in self._said:
-            self._said.add(message)
-            note(message)
-
     def _encoding(self, request: Request) -> str:
         given = request.options.get("encoding") or self._detected or self._detect(request)
         try:
             name = codecs.lookup(given).name
             "a".encode(name)  # refuses codecs such as base64
         except LookupError:
-            raise ElecbertError(f"{request.encoding_flag} {given} is not an encoding that Python knows.") from None
+            raise ElecbertError(
+                Message("{} is not an encoding that Python knows.", Option(request.encoding_option, given))
+            ) from None
         return "utf-8-sig" if name == "utf-8" else name
 
     def _detect(self, request: Request) -> str:
@@ -167,5 +167,6 @@ class FileReader:
         )["encoding"]
         self._detected = "UTF-8" if found in (None, "ascii", "utf-8", "utf-8-sig") else str(found)
         if self._detected != "UTF-8":
-            note(f"Reading {self.name} as {found}. If its letters come out wrong, give {request.encoding_flag}.")
+            advice = Message("If its letters come out wrong, give {}.", Option(request.encoding_option))
+            note(Message("Reading {} as {}. {}", self.name, found, advice))
         return self._detected

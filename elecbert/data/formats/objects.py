@@ -16,7 +16,8 @@ def read_object(posts: Any, request: Request) -> Iterator[pa.Table]:
     library = type(posts).__module__.partition(".")[0]
     if library == "datasets":
         yield from _data_set_tables(posts)
-    elif library == "pandas" and hasattr(posts, "columns"):
+    elif pandas_index(posts) is not None:
+        posts = posts if posts.ndim == 2 else posts.to_frame("text")
         for start in range(0, len(posts), BATCH_ROWS):
             yield table_of([_series_column(*item) for item in posts.iloc[start : start + BATCH_ROWS].items()])
     elif isinstance(posts, pa.Table) or hasattr(posts, "columns"):
@@ -25,6 +26,13 @@ def read_object(posts: Any, request: Request) -> Iterator[pa.Table]:
     else:
         value = dict(posts) if isinstance(posts, Mapping) else list(posts)
         yield from tables_from_records(Unwrapper(request).records(value, "the list", "alone"))
+
+
+def pandas_index(posts: Any) -> Any:
+    """A DataFrame's index, or that of a Series of texts. A record in a Series may hold several posts."""
+    if type(posts).__module__.partition(".")[0] != "pandas" or not hasattr(posts, "iloc"):
+        return None
+    return posts.index if posts.ndim == 2 or all(isinstance(one, str) for one in posts.dropna()) else None
 
 
 def _series_column(name: object, series: Any) -> tuple[pa.Field, pa.Array]:

@@ -13,6 +13,7 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from elecbert.common.errors import ElecbertError, first_line, listing
+from elecbert.common.messages import Message, Option
 from elecbert.data.formats.grid import tables_from_rows
 from elecbert.data.formats.header import Header, Row, find_header
 from elecbert.data.options import HEADER_SEARCH_ROWS, MAX_EMPTY_CELLS, MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, Request
@@ -24,7 +25,7 @@ _FILLED_CELL = re.compile(rb"""r=["']([A-Z]{1,3})(\d{1,7})["'][^<>]*+(?<!/)>""")
 _NEARLY_EMPTY = 0.05
 
 
-def read_workbook(file: BinaryIO, request: Request, say: Callable[[str], None]) -> Iterator[pa.Table]:
+def read_workbook(file: BinaryIO, request: Request, say: Callable[[str | Message], None]) -> Iterator[pa.Table]:
     """Every visible sheet, or the one asked for. With several, `sheet` says where each row is from."""
     try:
         check_size(file, MAX_WORKBOOK_BYTES, MAX_SHEET_CELLS)
@@ -63,11 +64,15 @@ def _fits(lender: Header, headerless: Header) -> bool:
     return kinds[0] == kinds[1] and len(kinds[0]) > 1
 
 
-def _chosen(workbook: CalamineWorkbook, sheet: str | None, say: Callable[[str], None]) -> list[str]:
+def _chosen(workbook: CalamineWorkbook, sheet: str | None, say: Callable[[str | Message], None]) -> list[str]:
     names = workbook.sheet_names
     if sheet is None:
         if hidden := [one.name for one in workbook.sheets_metadata if one.visible != SheetVisibleEnum.Visible]:
-            say(f"Passed over hidden sheets: {listing(hidden)}. To read one, name it with --sheet.")
+            say(
+                Message(
+                    "Passed over hidden sheets: {}. To read one, name it with {}.", listing(hidden), Option("sheet")
+                )
+            )
         return [name for name in names if name != CODEBOOK_SHEET and name not in hidden]
     if matches := [name for name in names if name.strip().casefold() == sheet.strip().casefold()]:
         return matches
@@ -130,7 +135,7 @@ def _as_texts(row: Sequence[object]) -> Row:
 
 
 def _as_text(cell: object) -> str:
-    # Excel keeps 15 digits. A longer number is written with an exponent, which marks it as a damaged id.
+    # Excel keeps 15 digits. A longer number is written with an exponent, which shows it to be a damaged id.
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell)) if abs(cell) < 1e15 else f"{cell:.15e}"
     return cell.isoformat() if isinstance(cell, datetime.date | datetime.time) else str(cell)

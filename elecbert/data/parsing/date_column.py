@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elecbert.common.errors import ElecbertError
+from elecbert.common.messages import Message, Option
 from elecbert.data.parsing.dates import DAY_AND_MONTH, DateOrder, date_order, iso_time, orders_shown
 
 _ISO_TIME = r"^(\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?)?)?$"
@@ -43,7 +44,10 @@ class DateReader:
         try:
             return date_order(self._shown.values())
         except ValueError as doubt:
-            raise ElecbertError(f"in the column {self._name!r}, {doubt}. Give --date-order dmy or mdy.") from None
+            raise ElecbertError(
+                f"in the column {self._name!r}, {doubt}.",
+                Message("Give {} or {}.", Option("date_order", "dmy"), Option("date_order", "mdy")),
+            ) from None
 
     def _note(self, times: pa.Array) -> None:
         days = times.filter(pc.match_substring_regex(times, DAY_AND_MONTH))

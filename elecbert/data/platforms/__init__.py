@@ -1,7 +1,7 @@
 """What each platform's export looks like. To add a platform, write a module of `Shape`s and list it here."""
 
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from elecbert.data.platforms import (
@@ -20,10 +20,10 @@ from elecbert.data.platforms import (
 from elecbert.data.platforms.paths import Record, value_at
 from elecbert.data.platforms.shape import Post, Shape, top_key
 
-__all__ = ["Post", "Record", "platform_posts", "shape_of"]
+__all__ = ["Post", "Record", "Shape", "platform_posts", "register_platform", "shape_of"]
 
 # The first that fits a record wins.
-SHAPES = (
+SHAPES = [
     *label_studio.SHAPES,
     *x.SHAPES,
     *youtube.SHAPES,
@@ -35,9 +35,20 @@ SHAPES = (
     *instagram.SHAPES,
     *facebook.SHAPES,
     *doccano.SHAPES,
-)
+]
 _OWN_KEYS = frozenset({"post_id", "text"})
-_SIGN_KEYS = _OWN_KEYS | {top_key(part) for shape in SHAPES for sign in shape.signs for part in sign}
+
+
+def register_platform(*shapes: Shape) -> None:
+    """They are tried before those that come with elecbert."""
+    SHAPES[:0] = shapes
+    _sign_keys.cache_clear()
+    _possible_signs.cache_clear()
+
+
+@cache
+def _sign_keys() -> frozenset[str]:
+    return _OWN_KEYS | {top_key(part) for shape in SHAPES for sign in shape.signs for part in sign}
 
 
 def platform_posts(
@@ -62,7 +73,7 @@ def platform_posts(
 
 
 def shape_of(record: Record) -> Shape | None:
-    for shape, tests in _possible_signs(_SIGN_KEYS.intersection(record)):
+    for shape, tests in _possible_signs(_sign_keys().intersection(record)):
         for test in tests:
             if not test(record):
                 break

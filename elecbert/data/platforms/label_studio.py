@@ -24,7 +24,7 @@ def _posts(task: Record) -> list[Record]:
                 votes[str(result.get("from_name", "label"))].append("#".join(sorted(map(str, choices))))
     answers = {question: _majority(given) for question, given in votes.items()}
     asked = [question for question, given in votes.items() if any(map(class_named, given))] or list(votes)
-    # Answers to several questions stay together, so that they are refused until --label-column chooses one.
+    # Answers to several questions stay together, so that they are refused until `label_column` chooses one.
     together = "; ".join(f"{question}: {answers[question]}" for question in asked)
     label = answers[asked[0]] if len(asked) == 1 else together or None
     return [post | answers | {"label": label}]

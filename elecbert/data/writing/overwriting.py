@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elecbert.common.errors import ElecbertError
+from elecbert.common.messages import Message, Option
 from elecbert.data.classes import VALENCE, class_named, spelling_key
 from elecbert.data.columns.names import usual_names
 from elecbert.data.formats.files import QUOTED_HEADER, format_of
@@ -46,11 +47,13 @@ def earlier_output(path: Path) -> PostReader:
 
 
 def refusal(path: Path, why: str) -> ElecbertError:
-    return ElecbertError(f"{path} {why}. Write to another name, or give --overwrite to replace it.")
+    return ElecbertError(
+        f"{path} {why}.", Message("Write to another name, or give {} to replace it.", Option("overwrite", True))
+    )
 
 
 def _was_saved_again(path: Path) -> bool:
-    """Other programs leave their own mark: bare names in a header, their own metadata, or shared strings."""
+    """Other programs leave signs: bare names in a header, their own metadata, or shared strings."""
     with opened(path) as file:
         match format_of(path.name)[0]:
             case "csv" | "tsv":

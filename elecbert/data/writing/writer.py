@@ -12,13 +12,15 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import pyarrow as pa
 
 from elecbert.common.errors import CutShort, ElecbertError, listing
 from elecbert.common.files import PathLike, exclusive, move_into_place, work_folder_of
+from elecbert.common.messages import Message, Option
 from elecbert.data.formats.files import format_of
 from elecbert.data.parsing.formulas import escaped
-from elecbert.data.tables import HOLDS_JSON, as_text
+from elecbert.data.tables import HOLDS_JSON, INPUT_ROW, as_text
 from elecbert.data.writing.encoders import ENCODERS, check_fits_excel, flat
 
 _SECONDS_WORTH_KEEPING = 10
@@ -29,7 +31,7 @@ class Writer:
 
     def __init__(self, out: PathLike | None, *, spreadsheet: bool = False, escape: bool = True) -> None:
         if spreadsheet and not escape:
-            raise ElecbertError("--spreadsheet escapes cells, so it cannot go with --no-escape.")
+            raise ElecbertError(Message("{} cannot go with {}.", Option("spreadsheet", True), Option("escape", False)))
         self.path = None if out is None else Path(out).expanduser()
         self.spreadsheet, self.escape = spreadsheet, escape
         self.rows = 0
@@ -37,6 +39,7 @@ class Writer:
         self.work_folder: Path | None = None
         self._lock = ExitStack()
         self._parts: list[pa.Table | Path] = []
+        self._input_rows = [np.zeros(0, int)]
         self._fields: dict[str, pa.Field] = {}
         self._format, self._compression = format_of(self.path.name) if self.path else ("", "")
         if self.path:
@@ -55,6 +58,9 @@ class Writer:
 
     def write(self, table: pa.Table) -> None:
         self.rows += len(table)
+        if INPUT_ROW in table.schema.names:
+            self._input_rows.append(table[INPUT_ROW].to_numpy())
+            table = table.drop_columns(INPUT_ROW)
         if self._format == "xlsx":
             check_fits_excel(table, self.rows)
         for field in table.schema:
@@ -65,6 +71,9 @@ class Writer:
         self._parts.append(part := self.work_folder / "spool" / f"{len(self._parts)}.arrow")
         with part.open("wb") as file, pa.ipc.new_stream(file, table.schema) as stream:
             stream.write_table(table)
+
+    def input_rows(self) -> np.ndarray:
+        return np.concatenate(self._input_rows)
 
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
         finished = False

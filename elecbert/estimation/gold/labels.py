@@ -109,7 +109,7 @@ def _labelled_tables(
     """Batches, each with a polarity for each row and coder."""
     known = usual_names({}, "id", "post_id", "target", "text", "label") | {name_key(PROBABILITY_COLUMN)}
     readers: dict[str, LabelReader] = {}
-    for table in source.tables(Request(options, known, _ID_NAMES, refuse_row, "--gold-encoding")):
+    for table in source.tables(Request(options, known, _ID_NAMES, refuse_row, "gold_encoding")):
         coders = [name for name in table.column_names if _CODER_COLUMN.fullmatch(name_key(name))]
         coders = coders or [name for name in table.column_names if name_key(name) in usual_names({}, "label")][:1]
         with source.named_in_errors():

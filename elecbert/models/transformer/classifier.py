@@ -53,7 +53,7 @@ class TransformerClassifier(Classifier):
 
 def _output_classes(model: str, labels: list[str], class_map: str | Mapping[str, str | None] | None) -> list[str]:
     """The class that each output stands for. A number says nothing: models order their classes as they like."""
-    stated = {label.casefold(): name for label, name in parse_class_map(class_map or {}, "--class-map").items()}
+    stated = {label.casefold(): name for label, name in parse_class_map(class_map or {}, "class_map").items()}
     names = []
     for label in map(str, labels):
         word = label.casefold().removeprefix("very ")

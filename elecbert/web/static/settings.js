@@ -112,7 +112,7 @@ function describeModel() {
   const { name, classes, reads_target, needs_target } = setup.models[fields.model.selectedIndex];
   $("#model-note").textContent = [
     `Its labels are ${classes.join(", ")}.`,
-    reads_target ? "It judges a post once for each candidate." : "It judges a post as a whole, whomever it names.",
+    reads_target ? "It classifies a post once for each candidate." : "It classifies a post as a whole, whomever it names.",
     needs_target ? "It needs the candidates’ names." : "",
     name.startsWith("vader") ? "VADER counts English words of praise and blame: it is quick, and misses sarcasm." : "",
   ].join(" ");

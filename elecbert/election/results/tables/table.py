@@ -56,7 +56,7 @@ class Table:
 
     def stated_column(self, role: str) -> str | None:
         name = getattr(self.options, f"{role}_column")
-        return column_called(name, list(self.rows), f"{self.flag}{role}-column") if name else None
+        return column_called(name, list(self.rows), f"{self.flag[2:]}{role}_column".replace("-", "_")) if name else None
 
     def is_chosen(self, column: str) -> bool:
         """Whether the user has said which of its values they want."""
@@ -82,9 +82,11 @@ def read_table(
 
     reading = reading or ({"encoding": options.encoding} if options.encoding else {})
     essential = {*CANDIDATE_NAMES, *value_names}
-    request = Request(reading, essential | {*REGION_NAMES, "year"}, essential, refuse, f"{flag}encoding")
+    request = Request(
+        reading, essential | {*REGION_NAMES, "year"}, essential, refuse, f"{flag[2:]}encoding".replace("-", "_")
+    )
     sources = sources_of(source, reading)
-    origin, where = sources[0].name, parse_where(options.where, f"{flag}where")
+    origin, where = sources[0].name, parse_where(options.where, f"{flag[2:]}where".replace("-", "_"))
     batches = [batch for one in sources for batch in one.tables(request)]
     frames = [pa.table({name.strip(): as_text(one[name]) for name in one.column_names}).to_pandas() for one in batches]
     rows = pd.concat(frames or [pd.DataFrame()], ignore_index=True).fillna("").apply(lambda column: column.str.strip())
@@ -107,7 +109,7 @@ def apply_where(table: Table) -> None:
     if not len(chosen):
         columns = dict.fromkeys(column_called(one.column, [*table.rows], "") for one in table.where.conditions)
         values = " ".join(f"{column!r} has {listing(table.rows[column].unique(), 12)}." for column in columns)
-        raise ElecbertError(f"No row of {table.origin} meets {table.where.option_name} {table.where}. {values}")
+        raise ElecbertError(f"No row of {table.origin} meets {table.flag}where {table.where}. {values}")
     table.rows = chosen.to_pandas()
 
 

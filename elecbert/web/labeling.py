@@ -1,4 +1,4 @@
-"""A job's work: judge an upload's posts, then write the file back with its labels, and the report."""
+"""A job's work: classify an upload's posts, then write the file back with its labels, and the report."""
 
 import shutil
 from collections import defaultdict
@@ -43,15 +43,15 @@ def label_upload(upload: Upload, options: ReadOptions, model: Model, election: E
     shutil.rmtree(results, ignore_errors=True)
     results.mkdir()
     tables, notes = _with_the_text(list(upload.tables(options, rejects)), options)
-    rows, judged = sum(map(len, tables)), results / "judged.parquet"
+    rows, predicted = sum(map(len, tables)), results / "predicted.parquet"
 
     idle = _idle_targets(tables, election) if election else []
     notes += [f"The column “{name}” names no candidate, so the texts say whom the posts are about" for name in idle]
-    hidden = {*idle, *_earlier_judgements(tables, election)} - {options.get("text_column", "")}
+    hidden = {*idle, *_earlier_predictions(tables, election)} - {options.get("text_column", "")}
     source = Source(upload.name, lambda _: _in_steps(tables, hidden, max(rows // _STEPS, _FEWEST_ROWS_A_STEP)))
-    posts = Posts(source, options, election=election, every_row=True, out=judged)
+    posts = Posts(source, options, election=election, every_row=True, out=predicted)
     _tell_progress(upload, "Loading the model")
-    labels = _judge(upload, posts, model, judged, rows)
+    labels = _classify(upload, posts, model, predicted, rows)
 
     _tell_progress(upload, "Writing your file")
     downloads = write_downloads(upload, options, tables, labels, results)
@@ -59,16 +59,16 @@ def label_upload(upload: Upload, options: ReadOptions, model: Model, election: E
     notes += _broken_rows(rejects)
     notes += [f"Not labelled, {why}: {count:,}" for why, count in posts.row_counts.left_out.items()]
     try:
-        downloads |= _write_report(judged, upload.name, model, election)
+        downloads |= _write_report(predicted, upload.name, model, election)
     except ElecbertError as error:  # the labels are still worth having
-        notes.append(f"There is no report. {in_plain_words(str(error), [upload.folder, *model.folders])}")
-    judged.unlink()
+        notes.append(f"There is no report. {in_plain_words(error, [upload.folder, *model.folders])}")
+    predicted.unlink()
     return {"rows": rows, "downloads": downloads, "notes": notes}
 
 
-def _write_report(judged: Path, title: str, model: Model, election: Election | None) -> dict[str, str]:
-    page, figures = judged.with_name("report.html"), judged.with_name("figures.zip")
-    report = elecbert.report(judged, page, election=election, model=model.source, title=title, label_column="")
+def _write_report(predicted: Path, title: str, model: Model, election: Election | None) -> dict[str, str]:
+    page, figures = predicted.with_name("report.html"), predicted.with_name("figures.zip")
+    report = elecbert.report(predicted, page, election=election, model=model.source, title=title, label_column="")
     with ZipFile(figures, "w", ZIP_DEFLATED) as archive:
         for name in report.files:
             archive.write(Path(report.figures, name), name)
@@ -76,26 +76,28 @@ def _write_report(judged: Path, title: str, model: Model, election: Election | N
     return {"report": page.name, "figures": figures.name}
 
 
-def _judge(upload: Upload, posts: Posts, model: Model, judged: Path, rows: int) -> pa.Table:
-    """Writes the judgements for the report, and returns the columns to add: a row for each of the upload's."""
-    judge, labels, done = model.judge(posts), [], 0
+def _classify(upload: Upload, posts: Posts, model: Model, predicted: Path, rows: int) -> pa.Table:
+    """Writes the predictions for the report, and returns the columns to add: a row for each of the upload's."""
+    classify, labels, done = model.for_posts(posts), [], 0
     _tell_progress(upload, "Labelling", done, rows)
-    with Writer(judged) as writer:
+    with Writer(predicted) as writer:
         for table in posts:
             table = with_column(table, _ROW, pa.array(done + np.arange(len(table))))
-            table = judge(row_per_target(table, posts.election) if judge.reads_target and posts.election else table)
+            table = classify(
+                row_per_target(table, posts.election) if classify.reads_target and posts.election else table
+            )
             writer.write(table.drop_columns(_ROW))
-            labels.append(_labels(table, judge.columns, posts.election))
+            labels.append(_labels(table, classify.columns, posts.election))
             done += len(labels[-1])
             _tell_progress(upload, "Labelling", done, rows)
     return pa.concat_tables(labels)
 
 
-def _labels(judged: pa.Table, columns: tuple[str, ...], election: Election | None) -> pa.Table:
+def _labels(predicted: pa.Table, columns: tuple[str, ...], election: Election | None) -> pa.Table:
     if not election:
-        return judged.select(columns)
+        return predicted.select(columns)
     # Folded by row and not by post, so that a file which repeats a post keeps each of its rows.
-    wide = column_per_target(with_column(judged, "post_id", judged[_ROW]), election, columns)
+    wide = column_per_target(with_column(predicted, "post_id", predicted[_ROW]), election, columns)
     return wide.select([*columns, *(f"{column}_{name}" for name in election.names for column in columns)])
 
 
@@ -109,7 +111,7 @@ def _idle_targets(tables: list[pa.Table], election: Election) -> list[str]:
     return [name for name, values in cells.items() if values and not any(map(election.candidate_called, values))]
 
 
-def _earlier_judgements(tables: list[pa.Table], election: Election | None) -> set[str]:
+def _earlier_predictions(tables: list[pa.Table], election: Election | None) -> set[str]:
     """Columns that would pass for the chosen model's. Targets that an earlier run found count as the file's own."""
     ours = {"target_source", *(f"label_{name}" for name in (election.names if election else []))}
     names = {name for table in tables for name in table.column_names}
