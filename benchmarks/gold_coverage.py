@@ -12,10 +12,10 @@ import numpy as np
 from elecbert.common.console import columns
 from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
-from elecbert.estimation.gold.ppi import PPI, Labelled
-from elecbert.estimation.gold.sampling import draw, inclusion_probabilities
 from elecbert.estimation.reading import read_observations
 from elecbert.estimation.rule import Rule
+from elecbert.estimation.stats.ppi import LabelledSample
+from elecbert.estimation.stats.sampling import draw, inclusion_probabilities
 from elecbert.estimation.votes import Votes
 
 
@@ -32,7 +32,9 @@ def trial(path: Path, election: Election, labels: int, draws: int) -> list[list[
     corrections = []
     for _ in range(draws):
         at = draw(chances, random)
-        corrections.append(PPI(votes, Labelled(at, people.p_against[rows[at]], people.p_for[rows[at]], chances[at])))
+        corrections.append(
+            votes.ppi(LabelledSample(at, people.p_against[rows[at]], people.p_for[rows[at]], chances[at]))
+        )
     estimates = {
         "paper's rule": [Votes(judged, "paper", rows).shares()],
         "uncorrected": [votes.shares()],

@@ -12,9 +12,10 @@ import elecbert
 from elecbert.common.console import columns
 from elecbert.data.classes import SENTIMENT
 from elecbert.election.definition import Election
-from elecbert.estimation.gold.sampling import allocation, draw, inclusion_probabilities
+from elecbert.estimation.gold.sampling import allocation
 from elecbert.estimation.groups import group_keys
 from elecbert.estimation.reading import read_observations
+from elecbert.estimation.stats.sampling import draw, inclusion_probabilities
 from elecbert.estimation.vote_share import classified_posts
 from elecbert.estimation.votes import Votes
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from elecbert.estimation.intervals import ENOUGH
 from elecbert.estimation.rule import Rule
+from elecbert.estimation.stats.intervals import MIN_EFFECTIVE_SIZE
 from elecbert.estimation.summary import VoteShare
 
 # A gap in more of the posts than this is said before the share. Smaller ones are counted after it.
@@ -22,7 +22,8 @@ def cautions(share: VoteShare, rule: Rule) -> Iterator[str]:
         yield f"{what} up {few.percent:.0f}% of the posts about the candidates, as retweets or copies."
     if share.too_few:
         source = "The gold labels are" if share.gold else "The posts that take a side are"
-        yield f"{source} worth fewer than {ENOUGH} independent voters, which is too little to name a leader."
+        worth = f"worth fewer than {MIN_EFFECTIVE_SIZE} independent voters"
+        yield f"{source} {worth}, which is too little to name a leader."
     if rule.until and (which := _lacking(share.dated_percent)):
         yield f"{which} no date, so any written after the last day that counts, {rule.until}, are counted too."
     if share.method == "authors" and (which := _lacking(share.authored_percent)):

@@ -18,8 +18,8 @@ from elecbert.estimation.estimator import Question
 from elecbert.estimation.forecasting import Assumptions
 from elecbert.estimation.gold.labels import read_gold
 from elecbert.estimation.groups import GROUPINGS
-from elecbert.estimation.intervals import normalised
 from elecbert.estimation.rule import DayLike, Rule
+from elecbert.estimation.stats.intervals import normalised
 
 
 @dataclass(frozen=True)

@@ -21,13 +21,13 @@ from elecbert.estimation.corpus import corpus_fields, size_fields
 from elecbert.estimation.forecasting import Assumptions, forecast, seats_won
 from elecbert.estimation.gold.correction import GoldSample
 from elecbert.estimation.gold.labels import Gold
-from elecbert.estimation.gold.matching import krippendorff_alpha
 from elecbert.estimation.groups import Part, nothing_to_group, parts_of
-from elecbert.estimation.intervals import Shares
 from elecbert.estimation.observations import NO_REGION, Observations
 from elecbert.estimation.rule import Rule
 from elecbert.estimation.scoring import Scorer
 from elecbert.estimation.sensitivity import sensitivity
+from elecbert.estimation.stats.agreement import krippendorff_alpha
+from elecbert.estimation.stats.intervals import Shares
 from elecbert.estimation.votes import Votes
 
 NOTHING_CLASSIFIED = (
@@ -195,8 +195,8 @@ class Estimator:
             uncorrected=self.scorer.estimate(self.uncorrected),
             labels_alone=self.scorer.estimate(ppi.labels_alone),
             power=self.scorer.by_name(np.array(ppi.powers)),
-            labelled_twice=int(np.sum(matched.tallies.sum(axis=1) > 1)),
-            krippendorff_alpha=krippendorff_alpha(matched.tallies),
+            labelled_twice=int(np.sum(matched.coder_counts.sum(axis=1) > 1)),
+            krippendorff_alpha=krippendorff_alpha(matched.coder_counts),
             wanted_width=self.question.width,
             more_labels_needed=ppi.labels_for(self.question.width / 100),
             covers_unclassified=self.gold.covers_unclassified,

@@ -11,7 +11,7 @@ import numpy as np
 
 from elecbert.common.errors import ElecbertError
 from elecbert.election.results.prior import Prior
-from elecbert.estimation.intervals import Shares, normalised
+from elecbert.estimation.stats.intervals import Shares, normalised
 
 # Variances here are those of a share near a half. Wilson's interval scales them down for other shares.
 _ONE_VOTER = 0.25
@@ -75,13 +75,13 @@ def forecast(
     return moved(prior.national, move, 1 - weight * used, weight * used, noise), regions
 
 
-def seats_won(regions: dict[str, Shares], seats: dict[str, int], contestants: int) -> np.ndarray:
+def seats_won(regions: dict[str, Shares], seats: dict[str, int], n_candidates: int) -> np.ndarray:
     """For each candidate, the seats where they lead, those that are called for them, and those that they could win."""
-    won = np.zeros((contestants, 3), int)
+    won = np.zeros((n_candidates, 3), int)
     for name, count in seats.items():
         shares = regions[name]
         leader, second = shares.top_two
         won[leader, 0] += count * (shares.values[leader] > shares.values[second])
         won[leader, 1] += count * shares.is_ahead(leader, second)
-        won[:, 2] += [count * (not shares.is_ahead(leader, whom)) for whom in range(contestants)]
+        won[:, 2] += [count * (not shares.is_ahead(leader, whom)) for whom in range(n_candidates)]
     return won

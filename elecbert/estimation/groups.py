@@ -7,8 +7,8 @@ import numpy as np
 
 from elecbert.common.errors import ElecbertError
 from elecbert.estimation.columns import NO_DAY, day_of
-from elecbert.estimation.intervals import ENOUGH, Shares
 from elecbert.estimation.observations import NO_REGION, Observations
+from elecbert.estimation.stats.intervals import MIN_EFFECTIVE_SIZE, Shares
 from elecbert.estimation.votes import Votes
 
 GROUPINGS = ("day", "week", "region")
@@ -21,8 +21,8 @@ class Part:
     gold_labels: int | None = None
 
     def shrunk(self, whole: Shares) -> Shares:
-        """Made up to `ENOUGH` with voters like the whole."""
-        return self.own.toward(whole.values, self.own.size / ENOUGH)
+        """Made up to `MIN_EFFECTIVE_SIZE` with voters like the whole."""
+        return self.own.toward(whole.values, self.own.size / MIN_EFFECTIVE_SIZE)
 
 
 def parts_of(votes: Votes, by: str) -> dict[str, Part]:

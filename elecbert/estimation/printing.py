@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from elecbert.common.console import columns
 from elecbert.common.errors import listing
 from elecbert.data.labels import whose_labels
-from elecbert.estimation.intervals import ENOUGH
 from elecbert.estimation.rule import METHODS
+from elecbert.estimation.stats.intervals import MIN_EFFECTIVE_SIZE
 from elecbert.estimation.summary import Estimate, Forecast, GoldCorrection, Scored, VoteShare
 
 ERROR_HEADINGS = {"mae": "MAE", "rmse": "RMSE", "mae_as_cast": "MAE as cast", "rmse_as_cast": "RMSE as cast"}
@@ -83,7 +83,7 @@ def _groups(result: VoteShare) -> Iterator[str]:
     yield _by_row(groups, extra)
     if any(group.thin for group in groups.values()):
         shrunk = " and is shrunk toward the whole" * (result.method == "authors" and not result.gold)
-        yield f"A thin group is worth fewer than {ENOUGH} independent voters, so it has no leader{shrunk}."
+        yield f"A thin group is worth fewer than {MIN_EFFECTIVE_SIZE} independent voters, so it has no leader{shrunk}."
     if result.gold:
         yield (
             "Each group is corrected by its own gold labels; a thin one borrows from the correction of the whole. "

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from elecbert.election.results.result import Result
-from elecbert.estimation.intervals import Shares, normalised
+from elecbert.estimation.stats.intervals import Shares, normalised
 from elecbert.estimation.summary import Estimate, RegionErrors, Scored
 
 

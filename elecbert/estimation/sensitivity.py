@@ -7,9 +7,9 @@ import numpy as np
 
 from elecbert.estimation.columns import NO_DAY, day_of
 from elecbert.estimation.gold.correction import GoldSample
-from elecbert.estimation.intervals import Shares
 from elecbert.estimation.rule import METHODS, Rule
 from elecbert.estimation.scoring import Scorer
+from elecbert.estimation.stats.intervals import Shares
 from elecbert.estimation.summary import Variant
 from elecbert.estimation.votes import Votes
 

@@ -5,9 +5,12 @@ from functools import cached_property
 import numpy as np
 
 from elecbert.data.classes import NEGATIVE, POSITIVE
-from elecbert.estimation.intervals import Shares, clustered_shares, normalised
 from elecbert.estimation.observations import Observations, numbered
-from elecbert.estimation.transfer import Transfer
+from elecbert.estimation.stats.intervals import Shares
+from elecbert.estimation.stats.mentions import default_transfer
+from elecbert.estimation.stats.ppi import PPI, LabelledSample, ppi_shares
+from elecbert.estimation.stats.shares import author_weights, estimate_shares
+from elecbert.estimation.stats.transfer import Transfer
 
 
 class Votes:
@@ -21,7 +24,7 @@ class Votes:
         self.observations, self.method, self.rows, self._whole = observations, method, rows, whole
         self.candidate = observations.candidate[rows]
         self.cluster = numbered(observations.author[rows]) if whole else observations.author[rows]
-        self.contestants = len(observations.names)
+        self.n_candidates = len(observations.names)
 
     @cached_property
     def posts(self) -> int:
@@ -30,23 +33,15 @@ class Votes:
     @cached_property
     def weight(self) -> np.ndarray:
         stated = self.observations.weight[self.rows]
-        return stated / np.bincount(self.cluster)[self.cluster] if self.method == "authors" else stated
-
-    def _by_candidate(self, values: np.ndarray | float) -> np.ndarray:
-        weight = normalised(self.weight * self.observations.alike[self.rows])
-        return np.bincount(self.candidate, weight * values, self.contestants)
+        return author_weights(self.cluster, stated) if self.method == "authors" else stated
 
     @cached_property
     def transfer(self) -> Transfer:
         if self._whole:
-            return self._whole.transfer
-        if self.contestants == 2 or self.method != "authors":
-            return Transfer.fixed(self.contestants)
-        return Transfer.by_mentions(self._by_candidate(1.0))
-
-    def transfer_error(self, attacks: np.ndarray, shares: np.ndarray) -> np.ndarray:
-        """A group's own posts do little to set the transfer."""
-        return self.transfer.influence(attacks, shares) * (self._whole is None)
+            return self._whole.transfer.held_fixed()
+        if self.method != "authors":
+            return Transfer.fixed(self.n_candidates)
+        return default_transfer(self.candidate, self.weight * self.observations.alike[self.rows], self.n_candidates)
 
     def rule_in_words(self) -> str:
         if self.method == "volume":
@@ -66,29 +61,27 @@ class Votes:
             return side == NEGATIVE, side == POSITIVE
         return self.observations.p_against[self.rows], self.observations.p_for[self.rows]
 
-    def backing(self, whom: int, candidate: np.ndarray, against: np.ndarray, in_favour: np.ndarray) -> np.ndarray:
-        """What each of any posts gives to `whom`."""
-        return np.where(candidate == whom, in_favour, against * self.transfer.matrix[candidate, whom])
-
-    def support(self, whom: int) -> np.ndarray:
-        return self.backing(whom, self.candidate, *self._sides)
-
-    def sided(self) -> np.ndarray:
-        """What each post gives to all the candidates together."""
-        against, in_favour = self._sides
-        return in_favour.astype(float) + against * self.transfer.matrix.sum(axis=1)[self.candidate]
-
     def shares(self) -> Shares:
-        def of_clusters(values: np.ndarray) -> np.ndarray:
-            return np.bincount(self.cluster, self.weight * values)
+        counts = self.observations.alike[self.rows] if self.observations.based_on == "counts" else None
+        return estimate_shares(
+            self.candidate,
+            *self._sides,
+            weights=self.weight,
+            clusters=self.cluster,
+            counts=counts,
+            transfer=self.transfer,
+        )
 
-        if not (total := of_clusters(self.sided())).any():
-            return Shares.unknown(self.contestants)
-        alike = np.ones(len(total))
-        if self.observations.based_on == "counts":
-            alike[self.cluster] = self.observations.alike[self.rows]
-        attacks, praise = map(self._by_candidate, self._sides)
-        # It adds up to nothing, so it changes the variance and not the share.
-        error = self.transfer_error(attacks, normalised(praise + attacks @ self.transfer.matrix))
-        support = (of_clusters(self.support(whom) + error[self.candidate, whom]) for whom in range(self.contestants))
-        return clustered_shares(support, total, alike)
+    def ppi(self, sample: LabelledSample, use_predictions: bool = True) -> PPI:
+        return ppi_shares(
+            self.candidate,
+            *self._sides,
+            sample.at,
+            sample.against,
+            sample.in_favour,
+            inclusion_probability=sample.probability,
+            weights=self.weight,
+            clusters=self.cluster,
+            transfer=self.transfer,
+            use_predictions=use_predictions,
+        )

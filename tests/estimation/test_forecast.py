@@ -8,7 +8,7 @@ import elecbert
 from elecbert import ElecbertError
 from elecbert.election.results.prior import Prior
 from elecbert.estimation.forecasting import Assumptions, forecast
-from elecbert.estimation.intervals import Shares
+from elecbert.estimation.stats.intervals import Shares
 
 ELECTION = {
     "date": "2031-05-11",

@@ -8,7 +8,7 @@ from helpers import ELECTION, read, write, write_csv
 
 import elecbert
 from elecbert import ElecbertError
-from elecbert.estimation.gold.matching import krippendorff_alpha
+from elecbert.estimation.stats.agreement import krippendorff_alpha
 
 # Smith has 70 %, but the classifier takes half of the praise for blame, and a bot praises Jones.
 POSTS = [

@@ -7,11 +7,12 @@ import numpy as np
 from elecbert.common.errors import ElecbertError
 from elecbert.estimation.gold.labels import Gold
 from elecbert.estimation.gold.matching import match_gold, refuse_smaller_frame
-from elecbert.estimation.gold.ppi import PPI, Labelled
 from elecbert.estimation.groups import Part, votes_by
-from elecbert.estimation.intervals import ENOUGH, Shares, normalised
 from elecbert.estimation.observations import UNCLASSIFIED, Observations
 from elecbert.estimation.rule import Rule
+from elecbert.estimation.stats.intervals import MIN_EFFECTIVE_SIZE, Shares, normalised
+from elecbert.estimation.stats.ppi import PPI, LabelledSample
+from elecbert.estimation.stats.small_area import fay_herriot
 from elecbert.estimation.votes import Votes
 
 
@@ -31,11 +32,11 @@ class GoldSample:
         self._labelled = self._post_stratified(self.matched.labelled)
         self._rows = self.votes.rows[self._labelled.at]
         self.uses_classifier = self._is_like_the_rest()
-        self.whole = PPI(self.votes, self._labelled, self.uses_classifier)
+        self.whole = self.votes.ppi(self._labelled, self.uses_classifier)
         if not self.whole.shares.size:
             raise ElecbertError("No gold label supports a candidate, so there is no share. Label more posts.")
 
-    def _post_stratified(self, labelled: Labelled) -> Labelled:
+    def _post_stratified(self, labelled: LabelledSample) -> LabelledSample:
         """Unclassified posts keep their true weight, though coders may have skipped those in another language."""
         if not self.covers_unclassified:
             return labelled
@@ -63,8 +64,8 @@ class GoldSample:
         """For some of these votes, perhaps weighted in another way."""
         at = np.searchsorted(votes.rows, self._rows).clip(max=len(votes.rows) - 1)
         inside, whole = votes.rows[at] == self._rows, self._labelled
-        labelled = Labelled(at[inside], whole.against[inside], whole.in_favour[inside], whole.probability[inside])
-        return PPI(votes, labelled, self.uses_classifier)
+        labelled = LabelledSample(at[inside], whole.against[inside], whole.in_favour[inside], whole.probability[inside])
+        return votes.ppi(labelled, self.uses_classifier)
 
     def stands_for(self, votes: Votes) -> bool:
         """Not if they have posts that could not be drawn, or their weight is on posts that hardly could."""
@@ -73,7 +74,7 @@ class GoldSample:
             return False
         design_effect = np.sum(normalised(votes.weight) ** 2 / normalised(self.votes.weight[at]))
         labels = np.isin(self._rows, votes.rows).sum()
-        return bool(labels and labels / design_effect >= min(ENOUGH, labels / 2))
+        return bool(labels and labels / design_effect >= min(MIN_EFFECTIVE_SIZE, labels / 2))
 
     def parts(self, by: str, classified: dict[str, Shares], all_classified: Shares) -> dict[str, Part]:
         """Each group by its own labels. `classified` has the classifier's shares, for groups with few."""
@@ -81,27 +82,8 @@ class GoldSample:
         if not groups:
             return {}
         departures = np.array([classified.get(name, all_classified).values - all_classified.values for name in groups])
-        estimates = pooled([ppi.shares for _, ppi in groups.values()], self.whole.shares.values, departures)
+        estimates = fay_herriot([ppi.shares for _, ppi in groups.values()], self.whole.shares.values, departures)
         return {
             name: Part(shares, posts, ppi.labels)
             for (name, (posts, ppi)), shares in zip(groups.items(), estimates, strict=True)
         }
-
-
-def pooled(direct: list[Shares], whole: np.ndarray, departures: np.ndarray) -> list[Shares]:
-    """Fay-Herriot: a thin group is drawn toward the whole, plus its departure from the whole by the classifier.
-
-    The groups' labels decide how far those departures are believed, and how much the groups differ beyond them.
-    A group that is not thin keeps its direct estimate, and every group its direct interval. A model's interval would
-    cover on average, but not for the one group in which the classifier errs otherwise.
-    """
-    sizes = np.array([one.size for one in direct])
-    values = np.array([one.values for one in direct])
-    spread = sizes @ np.sum(departures**2, axis=1)
-    slope = np.clip(sizes @ np.sum(departures * (values - whole), axis=1) / spread, 0, 1) if spread > 1e-12 else 1
-    synthetic = normalised((whole + slope * departures).clip(0))
-    misses = np.sum((values - synthetic) ** 2, axis=1)
-    noise = np.maximum(1 - np.sum(synthetic**2, axis=1), 1e-9)  # the variance of one voter
-    between = max(sizes @ misses - noise[sizes > 0].sum(), 0) / max(sizes.sum(), 1)
-    own_parts = np.maximum(sizes / ENOUGH, sizes * between / (sizes * between + noise))
-    return [one.toward(other, own) for one, other, own in zip(direct, synthetic, own_parts, strict=True)]

@@ -1,4 +1,4 @@
-"""Finding the posts that gold labels are for, how likely each was to be drawn, and how far coders agree."""
+"""Finding the posts that gold labels are for, and how likely each was to be drawn."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
@@ -12,8 +12,8 @@ from elecbert.common.errors import ElecbertError, listing
 from elecbert.data.classes import NEGATIVE, POSITIVE
 from elecbert.data.tables import text_hashes
 from elecbert.estimation.gold.labels import Gold, Rating
-from elecbert.estimation.gold.ppi import Labelled
 from elecbert.estimation.observations import post_keys
+from elecbert.estimation.stats.ppi import LabelledSample
 from elecbert.estimation.votes import Votes
 
 # A sample stands only for the rows that it was drawn from. This many times as many may count.
@@ -22,9 +22,9 @@ _FRAME_SLACK = 1.02
 
 @dataclass(frozen=True)
 class Matched:
-    labelled: Labelled
+    labelled: LabelledSample
     # How many coders gave each polarity to each row of each sample. Two samples may share a row and have one coder.
-    tallies: np.ndarray
+    coder_counts: np.ndarray
     unmatched_ids: list[str]
     # For each sample, the rows that it was drawn from, and whether those were posts with no target.
     frames: set[tuple[float, bool]]
@@ -37,7 +37,7 @@ def match_gold(gold: Gold, votes: Votes) -> Matched:
     for at in np.flatnonzero(pc.is_in(post_ids, pa.array(ids))).tolist():
         with_id[int(post_ids[at])].append(at)
 
-    tallies: dict[int, Counter[int]] = defaultdict(Counter)
+    by_place: dict[int, Counter[int]] = defaultdict(Counter)
     by_sample: dict[tuple[int, str], Counter[int]] = defaultdict(Counter)
     first: dict[int, Rating] = {}
     unmatched: dict[str, None] = {}
@@ -45,23 +45,23 @@ def match_gold(gold: Gold, votes: Votes) -> Matched:
         if not (places := _places(rating, with_id[key], votes)):
             unmatched[rating.post_id] = None
         for at in places:
-            tallies[at][rating.side] += 1
+            by_place[at][rating.side] += 1
             by_sample[at, rating.seed][rating.side] += 1
             first.setdefault(at, rating)
-    if not tallies:
+    if not by_place:
         raise ElecbertError(
             f"No gold label is for a post that counts. Their ids, such as {listing(list(unmatched)[:3])}, must be the "
             "posts' `id` or `post_id`, with the same target."
         )
     _refuse_other_texts(first, votes)
-    places = list(tallies)
+    places = list(by_place)
     counts, coders = (
-        np.array([[one[side] for side in range(3)] for one in by.values()]) for by in (tallies, by_sample)
+        np.array([[one[side] for side in range(3)] for one in by.values()]) for by in (by_place, by_sample)
     )
     said = counts / counts.sum(axis=1, keepdims=True)
     source, stated = np.array([(first[at].source, first[at].probability) for at in places]).T
     probability = _pooled_probabilities(source.astype(int), stated, votes.weight[places] / votes.weight.sum())
-    labelled = Labelled(np.array(places), said[:, NEGATIVE], said[:, POSITIVE], probability)
+    labelled = LabelledSample(np.array(places), said[:, NEGATIVE], said[:, POSITIVE], probability)
     frames = {(one.drawn_from, one.candidate is None) for one in first.values() if one.drawn_from > 0}
     return Matched(labelled, coders, list(unmatched), frames)
 
@@ -107,13 +107,3 @@ def _pooled_probabilities(source: np.ndarray, stated: np.ndarray, weight: np.nda
     """
     scale = np.bincount(source, weight / stated) * len(source) / np.bincount(source).clip(1)
     return (stated * scale[source]).clip(max=1)
-
-
-def krippendorff_alpha(tallies: np.ndarray) -> float | None:
-    """For nominal classes, from how many coders gave each class to each unit. None where it has no meaning."""
-    tallies = tallies[tallies.sum(axis=1) > 1]
-    coders, by_class = tallies.sum(axis=1), tallies.sum(axis=0)
-    if not (expected := coders.sum() ** 2 - by_class @ by_class):
-        return None
-    observed = np.sum((coders**2 - np.sum(tallies**2, axis=1)) / (coders - 1))
-    return float(1 - (coders.sum() - 1) * observed / expected)

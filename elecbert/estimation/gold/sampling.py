@@ -20,9 +20,10 @@ from elecbert.election.posts import Posts
 from elecbert.estimation.gold.codebook import write_for_coders
 from elecbert.estimation.gold.labels import FRAME_COLUMN, PROBABILITY_COLUMN, SEED_COLUMN
 from elecbert.estimation.groups import GROUPINGS, group_keys, nothing_to_group, votes_by
-from elecbert.estimation.intervals import normalised
 from elecbert.estimation.reading import read_observations
 from elecbert.estimation.rule import DayLike, Rule
+from elecbert.estimation.stats.intervals import normalised
+from elecbert.estimation.stats.sampling import draw, inclusion_probabilities
 from elecbert.estimation.votes import Votes
 from elecbert.study.arguments import counting_settings, takes_study
 
@@ -130,31 +131,6 @@ def allocation(votes: Votes, groupings: Sequence[str]) -> np.ndarray:
         for group in groups:
             parts[np.searchsorted(votes.rows, group.rows)] += normalised(group.weight) / len(groups)
     return parts
-
-
-def inclusion_probabilities(weights: np.ndarray, n: int) -> np.ndarray:
-    """In proportion to `weights` and adding up to `n`, except that none can pass 1."""
-    probabilities, is_open = np.ones(len(weights)), np.full(len(weights), n < len(weights))
-    while is_open.any():
-        probabilities[is_open] = weights[is_open] * (n - np.sum(~is_open)) / weights[is_open].sum()
-        if probabilities.max() <= 1:
-            break
-        is_open &= probabilities < 1
-        probabilities = probabilities.clip(max=1)
-    return probabilities
-
-
-def draw(probabilities: np.ndarray, random: np.random.Generator, strata: Sequence[np.ndarray] = ()) -> np.ndarray:
-    """Systematic sampling along a list that is shuffled within `strata`, which keeps each probability exactly.
-
-    The sample is shuffled too, so that any first part of it is a sample.
-    """
-    order = random.permutation(len(probabilities))
-    if strata:
-        order = order[np.lexsort([keys[order] for keys in strata])]
-    ends = np.cumsum(probabilities[order])
-    points = random.random() + np.arange(round(ends[-1]))
-    return random.permutation(order[np.searchsorted(ends, points).clip(max=len(order) - 1)])
 
 
 def _rows_at(posts: Posts, places: np.ndarray) -> pa.Table:

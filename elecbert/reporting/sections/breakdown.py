@@ -7,7 +7,7 @@ from math import nan
 import numpy as np
 
 from elecbert.estimation.columns import NO_DAY, day_number, day_of
-from elecbert.estimation.groups import ENOUGH, first_days, period_name
+from elecbert.estimation.groups import MIN_EFFECTIVE_SIZE, first_days, period_name
 from elecbert.estimation.summary import Group, VoteShare
 from elecbert.reporting.content import Chart, Row, Section
 from elecbert.reporting.evidence.gathering import Evidence
@@ -101,6 +101,9 @@ def _groups(share: VoteShare, by: str) -> dict[str, Group]:
 def _about_groups(share: VoteShare, groups: dict[str, Group], by: str, mark: str = "") -> str:
     thin = sum(group.thin for group in groups.values())
     shrunk = ", and drawn toward the whole" * (share.method == "authors" and not share.gold)
-    few = f" Thin {by}s{mark}, worth fewer than {ENOUGH} voters{shrunk}: {thin:,} of {len(groups):,}." * bool(thin)
+    few = (
+        f" Thin {by}s{mark}, worth fewer than {MIN_EFFECTIVE_SIZE} voters{shrunk}: {thin:,} of {len(groups):,}."
+        * bool(thin)
+    )
     gold = f" Each {by} is corrected by its own gold labels, and borrows from the whole where those are few."
     return few + gold * bool(share.gold)

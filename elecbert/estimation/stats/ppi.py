@@ -9,13 +9,15 @@ have posted. More labels shrink the first.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from elecbert.estimation.intervals import Shares, Z, normalised, wilson
-from elecbert.estimation.observations import numbered
-from elecbert.estimation.votes import Votes
+from elecbert.common.errors import ElecbertError
+from elecbert.estimation.stats.intervals import Shares, Z, normalised, wilson_interval
+from elecbert.estimation.stats.mentions import Mentions, checked_indices, checked_numbers
+from elecbert.estimation.stats.transfer import Transfer
 
 # With fewer authors than this, a variance is itself too noisy to tune on or to rely on.
 _FEWEST_TO_TUNE = 20
@@ -25,11 +27,59 @@ _MOST_POWER = 2
 _UNSEEN_MISTAKES = 3
 
 
+def ppi_shares(
+    candidate: ArrayLike,
+    p_against: ArrayLike,
+    p_for: ArrayLike,
+    labelled: ArrayLike,
+    y_against: ArrayLike,
+    y_for: ArrayLike,
+    *,
+    inclusion_probability: ArrayLike | None = None,
+    weights: ArrayLike | None = None,
+    clusters: ArrayLike | None = None,
+    transfer: Transfer | None = None,
+    use_predictions: bool = True,
+) -> "PPI":
+    """Shares whose intervals allow for the classifier's errors, by prediction-powered inference.
+
+    The first three arrays, `weights`, `clusters` and `transfer` are those of `estimate_shares`. `labelled` has the
+    indices of a random sample of their entries, and `y_against` and `y_for` people's labels for it. With no
+    `inclusion_probability` for each, it is a simple random sample.
+
+    Here 60 % of the posts praise candidate 0 and the rest attack, but the classifier misses a third of the praise:
+
+    >>> y = np.arange(3000) % 5 < 3
+    >>> predicted = np.arange(3000) % 5 < 2
+    >>> at = np.random.default_rng(0).choice(3000, 300, replace=False)
+    >>> fit = ppi_shares(np.zeros(3000, int), ~predicted, predicted, at, ~y[at], y[at])
+    >>> low, high = fit.shares.intervals[0]
+    >>> bool(predicted.mean() < low < y.mean() < high)
+    True
+    >>> bool(high - low < np.ptp(fit.labels_alone.intervals[0]))
+    True
+    """
+    mentions = Mentions.of(candidate, p_against, p_for, weights, clusters, None, transfer)
+    at = checked_indices("labelled", labelled, len(mentions.candidate))
+    if len(np.unique(at)) < len(at):
+        raise ElecbertError("`labelled` has an index twice. Give the mean of its labels once.")
+    if inclusion_probability is None:
+        inclusion_probability = np.full(len(at), len(at)) / len(mentions.candidate)
+    probability = checked_numbers("inclusion_probability", inclusion_probability, len(at), 1)
+    if not probability.all():
+        raise ElecbertError("Each `inclusion_probability` must be above 0.")
+    against, in_favour = (
+        checked_numbers("y_against", y_against, len(at), 1),
+        checked_numbers("y_for", y_for, len(at), 1),
+    )
+    return PPI(mentions, LabelledSample(at, against, in_favour, probability), use_predictions)
+
+
 @dataclass(frozen=True)
-class Labelled:
+class LabelledSample:
     """The sample. Each array has an entry for each labelled post and candidate."""
 
-    at: np.ndarray  # its place among the votes
+    at: np.ndarray  # its place among all the entries
     against: np.ndarray  # the part of its coders who said so
     in_favour: np.ndarray
     probability: np.ndarray  # of its being in the sample
@@ -55,37 +105,38 @@ class _Fit:
 
     @property
     def interval(self) -> np.ndarray:
-        return wilson(self.share, self.size)
+        return wilson_interval(self.share, self.size)
 
 
 class PPI:
-    """With no label that takes a side, the shares are unknown."""
+    """What `ppi_shares` returns. With no label that takes a side, the shares are unknown."""
 
-    def __init__(self, votes: Votes, labelled: Labelled, uses_classifier: bool = True) -> None:
+    def __init__(self, mentions: Mentions, labelled: LabelledSample, use_predictions: bool) -> None:
         self._labelled, at = labelled, labelled.at
         self.labels = len(at)
-        self._alone = self._fits = [_Fit(1 / votes.contestants, 0.0, math.inf, math.inf, 0.0)] * votes.contestants
-        candidate = votes.candidate[at]
-        truths = [
-            votes.backing(whom, candidate, labelled.against, labelled.in_favour) for whom in range(votes.contestants)
-        ]
-        if not (true_total := np.sum(truths, axis=0)).any():
+        self._alone = self._fits = [
+            _Fit(1 / mentions.n_candidates, 0.0, math.inf, math.inf, 0.0)
+        ] * mentions.n_candidates
+        candidate = mentions.candidate[at]
+        sample = replace(mentions, candidate=candidate, against=labelled.against, in_favour=labelled.in_favour)
+        truths = [sample.support(whom) for whom in range(mentions.n_candidates)]
+        if not ((true_total := np.sum(truths, axis=0)) * mentions.weight[at]).any():
             return
 
-        self._weight = normalised(votes.weight[at] / labelled.probability)
-        self._author = numbered(votes.cluster[at])
-        everyone = normalised(votes.weight)
-        of_authors = np.bincount(votes.cluster, everyone)
-        self._author_weight = of_authors[votes.cluster[at]]
+        self._weight = normalised(mentions.weight[at] / labelled.probability)
+        self._author = np.unique(mentions.cluster[at], return_inverse=True)[1]
+        everyone = normalised(mentions.weight)
+        of_authors = np.bincount(mentions.cluster, everyone)
+        self._author_weight = of_authors[mentions.cluster[at]]
         # Kish's size. An account that outweighs the rest may well be missing from the sample.
         self._most_voters = 1 / np.sum(of_authors**2)
-        attacks = np.bincount(candidate, self._weight * labelled.against, votes.contestants)
-        transfer_error = votes.transfer_error(attacks, normalised(np.array(truths) @ self._weight))
+        attacks = np.bincount(candidate, self._weight * labelled.against, mentions.n_candidates)
+        transfer_error = mentions.transfer.influence(attacks, normalised(np.array(truths) @ self._weight))
 
-        predicted_total = votes.sided()
+        predicted_total = mentions.total_support()
         self._alone, self._fits = [], []
         for whom, truth in enumerate(truths):
-            predicted = (votes.support(whom), predicted_total)
+            predicted = (mentions.support(whom), predicted_total)
             ratio = _Ratio(
                 np.array([truth, true_total]),
                 np.array([one[at] for one in predicted]),
@@ -93,7 +144,7 @@ class PPI:
                 transfer_error[candidate, whom],
             )
             self._alone.append(alone := self._at_power(0.0, ratio))
-            self._fits.append(self._tuned(alone, ratio) if uses_classifier else alone)
+            self._fits.append(self._tuned(alone, ratio) if use_predictions else alone)
 
     @property
     def shares(self) -> Shares:

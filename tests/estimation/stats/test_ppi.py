@@ -8,9 +8,9 @@ import elecbert
 from elecbert.data.classes import SENTIMENT
 from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
-from elecbert.estimation.gold.ppi import PPI, Labelled
-from elecbert.estimation.gold.sampling import draw, inclusion_probabilities
 from elecbert.estimation.reading import read_observations
+from elecbert.estimation.stats.ppi import LabelledSample
+from elecbert.estimation.stats.sampling import draw, inclusion_probabilities
 from elecbert.estimation.votes import Votes
 
 FAVOURITES = np.array([0.5, 0.35, 0.15])
@@ -55,7 +55,7 @@ def votes_in(table, election=THREE, column="prediction"):
 
 def corrected(votes, side, probabilities, random):
     at = draw(probabilities, random)
-    return PPI(votes, Labelled(at, side[at] == 0, side[at] == 2, probabilities[at]))
+    return votes.ppi(LabelledSample(at, side[at] == 0, side[at] == 2, probabilities[at]))
 
 
 def covers(shares):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import elecbert
 from elecbert.election.definition import Election
 from elecbert.estimation.reading import read_observations
-from elecbert.estimation.transfer import Transfer
+from elecbert.estimation.stats.transfer import Transfer
 from elecbert.estimation.vote_share import classified_posts
 from elecbert.estimation.votes import Votes
 

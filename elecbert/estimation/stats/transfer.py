@@ -2,11 +2,11 @@
 
 Between two candidates it is a post for the other. Among several close rivals it says nothing of whom its author
 backs. In between, it counts for as much as the race is between two, so that a minor candidate changes little.
-Sharing it among all the others by their mentions would give support to a candidate whom every post attacks, and
-sharing it by their praise would let a few posts for a minor candidate claim the attacks on a major one.
+Dividing it among all the others by their mentions would give support to a candidate whom every post attacks, and
+dividing it by their praise would let a few posts for a minor candidate claim the attacks on a major one.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -22,8 +22,8 @@ class Transfer:
     gradient: np.ndarray  # of the rate, in each candidate's part of the mentions
 
     @classmethod
-    def fixed(cls, contestants: int) -> Self:
-        return cls((0, 1), float(contestants == 2), np.zeros(contestants))
+    def fixed(cls, n_candidates: int) -> Self:
+        return cls((0, 1), float(n_candidates == 2), np.zeros(n_candidates))
 
     @classmethod
     def by_mentions(cls, mentions: np.ndarray) -> Self:
@@ -34,6 +34,10 @@ class Transfer:
         gradient = np.zeros(len(mentions))
         gradient[others], gradient[second] = -1 / mentions[second], rest / mentions[second] ** 2
         return cls((first, second), float(1 - rest / mentions[second]), gradient)
+
+    def held_fixed(self) -> Self:
+        """For a group, whose own posts do little to set the rate."""
+        return replace(self, gradient=np.zeros(len(self.gradient)))
 
     @cached_property
     def matrix(self) -> np.ndarray:

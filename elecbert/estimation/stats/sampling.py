@@ -1,0 +1,34 @@
+"""Drawing a sample with probabilities in proportion to size."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+
+def inclusion_probabilities(weights: np.ndarray, n: int) -> np.ndarray:
+    """In proportion to `weights` and adding up to `n`, except that none can pass 1.
+
+    >>> inclusion_probabilities(np.array([100, 2, 1, 1]), 2)
+    array([1.  , 0.5 , 0.25, 0.25])
+    """
+    probabilities, is_open = np.ones(len(weights)), np.full(len(weights), n < len(weights))
+    while is_open.any():
+        probabilities[is_open] = weights[is_open] * (n - np.sum(~is_open)) / weights[is_open].sum()
+        if probabilities.max() <= 1:
+            break
+        is_open &= probabilities < 1
+        probabilities = probabilities.clip(max=1)
+    return probabilities
+
+
+def draw(probabilities: np.ndarray, random: np.random.Generator, strata: Sequence[np.ndarray] = ()) -> np.ndarray:
+    """Systematic sampling along a list that is shuffled within `strata`, which keeps each probability exactly.
+
+    The sample is shuffled too, so that any first part of it is a sample.
+    """
+    order = random.permutation(len(probabilities))
+    if strata:
+        order = order[np.lexsort([keys[order] for keys in strata])]
+    ends = np.cumsum(probabilities[order])
+    points = random.random() + np.arange(round(ends[-1]))
+    return random.permutation(order[np.searchsorted(ends, points).clip(max=len(order) - 1)])
