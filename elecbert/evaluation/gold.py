@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elecbert.common.api import public
-from elecbert.common.errors import ElecbertError
+from elecbert.common.errors import ElecbertError, listing
 from elecbert.common.files import PathLike
 from elecbert.data.classes import NEGATIVE, NEUTRAL, POLARITY, POSITIVE, VALENCE, scale_of
 from elecbert.data.indicators import columns_for
@@ -106,6 +106,11 @@ def _labelled_rows(reader: Posts) -> pa.Table:
 
 def _answers(predictor: Predictor, rows: pa.Table, *, takes_sides: bool) -> tuple[np.ndarray, np.ndarray]:
     """Each row's predicted polarity, or -1, and the probability of each polarity."""
+    if unknown := [name for name in predictor.classes if name not in POLARITY]:
+        raise ElecbertError(
+            f"{predictor.classifier.name} does not say which side {listing(unknown)} takes.",
+            "Fit it again with a `label_map`.",
+        )
     sides = np.array([POLARITY[name] for name in predictor.classes])
     batches = (rows.slice(start, BATCH_ROWS) for start in range(0, len(rows), BATCH_ROWS))
     probabilities = np.concatenate(list(map(predictor, batches)))

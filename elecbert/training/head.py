@@ -29,7 +29,7 @@ def load_student(recipe: Recipe, classes: Sequence[str], *, reads_target: bool, 
         raise ElecbertError(f"--compile needs the unpadded pass, which a {config.model_type} model does not have.")
     encoder.question = (encoder.question or first_question(config.id2label, classes)) if reads_target else None
     theirs = [str(label) for _, label in sorted(config.id2label.items())]
-    if recipe.task == "emotions":
+    if recipe.task == "emotions" or not set(classes) <= set(POLARITY):
         sides, is_ours = [NEUTRAL] * len(classes), theirs == list(classes)
     else:
         sides = [POLARITY[name] for name in classes]

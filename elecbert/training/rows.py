@@ -64,6 +64,12 @@ class TrainingData:
 
 
 def without_copies(table: pa.Table, posts: Posts) -> pa.Table:
+    is_kept = are_originals(table)
+    posts.leave_out("copies and retweets", table.filter(~is_kept))
+    return table.filter(is_kept)
+
+
+def are_originals(table: pa.Table) -> np.ndarray:
     """One of a post's copies for each target, and no retweet. A person's label is kept first, and then a model's."""
     is_kept = np.zeros(len(table), dtype=bool)
     originals = np.flatnonzero(~np.asarray(pc.match_substring_regex(table["text"], r"^\W*RT @")))
@@ -72,8 +78,7 @@ def without_copies(table: pa.Table, posts: Posts) -> pa.Table:
     if len(originals):
         keys = copy_groups(table["text"]).astype(np.uint64) + text_hashes(table["target"])
         is_kept[originals[np.unique(keys[originals], return_index=True)[1]]] = True
-    posts.leave_out("copies and retweets", table.filter(~is_kept))
-    return table.filter(is_kept)
+    return is_kept
 
 
 def split_up(

@@ -11,9 +11,9 @@ import yaml
 
 from elecbert.common.console import note
 from elecbert.common.errors import ElecbertError, listing
-from elecbert.common.files import move_into_place, write_json
+from elecbert.common.files import exclusive, move_into_place, write_json
 from elecbert.models.folder import CARD, CONFIG, FORMAT_VERSION, WEIGHTS, read_provenance
-from elecbert.models.provenance import record_trained_on
+from elecbert.models.provenance import TRAINED_ON, record_trained_on
 from elecbert.training.outcome import METRICS, RECIPE, Outcome, Trained
 from elecbert.training.publishing.card import model_card
 from elecbert.training.publishing.card_edits import Card
@@ -21,11 +21,21 @@ from elecbert.training.publishing.metadata import languages_of
 from elecbert.training.rows import TrainingData
 
 _VERSIONS = "versions.json"
+_RECORDS = (METRICS, RECIPE, _VERSIONS, TRAINED_ON)
 _EARLIER_CARD = "README.earlier.md"
 _LIBRARIES = (
     *("elecbert", "torch", "transformers", "tokenizers", "datasets", "accelerate", "evaluate"),
     *("imbalanced-learn", "scikit-learn", "vaderSentiment", "simplemma", "stopwordsiso"),
 )
+
+
+def model_files(folder: Path) -> list[Path]:
+    """In a folder of ours, only what training wrote."""
+    files = [file for file in sorted(folder.iterdir()) if file.is_file() and not file.name.startswith(".")]
+    if provenance := read_provenance(folder):
+        own = {CONFIG, WEIGHTS, CARD, *_RECORDS, *provenance["tokenizer_files"]}
+        return [file for file in files if file.name in own]
+    return files
 
 
 class RunFolder:
@@ -54,10 +64,7 @@ class RunFolder:
         return Trained.read(self.path)
 
     def save(self, data: TrainingData, outcome: Outcome, trained: Trained, provenance: dict[str, Any]) -> None:
-        staged = self.checkpoints / "staged"
-        staged.mkdir(exist_ok=True)
-        for leftover in staged.iterdir():
-            leftover.unlink()
+        staged = self._staging_folder()
         outcome.save(staged, {"format_version": FORMAT_VERSION} | provenance)
         record_trained_on(staged, data.train.texts, data.validation.texts)
         card = model_card(outcome.recipe, trained, languages_of(data.train.texts))
@@ -68,10 +75,30 @@ class RunFolder:
             staged / _VERSIONS, {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
         )
         write_json(staged / METRICS, {key: value for key, value in asdict(trained).items() if key != "model"})
+        self._move_in(staged)
 
+    def copy_from(self, source: Path, *, overwrite: bool) -> None:
+        self.check_free(overwrite=overwrite)
+        with exclusive(self.checkpoints, self.path):
+            staged = self._staging_folder()
+            for file in model_files(source):
+                shutil.copyfile(file, staged / file.name)
+            if (staged / CARD).exists():
+                (staged / CARD).write_bytes(bytes(self._with_edits(Card.parse((staged / CARD).read_bytes()))))
+            self._move_in(staged)
+        self.clear_checkpoints()
+
+    def _staging_folder(self) -> Path:
+        staged = self.checkpoints / "staged"
+        staged.mkdir(exist_ok=True)
+        for leftover in staged.iterdir():
+            leftover.unlink()
+        return staged
+
+    def _move_in(self, staged: Path) -> None:
         # Nothing loads a folder without its config, so that leaves first and arrives last.
         old_tokenizer = (read_provenance(self.path) or {}).get("tokenizer_files", [])
-        for name in (CONFIG, *old_tokenizer):
+        for name in (CONFIG, *_RECORDS, *old_tokenizer):
             (self.path / Path(name).name).unlink(missing_ok=True)
         for file in sorted(staged.iterdir(), key=lambda file: file.name == CONFIG):
             move_into_place(file, self.path / file.name)

@@ -16,6 +16,7 @@ from elecbert.common.errors import ElecbertError
 from elecbert.common.files import PathLike, exclusive
 from elecbert.common.processes import process_count
 from elecbert.data.options import split_options
+from elecbert.data.row_counts import RowCounts
 from elecbert.data.sources import PostsLike
 from elecbert.election.definition import Election, ElectionLike
 from elecbert.election.posts import Posts
@@ -27,7 +28,7 @@ from elecbert.study.arguments import takes_study
 from elecbert.text.preparation import Preparation
 from elecbert.training.data import read_training_data
 from elecbert.training.marked_data import read_marked_data
-from elecbert.training.outcome import Trained
+from elecbert.training.outcome import Outcome, Trained
 from elecbert.training.publishing.hub import check_access, publish
 from elecbert.training.publishing.privacy import public_sources
 from elecbert.training.recipe import Recipe
@@ -74,8 +75,7 @@ def train(
         class_columns=["label"],
         out=folder.path.resolve(),
     )
-    processes = process_count()
-    if recipe.family in CLASSICAL_FAMILIES and processes > 1:
+    if recipe.family in CLASSICAL_FAMILIES and process_count() > 1:
         raise ElecbertError(f"{recipe.family} trains in one process. Run `elecbert train` without a launcher.")
     preparation = preparation_of(recipe)
     read = read_marked_data if recipe.task == "emotions" else read_training_data
@@ -84,16 +84,12 @@ def train(
     if push_to_hub:
         check_access(push_to_hub, public=public)
 
-    fingerprint = xxh3_128_hexdigest(
-        repr((recipe, preparation, rows.digest, weights_stamp(recipe.model), processes)).encode()
-    )
-    trained = folder.finished(fingerprint) if reuse else None
+    trained = folder.finished(_fingerprint(rows, recipe, preparation)) if reuse else None
     if trained:
         note(f"{out} already holds the model from this data and recipe.")
     else:
         folder.check_free(overwrite=overwrite)
-        with exclusive(folder.checkpoints, folder.path) if is_main_process() else nullcontext():
-            trained = _train(rows, recipe, preparation, folder, fingerprint, posts)
+        trained = train_and_save(rows, posts.row_counts, recipe, preparation, folder)
     if is_main_process():
         folder.clear_checkpoints()
         if push_to_hub:
@@ -101,42 +97,62 @@ def train(
     return trained
 
 
-def _train(
-    data: TrainingData, recipe: Recipe, preparation: Preparation, folder: RunFolder, fingerprint: str, posts: Posts
+def _fingerprint(data: TrainingData, recipe: Recipe, preparation: Preparation) -> str:
+    parts = (recipe, preparation, data.digest, weights_stamp(recipe.model), process_count())
+    return xxh3_128_hexdigest(repr(parts).encode())
+
+
+def train_and_save(
+    data: TrainingData,
+    row_counts: RowCounts,
+    recipe: Recipe,
+    preparation: Preparation,
+    folder: RunFolder,
+    spellings: list[Any] | None = None,
 ) -> Trained:
-    started = time.monotonic()
-    # Imported late, so that a mistake in the input is reported first, and a classical model never loads torch.
-    if recipe.family in CLASSICAL_FAMILIES:
-        from elecbert.training.classical_run import train_classical
+    """`spellings` gives the user's own label for each class, where predictions are to be given in those."""
+    fingerprint = _fingerprint(data, recipe, preparation)
+    with exclusive(folder.checkpoints, folder.path) if is_main_process() else nullcontext():
+        started = time.monotonic()
+        outcome = _train(data, recipe, preparation, folder, fingerprint)
+        trained = Trained(
+            **vars(row_counts),
+            **outcome.report,
+            model=str(folder.path),
+            family=recipe.family,
+            classes=list(data.classes),
+            train_rows=data.by_class(data.train.class_counts()),
+            train_label_sources=data.train.sources,
+            validation_label_sources=data.validation.sources,
+            majority=(majority_marks if data.multi_label else majority_baseline)(data.validation.labels, data.classes),
+            synthetic=synthetic.holds(text.as_py() for text in data.train.texts),
+            seconds=round(time.monotonic() - started, 1),
+        )
+        provenance = {"fingerprint": fingerprint} | _provenance(data, recipe, trained)
+        if is_main_process():
+            folder.save(data, outcome, trained, provenance | ({"spellings": spellings} if spellings else {}))
+    return trained
 
-        outcome = train_classical(data, recipe, preparation)
-    else:
-        from elecbert.training.neural_run import train_neural
 
-        outcome = train_neural(data, recipe, preparation, folder.checkpoints, fingerprint)
-    trained = Trained(
-        **vars(posts.row_counts),
-        **outcome.report,
-        model=str(folder.path),
-        family=recipe.family,
-        classes=list(data.classes),
-        train_rows=data.by_class(data.train.class_counts()),
-        train_label_sources=data.train.sources,
-        validation_label_sources=data.validation.sources,
-        majority=(majority_marks if data.multi_label else majority_baseline)(data.validation.labels, data.classes),
-        synthetic=synthetic.holds(text.as_py() for text in data.train.texts),
-        seconds=round(time.monotonic() - started, 1),
-    )
-    provenance: dict[str, Any] = {
-        "fingerprint": fingerprint,
+def _provenance(data: TrainingData, recipe: Recipe, trained: Trained) -> dict[str, Any]:
+    common: dict[str, Any] = {
         "label_sources": public_sources(trained.train_label_sources),
         "classes": trained.classes,
         "question": trained.question,
     }
     if data.multi_label:
-        provenance["thresholds"] = [scores["threshold"] for scores in trained.best["per_class"].values()]
-    else:
-        provenance |= {"class_shares": data.train.class_shares().tolist(), "decision": recipe.decision}
-    if is_main_process():
-        folder.save(data, outcome, trained, provenance)
-    return trained
+        return common | {"thresholds": [scores["threshold"] for scores in trained.best["per_class"].values()]}
+    return common | {"class_shares": data.train.class_shares().tolist(), "decision": recipe.decision}
+
+
+def _train(
+    data: TrainingData, recipe: Recipe, preparation: Preparation, folder: RunFolder, fingerprint: str
+) -> Outcome:
+    # Imported late, so that a mistake in the input is reported first, and a classical model never loads torch.
+    if recipe.family in CLASSICAL_FAMILIES:
+        from elecbert.training.classical_run import train_classical
+
+        return train_classical(data, recipe, preparation)
+    from elecbert.training.neural_run import train_neural
+
+    return train_neural(data, recipe, preparation, folder.checkpoints, fingerprint)
