@@ -4,6 +4,7 @@ from argparse import ArgumentParser, _ArgumentGroup
 from pathlib import Path
 
 from elecbert.cli import flags
+from elecbert.estimation.estimators import DEFAULT_METHOD, ESTIMATORS
 
 
 def add_commands(command: flags.NewCommand) -> None:
@@ -36,7 +37,7 @@ def _table_flags(group: _ArgumentGroup, table: str) -> None:
 def share_flags(parser: ArgumentParser, *, drop_copies: bool = True) -> None:
     results_flags(parser)
     parser.add_argument("--by", action="append", choices=["day", "week", "region"], help="may be repeated")
-    counting_flags(parser, ["authors", "paper", "volume"], drop_copies=drop_copies)
+    counting_flags(parser, drop_copies=drop_copies)
 
     gold = parser.add_argument_group("correcting the classifier")
     gold.add_argument(
@@ -54,9 +55,11 @@ def share_flags(parser: ArgumentParser, *, drop_copies: bool = True) -> None:
     _table_flags(forecast, "--prior")
 
 
-def counting_flags(parser: ArgumentParser, methods: list[str], *, drop_copies: bool = True) -> None:
+def counting_flags(parser: ArgumentParser, *, needs_classes: bool = False, drop_copies: bool = True) -> None:
     group = parser.add_argument_group("what counts")
-    group.add_argument("--method", choices=methods, help="default: authors, which is one author, one vote")
+    methods = [name for name, estimator in ESTIMATORS.items() if estimator.uses_classes or not needs_classes]
+    default = f"default: {DEFAULT_METHOD}, which is {ESTIMATORS[DEFAULT_METHOD].title}"
+    group.add_argument("--method", choices=methods, help=default)
     group.add_argument("--since", metavar="DATE", help="the first day that counts")
     group.add_argument("--until", metavar="DATE", help="the last; default: election day, or none with --method paper")
     group.add_argument("--drop-retweets", action="store_true", help="otherwise one is a post by whoever shared it")

@@ -46,7 +46,7 @@ def _watch_flags(watch: ArgumentParser) -> None:
     watch.add_argument("--window", type=int, metavar="N", help="how many of the latest posts count; default: 5000")
     watch.add_argument("--every", type=float, metavar="SECONDS", help="the least time between updates; default: 1")
     watch.add_argument("--once", action="store_true", help="stop at the end of the file")
-    counting_flags(watch, ["authors", "paper", "volume"])
+    counting_flags(watch)
     flags.model_flags(watch)
     reading = watch.add_argument_group("reading")
     flags.column_flags(reading, ["text", "target", "id", "author", "created-at"])

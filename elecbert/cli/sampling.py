@@ -14,5 +14,5 @@ def add_commands(command: flags.NewCommand) -> None:
         "--by", action="append", choices=["day", "week", "region"], help="spread half of the rows evenly over these"
     )
     flags.election_flags(sample)
-    counting_flags(sample, ["authors", "paper"])
+    counting_flags(sample, needs_classes=True)
     flags.reading_flags(sample)

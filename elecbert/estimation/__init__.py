@@ -11,6 +11,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from elecbert.estimation.estimators import register_estimator as register_estimator
+    from elecbert.estimation.estimators.base import ShareEstimator as ShareEstimator
     from elecbert.estimation.stats.agreement import krippendorff_alpha as krippendorff_alpha
     from elecbert.estimation.stats.intervals import Shares as Shares
     from elecbert.estimation.stats.intervals import wilson_interval as wilson_interval
@@ -21,12 +23,14 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that the command line starts without numpy.
 _MODULES = {
+    "ShareEstimator": "estimators.base",
     "Shares": "stats.intervals",
     "Transfer": "stats.transfer",
     "author_weights": "stats.shares",
     "estimate_shares": "stats.shares",
     "krippendorff_alpha": "stats.agreement",
     "ppi_shares": "stats.ppi",
+    "register_estimator": "estimators",
     "wilson_interval": "stats.intervals",
 }
 __all__ = list(_MODULES)

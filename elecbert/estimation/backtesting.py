@@ -15,10 +15,11 @@ from elecbert.common.files import PathLike
 from elecbert.election.results.prior import read_prior
 from elecbert.election.results.result import read_result
 from elecbert.estimation.estimator import Estimator, Question
+from elecbert.estimation.estimators import ESTIMATORS
 from elecbert.estimation.gold.labels import read_gold
 from elecbert.estimation.printing import REGION_HEADINGS, region_cells, winner_cell
 from elecbert.estimation.reading import read_observations
-from elecbert.estimation.rule import METHODS, Rule
+from elecbert.estimation.rule import Rule
 from elecbert.estimation.summary import Estimate, Scored
 from elecbert.estimation.vote_share import classified_posts, load_contest
 
@@ -133,9 +134,9 @@ def _trials(case: _Case, folder: Path) -> Iterator[tuple[str, int | None, Scored
         yield "forecast", default.posts, _estimate_in(default.forecast)
     if default.gold:
         yield "corrected by gold labels", default.posts, _estimate_in(default)
-    for method, name in METHODS.items():
+    for method, estimator in ESTIMATORS.items():
         share = Estimator(observations, replace(question, rule=Rule.of(contest, method), gold=None)).summarise()
-        yield name, share.posts, _estimate_in(share)
+        yield estimator.title, share.posts, _estimate_in(share)
     for key in ("equal_shares", "prior_alone"):
         if key in default.baselines:
             yield key.replace("_", " "), None, Scored(**default.baselines[key])

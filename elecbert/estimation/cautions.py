@@ -15,7 +15,9 @@ def cautions(share: VoteShare, rule: Rule) -> Iterator[str]:
         yield _unclassified(share)
     if few := share.few_accounts:
         who = "One account" if few.count == 1 else f"Just {few.count:,} accounts"
-        effect = "Each account has one vote" if share.method == "authors" else "Every one of those posts counts"
+        effect = (
+            "Each account has one vote" if share.estimator.one_vote_per_author else "Every one of those posts counts"
+        )
         yield f"{who} wrote {few.percent:.0f}% of the posts about the candidates. {effect}."
     if few := share.few_texts:
         what = "One text makes" if few.count == 1 else f"Just {few.count:,} texts make"
@@ -26,7 +28,7 @@ def cautions(share: VoteShare, rule: Rule) -> Iterator[str]:
         yield f"{source} {worth}, which is too little to name a leader."
     if rule.until and (which := _lacking(share.dated_percent)):
         yield f"{which} no date, so any written after the last day that counts, {rule.until}, are counted too."
-    if share.method == "authors" and (which := _lacking(share.authored_percent)):
+    if share.estimator.one_vote_per_author and (which := _lacking(share.authored_percent)):
         yield (
             f"{which} no author, so “one author, one vote” is off for them: an account that posts a hundred times "
             "counts a hundred times, and the intervals may be too narrow."

@@ -15,18 +15,21 @@ from elecbert.election.results.prior import Prior, read_prior
 from elecbert.election.results.result import Result, read_result
 from elecbert.election.results.returns import TableOptions
 from elecbert.estimation.estimator import Question
+from elecbert.estimation.estimators import DEFAULT_METHOD, get_estimator
 from elecbert.estimation.forecasting import Assumptions
 from elecbert.estimation.gold.labels import read_gold
 from elecbert.estimation.groups import GROUPINGS
 from elecbert.estimation.rule import DayLike, Rule
 from elecbert.estimation.stats.intervals import normalised
+from elecbert.study.arguments import share_settings
+from elecbert.study.folder import Study
 
 
 @dataclass(frozen=True)
 class Choices:
     """Keyword arguments of `voteshare` and `report`; the command-line flags have the same names."""
 
-    method: str = "authors"
+    method: str = DEFAULT_METHOD
     since: DayLike = None
     until: DayLike = None
     drop_retweets: bool = False
@@ -81,8 +84,10 @@ class Choices:
                 raise ElecbertError(f"--{table}-{given[0].replace('_', '-')} needs a table as --{table}.")
         if self.width is not None and (self.gold is None or not 0 < self.width <= 100):
             raise ElecbertError("--width is the wanted width of an interval, in points above 0, and needs --gold.")
-        if self.gold is not None and self.method == "volume":
-            raise ElecbertError("Mention volume uses no classifier, so --gold has nothing to correct.")
+        if self.gold is not None and not get_estimator(self.method).uses_classes:
+            raise ElecbertError(
+                f"{get_estimator(self.method).title.capitalize()} uses no classifier, so --gold has nothing to correct."
+            )
 
     @property
     def groupings(self) -> list[str]:
@@ -111,3 +116,9 @@ class Choices:
             note("The prior is the same as the result, so the forecast's errors show nothing.")
         assumed = Assumptions.of(self.drift, self.gap, self.post_weight)
         return Question(contest, rule, result, self.groupings, gold, self.width or Question.width, prior, assumed)
+
+
+def study_options(study: Study, given: Mapping[str, Any]) -> dict[str, Any]:
+    """What a study was estimated with, less its gold labels if the `given` method has no use for them."""
+    uses_classes = get_estimator(given.get("method") or DEFAULT_METHOD).uses_classes
+    return share_settings(study, given if uses_classes else {"gold": False, **given})

@@ -19,7 +19,7 @@ def corpus_fields(observations: Observations, rule: Rule) -> dict[str, Any]:
     """Of the posts that are about a candidate and within the rule's dates, whether classified or not."""
     rows = rule.rows(observations, classified_only=False)
     mentions = observations.count(rows)
-    unclassified = observations.count(rows[observations.side[rows] == UNCLASSIFIED]) * (rule.method != "volume")
+    unclassified = observations.count(rows[observations.side[rows] == UNCLASSIFIED]) * rule.estimator.uses_classes
     days = observations.day[rows]
     days = days[days != NO_DAY]
     by_known, worded = rows[observations.has_author[rows]], rows[observations.has_text[rows]]

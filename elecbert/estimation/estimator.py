@@ -18,6 +18,7 @@ from elecbert.estimation import summary
 from elecbert.estimation.cautions import cautions
 from elecbert.estimation.columns import NO_DAY
 from elecbert.estimation.corpus import corpus_fields, size_fields
+from elecbert.estimation.estimators.volume import MentionVolume
 from elecbert.estimation.forecasting import Assumptions, forecast, seats_won
 from elecbert.estimation.gold.correction import GoldSample
 from elecbert.estimation.gold.labels import Gold
@@ -120,7 +121,7 @@ class Estimator:
         return replace(share, cautions=list(cautions(share, self.rule)))
 
     def _classifiers_support(self) -> Shares:
-        if not self.observations.based_on and self.rule.method != "volume":
+        if not self.observations.based_on and self.rule.estimator.uses_classes:
             raise ElecbertError(NOTHING_CLASSIFIED)
         if len(self.votes.rows) and (shares := self.votes.shares()).size:
             return shares
@@ -146,7 +147,7 @@ class Estimator:
         """Gold labels have pooled the thin groups already, and the baseline methods leave them as they are."""
         if self.gold:
             return {name: one.own for name, one in parts.items()}
-        shrinks = self.rule.method == "authors"
+        shrinks = self.rule.estimator.shrinks_thin_groups
         return {
             name: one.shrunk(self.support) if shrinks or not one.own.size else one.own for name, one in parts.items()
         }
@@ -236,7 +237,8 @@ class Estimator:
 
     def _baselines(self) -> dict[str, dict[str, Any]]:
         equal = np.full(len(self.observations.names), 1 / len(self.observations.names))
-        mentions = Votes(self.observations, "volume", replace(self.rule, method="volume").rows(self.observations))
+        by_volume = replace(self.rule, method=MentionVolume.name)
+        mentions = Votes(self.observations, by_volume.method, by_volume.rows(self.observations))
         volume = mentions.shares().values
         regional = parts_of(mentions, "region") if self.regions and self.scorer.regions else {}
         baselines = {

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from elecbert.common.console import columns
 from elecbert.common.errors import listing
 from elecbert.data.labels import whose_labels
-from elecbert.estimation.rule import METHODS
 from elecbert.estimation.stats.intervals import MIN_EFFECTIVE_SIZE
 from elecbert.estimation.summary import Estimate, Forecast, GoldCorrection, Scored, VoteShare
 
@@ -27,7 +26,7 @@ def _support(result: VoteShare) -> Iterator[str]:
     if result.based_on == "prediction" and result.labelled_by_people:
         basis = "people's labels" + f" and {basis}" * (result.labelled_by_people < result.posts)
     corrected = f", corrected by {result.gold.labels:,} gold labels" if result.gold else ""
-    yield f"Support among the people who posted ({METHODS[result.method]}), from {basis}{corrected}"
+    yield f"Support among the people who posted ({result.estimator.title}), from {basis}{corrected}"
     posts = {"posts": {name: f"{count:,}" for name, count in result.mentions.items()}}
     if result.unclassified_percent:
         posts["unclassified"] = {name: f"{count:,}" for name, count in result.unclassified.items()}
@@ -38,7 +37,7 @@ def _support(result: VoteShare) -> Iterator[str]:
         yield f"The interval covers {result.interval_covers}, against the gold labels."
         yield from _gold(result.gold)
     else:
-        is_classified = result.based_on in ("prediction", "label") and result.method != "volume"
+        is_classified = result.based_on in ("prediction", "label") and result.estimator.uses_classes
         advice = " Any bias in how posts were classified is outside it, and --gold removes that." * is_classified
         yield f"The interval is {result.interval_covers}.{advice}"
     if not result.forecast:
@@ -82,7 +81,7 @@ def _groups(result: VoteShare) -> Iterator[str]:
     yield f"Support by {' and '.join(dict.fromkeys(group.by for group in groups.values()))}"
     yield _by_row(groups, extra)
     if any(group.thin for group in groups.values()):
-        shrunk = " and is shrunk toward the whole" * (result.method == "authors" and not result.gold)
+        shrunk = " and is shrunk toward the whole" * (result.estimator.shrinks_thin_groups and not result.gold)
         yield f"A thin group is worth fewer than {MIN_EFFECTIVE_SIZE} independent voters, so it has no leader{shrunk}."
     if result.gold:
         yield (
@@ -130,7 +129,7 @@ def _forecast(forecast: Forecast) -> Iterator[str]:
 
 
 def with_baselines(result: VoteShare) -> dict[str, Scored]:
-    methods: dict[str, Scored] = {f"posters ({METHODS[result.method]})": result}
+    methods: dict[str, Scored] = {f"posters ({result.estimator.title})": result}
     methods |= {"forecast": result.forecast} if result.forecast else {}
     return methods | {name.replace("_", " "): Scored(**one) for name, one in result.baselines.items()}
 

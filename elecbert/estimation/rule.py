@@ -12,9 +12,9 @@ from elecbert.data.parsing.dates import single_time
 from elecbert.data.row_counts import RowCounts
 from elecbert.election.definition import Election
 from elecbert.estimation.columns import NO_DAY, day_number
+from elecbert.estimation.estimators import DEFAULT_METHOD, get_estimator
+from elecbert.estimation.estimators.base import ShareEstimator
 from elecbert.estimation.observations import UNCLASSIFIED, Observations, are_repeats, with_candidate
-
-METHODS = {"authors": "one author, one vote", "paper": "the paper's rule", "volume": "mention volume"}
 
 # The reader's name for such rows.
 _UNREAD_DATE = "date not understood"
@@ -25,7 +25,7 @@ DayLike = str | datetime.date | None
 
 @dataclass(frozen=True)
 class Rule:
-    method: str = "authors"
+    method: str = DEFAULT_METHOD
     since: datetime.date | None = None
     until: datetime.date | None = None
     drop_retweets: bool = False
@@ -35,20 +35,23 @@ class Rule:
     def of(
         cls,
         election: Election | None,
-        method: str = "authors",
+        method: str = DEFAULT_METHOD,
         since: DayLike = None,
         until: DayLike = None,
         drop_retweets: bool = False,
         drop_copies: bool = False,
     ) -> Self:
-        """The window ends on election day unless it is given; the paper's has no end."""
-        if method not in METHODS:
-            raise ElecbertError(f"Unknown method {method!r}: the methods are {listing(METHODS)}.")
+        """The window ends on election day unless it is given, or the estimator's has no end."""
+        estimator = get_estimator(method)
         first = _day(since, "--since")
-        last = _day(until, "--until") or (election.date if election and method != "paper" else None)
+        last = _day(until, "--until") or (election.date if election and estimator.ends_on_election_day else None)
         if first and last and first > last:
             raise ElecbertError(f"--since {first} is after {last}, the last day that counts. Give --until too.")
         return cls(method, first, last, drop_retweets, drop_copies)
+
+    @property
+    def estimator(self) -> ShareEstimator:
+        return get_estimator(self.method)
 
     def rows(
         self, observations: Observations, row_counts: RowCounts | None = None, *, classified_only: bool = True
@@ -89,7 +92,7 @@ class Rule:
         if self.since:
             yield "no date", observations.day == NO_DAY
             yield f"posted before {self.since}", observations.day < day_number(self.since)
-        if self.method != "volume" and observations.based_on:
+        if self.estimator.uses_classes and observations.based_on:
             is_unclassified = observations.side == UNCLASSIFIED
             yield f"no {observations.based_on}", is_unclassified & (classified_only | ~observations.has_text)
         yield "weight 0", observations.weight == 0

@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from elecbert.estimation.columns import NO_DAY, day_of
+from elecbert.estimation.estimators import ESTIMATORS
 from elecbert.estimation.gold.correction import GoldSample
-from elecbert.estimation.rule import METHODS, Rule
+from elecbert.estimation.rule import Rule
 from elecbert.estimation.scoring import Scorer
 from elecbert.estimation.stats.intervals import Shares
 from elecbert.estimation.summary import Variant
@@ -25,14 +26,15 @@ def sensitivity(
     """
     observations = votes.observations
     table, left_out = {}, []
+    titles = {estimator.title for estimator in ESTIMATORS.values()}
     for name, other in _variants(votes, rule):
         rows = other.rows(observations, classified_only=not (gold and gold.covers_unclassified))
-        if not len(rows) or (name not in METHODS.values() and np.array_equal(rows, votes.rows)):
+        if not len(rows) or (name not in titles and np.array_equal(rows, votes.rows)):
             continue
         theirs = Votes(observations, other.method, rows)
         if other == rule:
             found = shares
-        elif not gold or other.method == "volume":
+        elif not gold or not other.estimator.uses_classes:
             found = theirs.shares()
         elif gold.stands_for(theirs):
             found = gold.within(theirs).shares
@@ -45,8 +47,8 @@ def sensitivity(
 
 
 def _variants(votes: Votes, rule: Rule) -> Iterator[tuple[str, Rule]]:
-    for method, name in METHODS.items():
-        yield name, replace(rule, method=method)
+    for method, estimator in ESTIMATORS.items():
+        yield estimator.title, replace(rule, method=method)
     yield f"{'with' if rule.drop_retweets else 'without'} retweets", replace(rule, drop_retweets=not rule.drop_retweets)
     yield f"{'with' if rule.drop_copies else 'without'} copies", replace(rule, drop_copies=not rule.drop_copies)
     days = votes.observations.day[votes.rows]

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from elecbert.data.row_counts import RowCounts
+from elecbert.estimation.estimators import get_estimator
+from elecbert.estimation.estimators.base import ShareEstimator
 
 ByCandidate = dict[str, float]
 
@@ -145,6 +147,10 @@ class VoteShare(Estimate, RowCounts):
     gold: GoldCorrection | None = None
     forecast: Forecast | None = None
     unmatched: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def estimator(self) -> ShareEstimator:
+        return get_estimator(self.method)
 
     def __str__(self) -> str:
         from elecbert.estimation.printing import describe

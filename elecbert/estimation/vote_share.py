@@ -9,15 +9,15 @@ from elecbert.data.options import ReadOptions
 from elecbert.data.sources import PostsLike
 from elecbert.election.definition import Election, ElectionLike
 from elecbert.election.posts import Posts
-from elecbert.estimation.choices import Choices
+from elecbert.estimation.choices import Choices, study_options
 from elecbert.estimation.estimator import Estimator, Question
 from elecbert.estimation.reading import read_observations
 from elecbert.estimation.summary import VoteShare
-from elecbert.study.arguments import share_settings, takes_study
+from elecbert.study.arguments import takes_study
 
 
 @public
-@takes_study("predict", settings=share_settings)
+@takes_study("predict", settings=study_options)
 def voteshare(
     posts: PostsLike, election: ElectionLike | None = None, *, about: str | Sequence[str] | None = None, **settings: Any
 ) -> VoteShare:

@@ -4,24 +4,21 @@ from functools import cached_property
 
 import numpy as np
 
-from elecbert.data.classes import NEGATIVE, POSITIVE
+from elecbert.estimation.estimators import get_estimator
 from elecbert.estimation.observations import Observations, numbered
 from elecbert.estimation.stats.intervals import Shares
 from elecbert.estimation.stats.mentions import default_transfer
 from elecbert.estimation.stats.ppi import PPI, LabelledSample, ppi_shares
-from elecbert.estimation.stats.shares import author_weights, estimate_shares
+from elecbert.estimation.stats.shares import estimate_shares
 from elecbert.estimation.stats.transfer import Transfer
 
 
 class Votes:
-    """The observations in `rows` under a method. `whole` is given for a group: the votes that it is a part of.
-
-    An author's vote is spread evenly over their posts, and what a post against a candidate gives to another goes by
-    mentions. Neither depends on a class, so support is linear in the classes and a labelled sample can correct it.
-    """
+    """The observations in `rows` under a method. `whole` is given for a group: the votes that it is a part of."""
 
     def __init__(self, observations: Observations, method: str, rows: np.ndarray, whole: "Votes | None" = None) -> None:
         self.observations, self.method, self.rows, self._whole = observations, method, rows, whole
+        self.estimator = get_estimator(method)
         self.candidate = observations.candidate[rows]
         self.cluster = numbered(observations.author[rows]) if whole else observations.author[rows]
         self.n_candidates = len(observations.names)
@@ -32,34 +29,23 @@ class Votes:
 
     @cached_property
     def weight(self) -> np.ndarray:
-        stated = self.observations.weight[self.rows]
-        return author_weights(self.cluster, stated) if self.method == "authors" else stated
+        return self.estimator.weights(self.cluster, self.observations.weight[self.rows])
 
     @cached_property
     def transfer(self) -> Transfer:
         if self._whole:
             return self._whole.transfer.held_fixed()
-        if self.method != "authors":
+        if not self.estimator.transfers_by_mentions:
             return Transfer.fixed(self.n_candidates)
         return default_transfer(self.candidate, self.weight * self.observations.alike[self.rows], self.n_candidates)
 
     def rule_in_words(self) -> str:
-        if self.method == "volume":
-            return "Every post counts for each candidate it mentions, whether it praises or attacks them."
-        weighing = "Each author has one vote, spread over their posts"
-        if self.method == "paper":
-            weighing = "Each post is one vote"
-        against = self.transfer.in_words(self.observations.names)
-        return f"{weighing}: a post in favour of a candidate counts for them, and {against}."
+        return self.estimator.describe(self.transfer.in_words(self.observations.names))
 
     @cached_property
     def _sides(self) -> tuple[np.ndarray, np.ndarray]:
-        if self.method == "volume":
-            return np.zeros(len(self.rows), bool), np.ones(len(self.rows), bool)
-        if self.method == "paper":
-            side = self.observations.side[self.rows]
-            return side == NEGATIVE, side == POSITIVE
-        return self.observations.p_against[self.rows], self.observations.p_for[self.rows]
+        observations, rows = self.observations, self.rows
+        return self.estimator.sides(observations.side[rows], observations.p_against[rows], observations.p_for[rows])
 
     def shares(self) -> Shares:
         counts = self.observations.alike[self.rows] if self.observations.based_on == "counts" else None

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from elecbert.common.console import columns
+from elecbert.estimation.estimators import get_estimator
 
 _FULL_BAR = 30
 
@@ -35,9 +36,8 @@ class Update(Support):
         table = columns([["", "share", "95 % interval", "posts"], *map(self._row, self.volume)]).splitlines()
         bars = ["", *("█" * round((self.shares or {}).get(name, 0) / 100 * _FULL_BAR) for name in self.volume)]
         latest = f"in the last {self.window:,} of {self.posts_read:,} posts"
-        measure = (
-            f"Mentions {latest}" if self.method == "volume" else f"Support among posters {latest}, by {self.model}"
-        )
+        uses_classes = get_estimator(self.method).uses_classes
+        measure = f"Support among posters {latest}, by {self.model}" if uses_classes else f"Mentions {latest}"
         lines = [
             f"{self.time}  {measure}",
             *(f"{row}  {bar}".rstrip() for row, bar in zip(table, bars, strict=True)),

@@ -11,6 +11,7 @@ from elecbert.common.api import public
 from elecbert.common.errors import ElecbertError, plain_errors
 from elecbert.common.files import PathLike
 from elecbert.election.definition import ElectionLike
+from elecbert.estimation.estimators import DEFAULT_METHOD
 from elecbert.estimation.rule import DayLike, Rule
 from elecbert.estimation.vote_share import load_contest
 from elecbert.models.classifier import load_classifier
@@ -31,7 +32,7 @@ def watch(
     window: int = 5000,
     every: float = 1.0,
     once: bool = False,
-    method: str = "authors",
+    method: str = DEFAULT_METHOD,
     since: DayLike = None,
     until: DayLike = None,
     drop_retweets: bool = False,

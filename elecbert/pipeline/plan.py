@@ -8,12 +8,12 @@ from elecbert.common.files import PathLike, sha256_of
 from elecbert.data.options import ReadOptions, split_options
 from elecbert.data.sources import PostsLike, Source, refuse_to_replace, sources_of
 from elecbert.election.definition import Election, ElectionLike
-from elecbert.estimation.choices import Choices
+from elecbert.estimation.choices import Choices, study_options
 from elecbert.estimation.estimator import Question
 from elecbert.estimation.vote_share import load_contest
 from elecbert.models.options import ChatOptions
 from elecbert.reporting.destination import Destination
-from elecbert.study.arguments import election_of, share_settings
+from elecbert.study.arguments import election_of
 from elecbert.study.folder import Study
 from elecbert.study.manifest import OUTPUTS
 from elecbert.training.recipe import Recipe
@@ -56,7 +56,7 @@ class Plan:
         if config and Recipe.load(config) == Recipe.load("paper"):
             sharing = {"method": "paper"} | sharing
         if origin:
-            ruled_out, own = split_options(share_settings(origin, sharing | {"election": election}))
+            ruled_out, own = split_options(study_options(origin, sharing | {"election": election}))
             reading, sharing, lang = ruled_out | reading, own | sharing, lang or origin.manifest.lang
         contest = load_contest(election or election_of(posts))
 

@@ -12,7 +12,7 @@ from elecbert.common.files import PathLike
 from elecbert.data.row_counts import RowCounts
 from elecbert.data.sources import REJECTS_SUFFIX, PostsLike
 from elecbert.election.definition import Election, ElectionLike
-from elecbert.estimation.choices import Choices
+from elecbert.estimation.choices import Choices, study_options
 from elecbert.estimation.summary import VoteShare
 from elecbert.estimation.vote_share import classified_posts
 from elecbert.reporting.content import Row, Section
@@ -29,7 +29,6 @@ from elecbert.reporting.sections.finding import finding
 from elecbert.reporting.sections.support import forecast_section, support_section
 from elecbert.reporting.sections.training import comparison_section, training_section
 from elecbert.reporting.sections.words import quote_section, word_section
-from elecbert.study.arguments import share_settings
 from elecbert.study.folder import Study, model_in
 
 
@@ -79,7 +78,7 @@ def report(
     with study.locked() if study and is_in_study else nullcontext():
         own_model, labelling = None, None
         if study:
-            settings = share_settings(study, settings | {"election": election}) | settings
+            settings = study_options(study, settings | {"election": election}) | settings
             posts, election = study.source("predict"), election or study.election
             # Whichever are named, it is the study's model that made its predictions.
             if own_model := study.own_model():

@@ -17,6 +17,7 @@ from elecbert.data.sources import PostsLike
 from elecbert.data.writing.writer import Writer
 from elecbert.election.definition import Election, ElectionLike
 from elecbert.election.posts import Posts
+from elecbert.estimation.estimators import DEFAULT_METHOD
 from elecbert.estimation.gold.codebook import write_for_coders
 from elecbert.estimation.gold.labels import FRAME_COLUMN, PROBABILITY_COLUMN, SEED_COLUMN
 from elecbert.estimation.groups import GROUPINGS, group_keys, nothing_to_group, votes_by
@@ -56,7 +57,7 @@ def sample(
     about: str | Sequence[str] | None = None,
     seed: int = 0,
     by: str | Sequence[str] | None = None,
-    method: str = "authors",
+    method: str = DEFAULT_METHOD,
     since: DayLike = None,
     until: DayLike = None,
     drop_retweets: bool = False,

@@ -91,7 +91,7 @@ class Evidence:
 
     @property
     def measure(self) -> str:
-        return "mentions" if self.share and self.share.method == "volume" else "support"
+        return "mentions" if self.share and not self.share.estimator.uses_classes else "support"
 
     @property
     def share_axis(self) -> str:
@@ -120,7 +120,7 @@ def gather(posts: Posts, choices: Choices, about: Sequence[str]) -> Evidence:
         raise ElecbertError("--results, --gold and --prior need an --election with at least two candidates.")
     rule, corpus = choices.rule(contest), Corpus(contest)
     observations = read_observations(posts, choices.weight_column, regions=bool(question), on_batch=corpus.add)
-    can_be_shared = bool(observations.based_on) or rule.method == "volume"
+    can_be_shared = bool(observations.based_on) or not rule.estimator.uses_classes
     if not (can_be_shared or corpus.emotions):
         raise ElecbertError(NOTHING_CLASSIFIED)
 

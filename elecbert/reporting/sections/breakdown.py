@@ -100,7 +100,7 @@ def _groups(share: VoteShare, by: str) -> dict[str, Group]:
 
 def _about_groups(share: VoteShare, groups: dict[str, Group], by: str, mark: str = "") -> str:
     thin = sum(group.thin for group in groups.values())
-    shrunk = ", and drawn toward the whole" * (share.method == "authors" and not share.gold)
+    shrunk = ", and drawn toward the whole" * (share.estimator.shrinks_thin_groups and not share.gold)
     few = (
         f" Thin {by}s{mark}, worth fewer than {MIN_EFFECTIVE_SIZE} voters{shrunk}: {thin:,} of {len(groups):,}."
         * bool(thin)

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 
 from elecbert import synthetic
 from elecbert.estimation.printing import verdict
-from elecbert.estimation.rule import METHODS
 from elecbert.estimation.summary import Estimate, VoteShare
 from elecbert.reporting.content import Finding
 from elecbert.reporting.evidence.classifiers import Classifiers
@@ -48,7 +47,7 @@ def _ranked(estimate: Estimate) -> list[str]:
 
 def _who_leads(share: VoteShare) -> str:
     first, second, *_ = _ranked(share)
-    measure = "in mentions" if share.method == "volume" else "among the people who posted"
+    measure = "among the people who posted" if share.estimator.uses_classes else "in mentions"
     if share.too_few:
         between = f" between {' and '.join(share.shares)}" * (len(share.shares) == 2)
         return f"There is too little data to name a leader{between}."
@@ -68,9 +67,9 @@ def _in_words(estimate: Estimate) -> str:
 
 def _support(share: VoteShare, prior_origin: str | None) -> Iterator[str]:
     authors = f", from {share.authors:,} known authors" * bool(share.authors)
-    measure = "Share" if share.method == "volume" else "Support"
+    measure = "Support" if share.estimator.uses_classes else "Share"
     yield (
-        f"{measure} ({METHODS[share.method]}), with 95% intervals: {_in_words(share)}. It rests on {share.posts:,} "
+        f"{measure} ({share.estimator.title}), with 95% intervals: {_in_words(share)}. It rests on {share.posts:,} "
         f"mentions of the candidates{authors}."
     )
     yield share.rule
@@ -111,7 +110,7 @@ def _cautions(evidence: Evidence, classifiers: Classifiers) -> Iterator[str]:
         "Posters are not voters. Who posts, and how the posts were collected, can move these numbers a long way"
         + (", and the forecast rests on a guess of how far." if share and share.forecast else ". This is no forecast.")
     )
-    if not share or share.method != "volume":
+    if not share or share.estimator.uses_classes:
         yield from credit(evidence, classifiers)
     if not share:
         return

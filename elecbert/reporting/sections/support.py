@@ -5,7 +5,6 @@ from functools import partial
 from math import nan
 
 from elecbert.estimation.printing import ERROR_HEADINGS, assumptions, gold_notes, winner_cell, with_baselines
-from elecbert.estimation.rule import METHODS
 from elecbert.estimation.summary import Estimate, Forecast, VoteShare
 from elecbert.reporting.content import Chart, Drawing, Row, Section
 from elecbert.reporting.evidence.gathering import Evidence
@@ -28,8 +27,8 @@ def support_section(evidence: Evidence) -> Section:
 
 
 def _support(evidence: Evidence, share: VoteShare) -> Iterator[Chart]:
-    caption = f"Counted by {METHODS[share.method]}. The intervals cover {share.interval_covers}."
-    title = "Share of the mentions" if share.method == "volume" else "Support among the people who posted"
+    caption = f"Counted by {share.estimator.title}. The intervals cover {share.interval_covers}."
+    title = "Support among the people who posted" if share.estimator.uses_classes else "Share of the mentions"
     yield _shares("shares", title, caption, share, evidence, evidence.share_axis)
     if share.result:
         yield _errors(share)
