@@ -123,4 +123,6 @@ def reading_flags(parser: ArgumentParser) -> None:
 def column_flags(group: _ArgumentGroup, columns: Collection[str]) -> None:
     for column in columns:
         group.add_argument(f"--{column}-column", metavar="NAME", help="a name or a path; default: inferred")
-    group.add_argument("--date-order", choices=["dmy", "mdy"], help="where dates such as 03/11/2020 leave it open")
+    group.add_argument(
+        "--date-order", choices=["dmy", "mdy", "ymd"], help="where dates such as 03/11/2020 leave it open"
+    )

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -63,7 +63,7 @@ def _condition(text: object, option_name: str) -> Condition:
 
 
 def rows_where(table: pa.Table, where: Where) -> pa.Table:
-    """The rows that meet `where`. Case, accents and outer spaces do not matter, 2 is 2.0, and null is empty."""
+    """The rows that meet `where`. Case, accents and outer spaces do not matter; 2 is 2.0, and true is 1."""
     return table.filter(matches(table, where)) if where else table
 
 
@@ -77,6 +77,11 @@ def matches(table: pa.Table, where: Where) -> np.ndarray:
     for (name, negated), values in wanted.items():
         kept &= _is_among(table[name], values) != negated
     return kept
+
+
+def unmet(table: pa.Table, where: Where) -> set[Condition]:
+    """The conditions whose value is in no row."""
+    return {one for one in where.conditions if not matches(table, Where((replace(one, negated=False),))).any()}
 
 
 def column_called(name: str, columns: Sequence[str], option_name: str) -> str:
@@ -100,4 +105,5 @@ def _is_among(column: pa.ChunkedArray, values: list[str]) -> np.ndarray:
 def _keys(texts: pa.Array) -> pa.Array:
     lowered = pc.utf8_lower(pc.utf8_normalize(pc.utf8_trim_whitespace(texts), "NFKD"))
     unaccented = pc.replace_substring_regex(lowered, r"[\x{300}-\x{36F}]", "")
-    return pc.replace_substring_regex(unaccented, r"^(-?\d+)\.0$", r"\1")
+    plain = pc.replace_substring_regex(unaccented, r"^(-?\d+)\.0$|^@", r"\1")
+    return pc.if_else(pc.equal(plain, "true"), "1", pc.if_else(pc.equal(plain, "false"), "0", plain))

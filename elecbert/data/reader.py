@@ -13,22 +13,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elecbert.common.console import NoteOnce
-from elecbert.common.errors import ElecbertError
+from elecbert.common.errors import ElecbertError, listing
 from elecbert.common.files import PathLike
 from elecbert.common.messages import Message, Option
 from elecbert.data.columns.ids import sound_ids, with_post_ids
 from elecbert.data.columns.inference import Roles, infer_roles, no_text_column
 from elecbert.data.columns.names import usual_names
+from elecbert.data.columns.nested import cells_at
 from elecbert.data.columns.standard import with_standard_names
-from elecbert.data.filters import parse_where, rows_where
+from elecbert.data.filters import Condition, column_called, matches, parse_where, unmet
 from elecbert.data.labels import LabelReader
 from elecbert.data.options import MAX_POST_CHARACTERS, ReadOptions, Request, checked_options
 from elecbert.data.parsing.date_column import DateReader
 from elecbert.data.parsing.strings import name_key
 from elecbert.data.rejects import Rejects
+from elecbert.data.repeats import repeats_across_sheets
 from elecbert.data.row_counts import RowCounts, columns_line
 from elecbert.data.sources import REJECTS_SUFFIX, PostsLike, Source, refuse_to_replace, sources_of
-from elecbert.data.tables import INPUT_ROW, as_text, count_values, is_blank, text_hashes, with_column
+from elecbert.data.tables import INPUT_ROW, as_text, count_values, is_blank, with_column
 
 _REPORTED_ROLES = ("text", "author", "created_at", "id", "lang", "location", "region", "target", "label", "prediction")
 
@@ -56,6 +58,8 @@ class PostReader:
         self.sources = sources_of(posts, self.options, out)
         self.class_columns, self.text_optional, self.every_row = class_columns, text_optional, every_row
         self.where = parse_where(self.options.get("where"))
+        # The conditions whose value no row has had so far, and some values that their columns do have.
+        self.unmet: dict[Condition, list[str]] = {}
         self.row_counts = RowCounts()
         self.column_reasons: dict[str, str] = {}
         self.share_read, self.numbers_rows = 0.0, False
@@ -99,6 +103,7 @@ class PostReader:
 
     def __iter__(self) -> Iterator[pa.Table]:
         kept = 0
+        self.unmet = {condition: [] for condition in self.where.conditions}
         for index, (source, about) in enumerate(zip(self.sources, self._about, strict=True)):
             for table in _with_posts_whole(_SourceReader(self, source, about)):
                 self.share_read = (index + source.share_read()) / len(self.sources) if source.share_read else 0
@@ -110,6 +115,11 @@ class PostReader:
             self.row_counts.rejects = str(self.rejects.path)
         elif self._owns_rejects:
             self.rejects.path.unlink(missing_ok=True)  # an earlier run's would pass for this one's
+        for condition, values in self.unmet.items() if self.row_counts.rows_read else ():
+            finding = f"No post has {condition.value!r} under {condition.column!r}, which has {listing(values, 8)}."
+            if not condition.negated:
+                raise ElecbertError(finding, Message("Correct {}.", Option("where")))
+            self.say_once(finding)
         if not kept:
             which = f" with {self.where}" if self.row_counts.rows_read else ""
             raise ElecbertError(f"There are no posts{which} in {', '.join(source.name for source in self.sources)}.")
@@ -146,7 +156,6 @@ class _SourceReader:
         self.roles = Roles()
         self.label_readers: dict[str, LabelReader] = {}
         self.date_readers: dict[str, DateReader] = {}
-        self.first_sheets: dict[int, str] = {}
         request = request_for(
             self.options,
             lambda *row: posts.rejects.add(source.name, self.rows, *row),
@@ -155,6 +164,13 @@ class _SourceReader:
         self.request = replace(request, skip=lambda reason: self.counts.leave_out(reason, 1))
 
     def __iter__(self) -> Iterator[pa.Table]:
+        yield from self._without_repeats(self._standard_tables())
+        with self.source.named_in_errors():
+            self.posts.rejects.check(self.source.name, self.rows)
+            for reader in self.label_readers.values():
+                reader.finish()
+
+    def _standard_tables(self) -> Iterator[pa.Table]:
         for raw in filter(len, self.source.tables(self.request)):
             with self.source.named_in_errors():
                 self._infer_roles(raw)
@@ -164,12 +180,8 @@ class _SourceReader:
                     table = with_column(table, INPUT_ROW, pa.array(self.rows + np.arange(len(table))))
                 self.rows += len(table)
                 self.counts.rows_read += len(table)
-                table = self._with_classes(self._without_repeats(self._wanted(self._with_dates(table))))
+                table = self._with_classes(self._wanted(self._with_dates(table), raw))
             yield table
-        with self.source.named_in_errors():
-            self.posts.rejects.check(self.source.name, self.rows)
-            for reader in self.label_readers.values():
-                reader.finish()
 
     def _infer_roles(self, raw: pa.Table) -> None:
         metadata = raw.schema.metadata or {}
@@ -249,23 +261,33 @@ class _SourceReader:
     def _read_again(self, column: Callable[[pa.Table], pa.ChunkedArray]) -> Iterator[pa.ChunkedArray]:
         return map(column, self.source.tables(replace(self.request, reject=lambda *_: None, skip=lambda _: None)))
 
-    def _wanted(self, table: pa.Table) -> pa.Table:
-        wanted = rows_where(table, self.posts.where)
-        self.counts.leave_out(f"not {self.posts.where}", len(table) - len(wanted))
+    def _wanted(self, table: pa.Table, raw: pa.Table) -> pa.Table:
+        if not (where := self.posts.where):
+            return table
+        compared = table
+        for name in {one.column for one in where.conditions} - {*table.column_names}:
+            if (path := tuple(name.split(".")))[1:] and path[0] in raw.column_names:
+                compared = compared.append_column(name, cells_at(raw, path))
+        wanted = table.filter(matches(compared, where))
+        self.counts.leave_out(f"not {where}", len(table) - len(wanted))
+        self.posts.unmet = {
+            one: values
+            or pc.unique(as_text(compared[column_called(one.column, compared.column_names, "where")]))[:9].to_pylist()
+            for one, values in self.posts.unmet.items()
+            if one in unmet(compared, where)
+        }
         return wanted
 
-    def _without_repeats(self, table: pa.Table) -> pa.Table:
-        """A workbook often has all its posts on one sheet, and again by day or by class on others."""
-        if "sheet" not in table.column_names or self.posts.every_row:
-            return table
-        roles = [
-            role for role in ("text", "id", "author", "created_at", "target", "label") if role in self.roles.choices
-        ]
-        keys = text_hashes(*(as_text(table[role]) for role in roles)).tolist()
-        sheets = as_text(table["sheet"]).to_pylist()
-        is_repeat = np.array([self.first_sheets.setdefault(k, s) != s for k, s in zip(keys, sheets, strict=True)], bool)
-        self.posts.leave_out("repeats of a post on another sheet", table.filter(is_repeat))
-        return table.filter(~is_repeat)
+    def _without_repeats(self, tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
+        sheets = []
+        for table in tables:
+            if "sheet" in table.column_names and not self.posts.every_row:
+                sheets.append(table)
+            else:
+                yield table
+        for table, is_repeat in zip(sheets, repeats_across_sheets(sheets), strict=True):
+            self.posts.leave_out("repeats of a post on another sheet", table.filter(is_repeat))
+            yield table.filter(~is_repeat)
 
     def _with_classes(self, table: pa.Table) -> pa.Table:
         for role in self.posts.class_columns:

@@ -88,6 +88,38 @@ def test_the_caption_above_comments_is_not_their_text():
     assert found({"caption": ["Watch the whole debate here"] * 12, "comment": POSTS})["text"] == "comment"
 
 
+@pytest.mark.parametrize(
+    ("above", "own"),
+    [
+        (("post_author", "post_date"), ("commenter", "when")),
+        (("author", "created_at"), ("comment_author", "comment_date")),
+    ],
+)
+def test_a_comment_has_its_own_author_and_date_and_not_its_posts(above, own):
+    theirs = dict(zip(above, ([f"op{n}" for n in ROWS], ["2031-04-01"] * 12), strict=True))
+    ours = dict(zip(own, (VALUES["author"], VALUES["created_at"]), strict=True))
+    columns = found(theirs | {"post_text": BIOS, "comment_text": POSTS} | ours)
+    assert columns == {"text": "comment_text", "author": own[0], "created_at": own[1]}
+
+
+def test_the_author_is_the_column_that_tells_people_apart():
+    names = {"from.type": ["User"] * 12, "UserScreenName": ["Ann Lee", "Bo Lee"] * 6, "UserName": VALUES["author"]}
+    assert found({"text": POSTS} | names)["author"] == "UserName"
+    assert "author" not in found({"text": POSTS * 3, "grp": [f"batch_{n % 6}" for n in range(36)]})
+
+
+def test_text_in_a_picture_a_byline_and_lower_case_are_not_the_post():
+    assert found({"Description": POSTS, "Image Text": BIOS})["text"] == "Description"
+    assert found({"Text": ["Ann Lee\n@ann\n·\nMay 1, 2031"] * 12, "Embedded_text": POSTS})["text"] == "Embedded_text"
+    assert read(saved({"text": [post.lower() for post in POSTS], "raw_text": POSTS}), "text") == POSTS
+
+
+def test_scores_are_no_labels_and_classes_under_another_name_are_pointed_out(capsys):
+    assert "label" not in found({"text": POSTS, "sentiment": ["-0.4767", "0.0"] * 6, "verdict": ["positive"] * 12})
+    assert "label" not in found({"text": POSTS, "verdict": ["positive"] * 12})
+    assert "label_column='verdict'" in capsys.readouterr().err
+
+
 def test_two_unnamed_columns_of_prose_are_not_guessed_between():
     with pytest.raises(ElecbertError, match=r"'a', 'b'.*text_column"):
         found({"a": POSTS, "b": [f"Nothing like those other words, yet quite as long: {n}" for n in ROWS]})

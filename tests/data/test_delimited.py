@@ -177,6 +177,10 @@ def test_a_header_of_unknown_names_is_no_post_and_a_post_is_no_header(header):
     assert read(write("posts.csv", content), "text") == texts
 
 
+def test_a_first_row_under_a_blank_name_is_no_second_header_row():
+    assert read(write("posts.csv", ",n,text\ntweet,1,first\ntweet,2,second\n"), "text") == ["first", "second"]
+
+
 def test_short_rows_are_read_but_not_the_rest_of_a_split_post():
     content = "n,text,likes,date\n1,one,3\n2,two\n" + "3,full,3,2031-05-01\n" * 5 + "and so on,3,2031-05-01\n"
     result = elecbert.label(write("posts.csv", content))

@@ -68,7 +68,26 @@ def test_where_chooses_posts_and_keeps_their_ids(cli):
     done = cli("label", "posts.csv", "--out", "out.csv", "--where", "site=reddit", "--where", "lang!=fr", "--json")
     assert done.json()["left_out"] == {"not site=reddit, lang!=fr": 2}
     assert read("out.csv", "post_id") == read("posts.csv", "post_id")[1::2]
-    assert "no posts with site=Gab" in cli("label", "posts.csv", "--out", "out.csv", "--where", "site=Gab").err
+    assert (
+        "No post has 'Gab' under 'site', which has 'X', 'Reddit'"
+        in cli("inspect", "posts.csv", "--where", "site=x", "--where", "site=Gab").err
+    )
+    nested = [{"text": "one", "author": {"name": "ann", "verified": True}}, {"text": "two", "author": {"name": "bo"}}]
+    assert read(nested, "text", where="author.verified=1") == read(nested, "text", where="author=@ann") == ["one"]
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        ("20/10/11", "20/10/12", "20/10/13"),
+        ("2020-11-10", "2020-12-10", "13/10/2020"),
+        ("11/10/20", "12/10/20", "13/10/20"),
+    ],
+)
+def test_a_short_year_first_and_days_that_a_spreadsheet_swapped(written):
+    assert read([{"text": "a", "date": day} for day in written], "created_at") == [
+        f"2020-10-{day}" for day in (11, 12, 13)
+    ]
 
 
 def test_dates_in_both_orders_are_refused_however_far_apart(monkeypatch):

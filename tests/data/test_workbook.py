@@ -67,6 +67,18 @@ def test_a_post_on_two_sheets_counts_once_but_two_peoples_copies_do_not():
     assert result.left_out == {"repeats of a post on another sheet": 1}
 
 
+def test_a_sheet_that_repeats_posts_with_labels_keeps_the_labels():
+    everything = [["user", "text"], ["ann", "Smith is great"], ["bo", "Jones is great"]]
+    elecbert.label(save(All=everything, Coded=[["text", "label"], ["Smith is great", "negative"]]), "out.csv")
+    assert read("out.csv", "text", "label") == [("Jones is great", "positive"), ("Smith is great", "negative")]
+
+
+def test_a_long_codebook_is_not_taken_for_posts():
+    notes = [["Variable", "Description"], *([f"v{n}", f"what the variable {n} stands for"] for n in range(25))]
+    with pytest.raises(ElecbertError, match="'Notes'"):
+        read(save(Posts=[["text"], ["one"]], Notes=notes))
+
+
 def test_a_nearly_empty_sheet_is_refused_whatever_size_it_states():
     book = xlsxwriter.Workbook("honest.xlsx")
     sheet = book.add_worksheet()

@@ -9,7 +9,7 @@ from elecbert.common.errors import ElecbertError, listing
 from elecbert.common.messages import Message, Option
 from elecbert.data.columns import roles
 from elecbert.data.columns.choice import BY_NAME, BY_USER, Choice, choice_of
-from elecbert.data.columns.names import ROLES, chosen_names
+from elecbert.data.columns.names import ABOVE_A_COMMENT, COMMENT_WORDS, ROLES, TEXT_WORDS, chosen_names
 from elecbert.data.columns.nested import cells_at
 from elecbert.data.columns.sample import Column, columns_of, sample_rows
 from elecbert.data.columns.text import choose_text, with_html_noted
@@ -83,10 +83,25 @@ def infer_roles(
     if labels and is_open("label"):
         settle("label", _label(free, found, has_header=b"headerless" not in metadata))
     if is_open("text"):
-        settle("text", choose_text(free, trusts_names=trusts_names))
+        # Beside sheets that name their text, one that does not is likelier a codebook than more posts.
+        named = [column for column in free if b"is_unlike_other_sheets" not in metadata or column.words & TEXT_WORDS]
+        settle("text", choose_text(named, trusts_names=trusts_names))
     for role in filter(is_open, _BY_CONTENT):
-        settle(role, _BY_CONTENT[role](free))
+        settle(role, next(filter(None, map(_BY_CONTENT[role], _own_columns(free, found.choices.get("text")))), None))
     return found
+
+
+def _own_columns(columns: list[Column], text: Choice | None) -> list[list[Column]]:
+    """Where to look for a post's author and date, in order. A comment's row often has those of the post above it."""
+    if not (text and text.columns[0].words & COMMENT_WORDS):
+        return [columns]
+    own = [column for column in columns if column.words & COMMENT_WORDS]
+    return [own, [column for column in columns if column in own or not _is_above_a_comment(column)]]
+
+
+def _is_above_a_comment(column: Column) -> bool:
+    is_commenters = {"author", "channel"} <= column.words  # as YouTube calls an account
+    return bool(column.words & ABOVE_A_COMMENT) and column.variety < 0.5 and not is_commenters
 
 
 def _label(columns: list[Column], found: Roles, *, has_header: bool) -> Choice | None:
@@ -96,6 +111,9 @@ def _label(columns: list[Column], found: Roles, *, has_header: bool) -> Choice |
         template = "{!r} is not used as labels: {}, it is taken for a program's own sentiment. {}"
         found.notes.append(Message(template, label.name, sign, advice))
         return None
+    if not label and (classes := roles.of_classes(columns)):
+        template = "{!r} holds classes, and is not used as labels. If people set it, give {}."
+        found.notes.append(Message(template, classes.name, Option("label_column", classes.name)))
     return label
 
 

@@ -59,6 +59,11 @@ OTHER_POST_WORDS = words(
     "reply replied replyto parent quote quoted retweet retweeted rt reposted reblog forwarded referenced mention "
     "mentions mentioned to thread conversation root media entities attachment attachments sponsor tagged"
 )
+COMMENT_WORDS = words(
+    "comment comments commenter comentario comentarios commentaire kommentar komentar commento komentarz yorum"
+)
+# In a table of comments, a column with one of these is about what they are under.
+ABOVE_A_COMMENT = words("post video vid article submission thread channel page")
 
 
 def words_in(name: str) -> frozenset[str]:

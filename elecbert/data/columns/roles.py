@@ -1,6 +1,8 @@
 """Which columns hold the author, the id, the language, the location and the label."""
 
 import re
+from collections import Counter
+from statistics import median
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -10,7 +12,7 @@ from elecbert.common.messages import Message, Option
 from elecbert.data.classes import POLARITY
 from elecbert.data.columns.choice import BY_BOTH, BY_NAME, BY_VALUES, Choice, choice_of
 from elecbert.data.columns.ids import are_damaged
-from elecbert.data.columns.names import ACCOUNT_WORDS, OTHER_POST_WORDS, TEXT_WORDS, words
+from elecbert.data.columns.names import ACCOUNT_WORDS, COMMENT_WORDS, OTHER_POST_WORDS, TEXT_WORDS, words
 from elecbert.data.columns.sample import Column
 
 _ID_WORDS = words("id uid uuid guid did key hash pk cid uri")
@@ -42,8 +44,11 @@ _TOWN_AND_STATE = re.compile(r"\A[A-ZÀ-Þ][\w.' -]{1,30}, ?[A-Z][\w. ]{1,25}\Z"
 
 # What social-listening tools and sentiment libraries write beside their own automatic sentiment.
 _LISTENING_WORDS = words("reach ave influencer influence impact virality resonance")
-_LISTENING_KEYS = words("queryid queryname pagetype hitsentence inputname alertname sourcetype socialnetwork")
+_LISTENING_KEYS = words(
+    "queryid queryname pagetype hitsentence inputname alertname sourcetype socialnetwork searchindexed"
+)
 _ANNOTATION_WORDS = words("annotator annotation coder rater gold golden confidence judgments")
+_FRACTION = re.compile(r"\A-?\d*[.,]\d*[1-9]")
 _EXPORT_COLUMNS = 15
 _SCORE_KEYS = words("compound subjectivity sentimentscore sentimentpolarity polarityscore compoundscore vaderscore")
 
@@ -57,18 +62,30 @@ def by_name(columns: list[Column], role: str) -> list[Column]:
 def choose_author(columns: list[Column]) -> Choice | None:
     ranks = {column: rank for column in columns if (rank := _author_rank(column)) is not None}
     if ranks:
-        best = min(ranks, key=lambda column: (_is_unusable(column), ranks[column]))
+        most_filled, most_distinct = max(len(one.values) for one in ranks), max(one.distinct for one in ranks)
+
+        def flaws(column: Column) -> tuple[bool, bool, bool, int]:
+            is_partial = len(column.values) < 0.9 * most_filled or 3 * column.distinct < most_distinct
+            is_display_name = column.share_like(_ONE_WORD) < 0.5 and column.share("link") < 0.5
+            return _is_damaged(column), is_partial, is_display_name and column.key != "author", ranks[column]
+
+        best = min(ranks, key=flaws)
         return choice_of(best, BY_BOTH)
     handles = [
         column
         for column in columns
         if not column.words & _NOT_AN_AUTHOR
-        and column.distinct >= max(3, len(column.values) / 20)
+        and _are_mostly_occasional(column)
         and column.share("words", "link") > 0.7
         and column.share_like(_ONE_WORD) > 0.9
         and column.share_like(_HANDLE) > 0.3
     ]
     return choice_of(handles[0], BY_VALUES) if len(handles) == 1 else None
+
+
+def _are_mostly_occasional(column: Column) -> bool:
+    """Most authors post little. Videos, forums and batches each have many rows."""
+    return column.distinct >= 5 and median(Counter(column.values).values()) <= 2
 
 
 def _author_rank(column: Column) -> int | None:
@@ -77,7 +94,7 @@ def _author_rank(column: Column) -> int | None:
     if column.key == "uniqueid" and column.share("words") > 0.8 and len({*map(len, column.values)}) > 2:
         return 20  # TikTok's word for a handle
     own = column.words
-    rest = own - ACCOUNT_WORDS - _MAYBE_ACCOUNT_WORDS - _PART_OF_A_NAME - _PLATFORM_WORDS
+    rest = own - ACCOUNT_WORDS - _MAYBE_ACCOUNT_WORDS - _PART_OF_A_NAME - _PLATFORM_WORDS - COMMENT_WORDS
     if not own & (ACCOUNT_WORDS | _MAYBE_ACCOUNT_WORDS) or rest & (_ABOUT_AN_ACCOUNT | OTHER_POST_WORDS):
         return None
     if not column.values or column.share("date", "clock", "boolean", "structure") > 0.5 or column.mean_length > 100:
@@ -94,11 +111,8 @@ def _author_rank(column: Column) -> int | None:
     return 20 + 20 * bool(rest) + 10 * (not is_certain) + form
 
 
-def _is_unusable(column: Column) -> bool:
-    """Mostly empty, or ids that a spreadsheet has rounded."""
-    if 2 * len(column.values) < len(column.cells):
-        return True
-    return pc.any(are_damaged(pa.chunked_array([column.values], pa.string()))).as_py()
+def _is_damaged(column: Column) -> bool:
+    return bool(pc.any(are_damaged(pa.chunked_array([column.values], pa.string()))).as_py())
 
 
 def choose_id(columns: list[Column]) -> Choice | None:
@@ -153,10 +167,19 @@ def choose_location(columns: list[Column]) -> Choice | None:
     return choice_of(towns[0], BY_VALUES) if len(towns) == 1 else None
 
 
+def of_classes(columns: list[Column]) -> Column | None:
+    """The one column that holds nothing but the names of classes."""
+    found = [
+        one
+        for one in columns
+        if {*map(str.lower, one.values)} - {"none"} and {*map(str.lower, one.values)} <= POLARITY.keys()
+    ]
+    return found[0] if len(found) == 1 else None
+
+
 def choose_label(columns: list[Column], *, has_header: bool) -> Choice | None:
     if not has_header:
-        classes = [one for one in columns if one.values and {*map(str.lower, one.values)} <= POLARITY.keys()]
-        return choice_of(classes[0], BY_VALUES) if len(classes) == 1 else None
+        return choice_of(of_classes(columns), BY_VALUES)
     # A list of `labels` is Bluesky's moderation tags.
     named = [one for one in by_name(columns, "label") if not (one.is_encoded and one.key == "labels")]
     rivals = [column for column in named if column.rank("label") == named[0].rank("label")]
@@ -174,6 +197,8 @@ def sign_of_automatic_sentiment(label: Column, columns: list[Column]) -> str | N
     """What shows that `label` is a program's answer, and nobody's label."""
     if not label.key.startswith("sentimen"):
         return None
+    if label.share_like(_FRACTION) > 0.2:
+        return "as it holds scores"
     for column in columns:
         if column.key in _LISTENING_KEYS | _SCORE_KEYS or column.words & _LISTENING_WORDS:
             return f"beside {column.name!r}"

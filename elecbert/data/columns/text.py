@@ -6,7 +6,15 @@ from dataclasses import replace
 from elecbert.common.errors import ElecbertError, listing
 from elecbert.common.messages import Message, Option
 from elecbert.data.columns.choice import BY_BOTH, BY_VALUES, Choice
-from elecbert.data.columns.names import ACCOUNT_WORDS, MAY_BE_COUNTS, OTHER_POST_WORDS, TEXT_WORDS, words
+from elecbert.data.columns.names import (
+    ABOVE_A_COMMENT,
+    ACCOUNT_WORDS,
+    COMMENT_WORDS,
+    MAY_BE_COUNTS,
+    OTHER_POST_WORDS,
+    TEXT_WORDS,
+    words,
+)
 from elecbert.data.columns.sample import Column
 from elecbert.data.parsing.kinds import DATA_KINDS
 
@@ -15,7 +23,6 @@ _EQUALLY_USUAL, _LIKE_TEXT, _TITLE_OR_SUMMARY, _UNKNOWN, _DERIVED = 3, 5, 6, 7, 
 
 _TITLE_WORDS = words("title headline subject titel titulo titre titolo judul")
 _SUMMARY_WORDS = words("description desc summary snippet excerpt")
-_ABOVE_A_COMMENT = words("video article post submission")
 _FULL_WORDS = words("full extended complete")
 _DERIVED_WORDS = words(
     "clean cleaned cleansed cleaning processed preprocessed preprocess preprocessing lemma lemmas lemmatized "
@@ -25,12 +32,14 @@ _DERIVED_WORDS = words(
 _NOT_THE_POST = (ACCOUNT_WORDS - {"user"}) | words(
     "id url link date time created name names location place city country address bio biography signature profile "
     "flair hashtags tags keywords query source client app type category topic error note notes reason explanation "
-    "rationale codebook instructions license alt page channel music label"
+    "rationale codebook instructions license alt page channel music label image ocr"
 )
 _HTML_START = re.compile(r"\A<(?:p|div|span|html|body|blockquote|ul|ol|h\d)[\s>]", re.IGNORECASE)
 _HTML_INSIDE = re.compile(r"<br ?/?>|<a href=|</p>", re.IGNORECASE)
 # People and places are written so; posts have a word in lower case, or punctuation.
 _PROPER_NAME = re.compile(r"\A(?:[A-ZÀ-Þ][\w.'’-]*,?(?: |\Z)(?:(?:de|da|van|von|bin|of|del) )?){1,5}\Z")
+# What a page shows above a post: a name, a handle and a date.
+_BYLINE = re.compile(r"\A.+\n@\w+\n.{0,3}\n?.{0,20}\Z")
 _WORD_START = re.compile(r"(\w{1,4})\w*")
 _MARKUP = re.compile(r"<[^<>]{1,300}>")
 
@@ -81,7 +90,7 @@ def _rank(column: Column) -> int | None:
 
 
 def _holds_text(column: Column, rank: int) -> bool:
-    if not column.values or column.share(*DATA_KINDS) > 0.8:
+    if not column.values or column.share(*DATA_KINDS) > 0.8 or column.share_like(_BYLINE) > 0.8:
         return False
     if rank <= _EQUALLY_USUAL or column.key in MAY_BE_COUNTS:
         return True
@@ -100,6 +109,8 @@ def _lead(usable: dict[Column, int]) -> Column:
     rivals += [column for column in usable if column.name == "text_2" and rivals[0].name == "text"]
     if best == _TITLE_OR_SUMMARY:  # in a list of comments, these may be the video's or the article's
         rivals += [column for column, rank in usable.items() if rank == _UNKNOWN]
+    if any(column.words & COMMENT_WORDS for column in rivals):
+        rivals = [one for one in rivals if one.words & COMMENT_WORDS or not one.words & ABOVE_A_COMMENT]
     # What repeats down the file is the post that the comments are under.
     rivals = [column for column in rivals if 2 * column.distinct > max(other.distinct for other in rivals)]
     if best == _TITLE_OR_SUMMARY:
@@ -132,7 +143,8 @@ def _fuller_version(lead: Column, usable: dict[Column, int]) -> Column | None:
     def is_fuller(column: Column) -> bool:
         if column.words & _FULL_WORDS and column.words & TEXT_WORDS and not lead.words & _FULL_WORDS:
             return _length(column, lead) >= _length(lead, column)
-        is_longer = _length(column, lead) > 1.05 * _length(lead, column)
+        has_lost_case = _share_in_lower_case(lead) > 0.9 and _share_in_lower_case(column) < 0.5
+        is_longer = _length(column, lead) > (0.99 if has_lost_case else 1.05) * _length(lead, column)
         return (
             (usable[column] <= _LIKE_TEXT or "original" in column.words) and is_longer and _are_versions(column, lead)
         )
@@ -141,13 +153,17 @@ def _fuller_version(lead: Column, usable: dict[Column, int]) -> Column | None:
     return max(fuller, key=lambda column: _length(column, lead), default=None)
 
 
+def _share_in_lower_case(column: Column) -> float:
+    return sum(map(str.islower, column.values)) / max(len(column.values), 1)
+
+
 def _title_and_body(lead: Column, ranks: dict[Column, int], columns: list[Column]) -> tuple[Column, Column] | None:
     """Only a row's own title: that of the video or thread above a comment is somebody else's words."""
-    if lead.words & {"comment", "comments"} or any(column.key in ("commentid", "parentid") for column in columns):
+    if lead.words & (COMMENT_WORDS | _FULL_WORDS) or any(column.key in ("commentid", "parentid") for column in columns):
         return None
     kin = [column for column in ranks if column.path[:-1] == lead.path[:-1] and column.share(*DATA_KINDS) < 0.5]
     titles = [one for one in kin if one.words & _TITLE_WORDS and one.values]
-    titles = [one for one in titles if one.words & _ABOVE_A_COMMENT <= lead.words]
+    titles = [one for one in titles if one.words & ABOVE_A_COMMENT <= lead.words]
     if lead in titles:
         titles, bodies = [lead], [one for one in kin if one.words & _SUMMARY_WORDS or ranks[one] <= _EQUALLY_USUAL]
     else:
@@ -163,4 +179,4 @@ def _title_and_body(lead: Column, ranks: dict[Column, int], columns: list[Column
 def _repeats(body: Column, title: Column) -> bool:
     """Listening tools make a title from the post's first words."""
     pairs = [(text, start) for text, start in zip(body.cells, title.cells, strict=True) if text and start]
-    return 2 * sum(start[:20].rstrip(".… ") in text for text, start in pairs) > len(pairs)
+    return 2 * sum(start[:20].rstrip(".… ") in text or text[:20] in start for text, start in pairs) > len(pairs)

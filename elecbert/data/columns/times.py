@@ -34,7 +34,8 @@ def choose_date(columns: list[Column]) -> Choice | None:
         own = [column for column in own if column.key != "createdat"]
     named = sorted((column for column in own if _rank(column) is not None), key=lambda column: _rank(column) or 0)
     if dated := [column for column in named if _holds_dates(column)]:
-        return _with_clock(dated[0], own, BY_BOTH)
+        most = max(len(column.values) for column in dated)
+        return _with_clock(next(column for column in dated if len(column.values) > 0.9 * most), own, BY_BOTH)
     if len(in_parts := [column for key in ("year", "month", "day") for column in own if column.key == key]) == 3:
         return Choice(tuple(in_parts), "a year, a month and a day")
     if unnamed := _likeliest([column for column in own if _rank(column) is None]):

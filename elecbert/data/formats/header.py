@@ -73,7 +73,7 @@ def find_header(rows: Sequence[Row], request: Request) -> Header:
     # A second header row shows itself by naming a column that the first leaves blank.
     below = keys[start + 1] if start + 1 < len(rows) else []
     continued = any(not above and key in request.known for above, key in zip(keys[start], below, strict=False))
-    end = start + 1 + continued
+    end = start + 1 + (continued and not _is_data(rows[start + 1], rows[start + 2 :]))
     cells = _merge(rows[start:end])
     return Header(cells, end, _count_known(cells, request.known), rows[end:])
 

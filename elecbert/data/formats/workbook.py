@@ -55,7 +55,8 @@ def read_workbook(file: BinaryIO, request: Request, say: Callable[[str | Message
         for table in tables_from_rows(header, data):
             if len(sheets) > 1 and "sheet" not in table.column_names:
                 table = table.append_column("sheet", pa.repeat(name, len(table)))
-            yield table.replace_schema_metadata({**(table.schema.metadata or {}), b"sheet": name})
+            about = {b"sheet": name} | ({b"is_unlike_other_sheets": ""} if headers and not is_named(header) else {})
+            yield table.replace_schema_metadata((table.schema.metadata or {}) | about)
 
 
 def _fits(lender: Header, headerless: Header) -> bool:

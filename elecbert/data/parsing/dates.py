@@ -11,11 +11,12 @@ from typing import Any, Literal
 
 from dateutil import parser
 
-DateOrder = Literal["dmy", "mdy"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
 
 # Two small numbers and then a year, in either order of day and month.
 DAY_AND_MONTH = r"(?:^|\s)(\d{1,2})[/.-] ?(\d{1,2})[/.-] ?(?:\d{4}|\d{2})(?:$|[\s,T])"
 _DAY_AND_MONTH = re.compile(DAY_AND_MONTH)
+_SHORT_DATE = re.compile(r"\s*(\d\d)[/.-](\d\d?)[/.-](\d\d)(?!\d)")
 _CLOCK = re.compile(
     r"(?:\b(?P<before>[ap])m )?(?<![\d+-])(?P<hour>\d{1,2}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:[.,]\d+)?)?"
     r"(?:\s*(?P<after>[ap])\.? ?m\b\.?)?",
@@ -50,6 +51,14 @@ def date_order(values: Iterable[str]) -> DateOrder:
     if list(shown) == [None]:
         raise ValueError(f"{shown[None]!r} could have the day or the month first")
     return "mdy" if "mdy" in shown else "dmy"
+
+
+def has_year_first(values: Iterable[str]) -> bool:
+    """Whether dates such as 20/10/13 and 20/10/14 are days of one year, and not one day of several years."""
+    parts = [match.groups() for match in map(_SHORT_DATE.match, values) if match]
+    firsts, lasts = {first for first, _, _ in parts}, {last for _, _, last in parts}
+    are_dates = all(0 < int(month) <= 12 and 0 < int(last) <= 31 for _, month, last in parts)
+    return are_dates and len(lasts) > len(firsts)
 
 
 def iso_time(value: str, order: DateOrder) -> str | None:
@@ -89,19 +98,20 @@ def single_time(value: str) -> str:
 
 @lru_cache(maxsize=8192)
 def _parse_day(value: str, order: DateOrder) -> datetime | None:
-    day_first = order == "dmy" and bool(_DAY_AND_MONTH.search(value))
+    is_ambiguous = bool(_DAY_AND_MONTH.search(value))
+    day_first, year_first = order == "dmy" and is_ambiguous, order == "ymd" and is_ambiguous
     # dateutil reads GMT+1 as an hour behind. A zone that is named in full is the poster's own, and so is the day.
     value = re.sub(r"(?:GMT|UTC)(?=[+-]\d)|(?: \(?[A-Z][\w.]*)+ (?:Standard|Daylight|Summer) Time\)?$", "", value)
     try:
         one, other = (
-            parser.parse(value, default=default, dayfirst=day_first, tzinfos=_zone_offset)
+            parser.parse(value, default=default, dayfirst=day_first, yearfirst=year_first, tzinfos=_zone_offset)
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
         )
     except (ValueError, OverflowError):
         has_words = re.search(r"[^\W\d_]", value) and re.search(r"(?:19|20)\d\d|\d:\d\d", value)
         return _multilingual_parser(day_first).get_date_data(value).date_obj if has_words else None
     # They differ when the year, month or day is missing.
-    return one if one == other and 1000 < one.year < 9000 else None
+    return one if one == other and 1800 < one.year < 2200 else None  # or it is of another calendar
 
 
 def _zone_offset(name: str | None, offset: int | None) -> int | None:
