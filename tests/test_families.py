@@ -11,7 +11,7 @@ import tiny
 from helpers import ELECTION, write_csv
 
 import elecbert
-from elecbert.models.classifier import load_classifier
+from elecbert.models.loading import load_classifier
 from elecbert.models.options import ModelOptions
 
 NETWORK = {"prepare": "lower", "augment": False, "epochs": 5, "batch_size": 16, "learning_rate": 8e-3}

@@ -12,7 +12,7 @@ import pyarrow as pa
 import torch
 
 from elecbert.inference.predictor import Predictor
-from elecbert.models.classifier import load_classifier
+from elecbert.models.loading import load_classifier
 from elecbert.models.options import ModelOptions
 from timing.peers import Predict, pipeline
 from timing.posts import FILES, MOSTLY_RETWEETS, Table, read

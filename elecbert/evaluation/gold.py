@@ -1,7 +1,6 @@
 """`elecbert evaluate`: models against a file's labels."""
 
 from collections.abc import Sequence
-from os import PathLike as OsPathLike
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,6 @@ import pyarrow.compute as pc
 
 from elecbert.common.api import public
 from elecbert.common.errors import ElecbertError, listing
-from elecbert.common.files import PathLike
 from elecbert.data.classes import NEGATIVE, NEUTRAL, POLARITY, POSITIVE, VALENCE, scale_of
 from elecbert.data.indicators import columns_for
 from elecbert.data.labels import label_sources, polarities
@@ -29,8 +27,10 @@ from elecbert.evaluation.metrics import Scores, majority_baseline, score
 from elecbert.evaluation.roc import class_curves
 from elecbert.inference.predictor import Predictor
 from elecbert.inference.tasks import task_of_labels
-from elecbert.models.classifier import load_classifier, takes_task
+from elecbert.models.classifier import ModelLike
+from elecbert.models.loading import by_name, load_classifier
 from elecbert.models.options import ModelOptions, refuse_if_capped
+from elecbert.models.registry import needs_task
 from elecbert.study.arguments import takes_study
 
 _MOST_TARGETS = 50  # scored one by one, the commonest first
@@ -40,7 +40,7 @@ _MOST_TARGETS = 50  # scored one by one, the commonest first
 @takes_study("read", "label")
 def evaluate(
     gold: PostsLike,
-    model: PathLike | Sequence[PathLike],
+    model: ModelLike | Sequence[ModelLike],
     *,
     election: ElectionLike | None = None,
     about: str | Sequence[str] | None = None,
@@ -52,18 +52,21 @@ def evaluate(
     options, reading = ModelOptions.among(settings)
     contest = Election.load(election) if election else None
     reader = Posts(gold, reading, election=contest, about=about, class_columns=["label"])
-    names = [model] if isinstance(model, str | OsPathLike) else list(dict.fromkeys(model))
-    if not options.task and any(map(takes_task, names)):
+    models, given = by_name(model), options
+    if not options.task and any(map(needs_task, models.values())):
         first = next(iter(reader.again()))
         is_marked = "label" not in first.column_names and columns_for(first, VALENCE)
         options = options.model_copy(
             update={"task": "emotions" if is_marked else task_of_labels(reader) or "sentiment"}
         )
     predictors = {
-        str(name): Predictor(
-            load_classifier(name, options.caching_in(Path()), contest), contest, options.decision, options.cache
+        name: Predictor(
+            load_classifier(one, (options if needs_task(one) else given).caching_in(Path()), contest),
+            contest,
+            options.decision,
+            options.cache,
         )
-        for name in names
+        for name, one in models.items()
     }
     kinds = {predictor.classifier.multi_label for predictor in predictors.values()}
     if len(kinds) > 1:

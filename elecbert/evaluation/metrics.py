@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from elecbert.data.labels import are_by_people, whose_labels
+from elecbert.models.provenance import is_by_lexicon
 
 Scores = dict[str, Any]
 
@@ -58,7 +59,7 @@ def majority_baseline(labels: np.ndarray, classes: Sequence[str]) -> Scores:
 
 def scored_against(sources: Mapping[str, int]) -> str:
     machines = np.array(list(sources))[~are_by_people(pa.array(list(sources), pa.string()))]
-    judge = "VADER" if all(name.startswith("vader") for name in machines) else "a model"
+    judge = "VADER" if all(map(is_by_lexicon, machines)) else "a model"
     return f"against {whose_labels(sources)}" + f"; agreement with {judge} is not accuracy" * bool(len(machines))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +13,7 @@ from elecbert.common.errors import ElecbertError
 from elecbert.common.files import PathLike
 from elecbert.common.processes import process_count
 from elecbert.data.indicators import SOURCE_COLUMN, columns_for
-from elecbert.data.labels import LLM, are_by_people, label_sources, teachers_probability
+from elecbert.data.labels import are_by_people, label_sources, teachers_probability
 from elecbert.data.sources import PostsLike
 from elecbert.data.tables import unused_name, with_column
 from elecbert.data.writing.writer import Writer
@@ -24,9 +24,10 @@ from elecbert.inference.batches import ClassifiedPosts, classify_posts
 from elecbert.inference.distributed import SharedWriter
 from elecbert.inference.predictor import Predictor, probability_columns
 from elecbert.inference.tasks import usual_task
-from elecbert.models.classifier import load_classifier, takes_task
-from elecbert.models.options import ModelOptions
-from elecbert.models.provenance import prediction_source
+from elecbert.models.classifier import ModelLike
+from elecbert.models.loading import load_classifier, name_of
+from elecbert.models.options import ModelOptions, ModelSettings
+from elecbert.models.registry import kind_of, needs_task
 from elecbert.study.arguments import takes_study
 
 
@@ -34,7 +35,7 @@ from elecbert.study.arguments import takes_study
 @takes_study("read", "label")
 def predict(
     posts: PostsLike,
-    model: PathLike,
+    model: ModelLike,
     out: PathLike | None = None,
     *,
     election: ElectionLike | None = None,
@@ -44,7 +45,7 @@ def predict(
     escape: bool = True,
     overwrite: bool = False,
     keep_taught: bool = False,
-    **settings: Any,
+    **settings: Unpack[ModelSettings],
 ) -> ClassifiedPosts:
     """Add `prediction`, `p_<class>` and `prediction_source`, keeping the rows in order.
 
@@ -53,12 +54,12 @@ def predict(
     options, reading = ModelOptions.among(settings)
     reader = Posts(posts, reading, election=Election.load(election) if election else None, about=about, out=out)
     is_shared = process_count() > 1
-    if is_shared and str(model).partition(":")[0] == LLM:
+    if is_shared and kind_of(model).sends_requests:
         raise ElecbertError("Each process would spend --max-requests again. Use one, and raise --concurrency.")
     writer = (SharedWriter if is_shared else Writer)(out, spreadsheet=spreadsheet, escape=escape)
-    if writer.path and writer.path.suffix == ".json" and writer.path.resolve().parent == Path(model).resolve():
-        raise ElecbertError(f"{out} could replace a file of the model's. Write it outside {model}.")
-    if takes_task(model) and not options.task:
+    if writer.path and writer.path.suffix == ".json" and writer.path.resolve().parent == Path(name_of(model)).resolve():
+        raise ElecbertError(f"{out} could replace a file of the model's. Write it outside {name_of(model)}.")
+    if needs_task(model) and not options.task:
         options = options.model_copy(update={"task": usual_task(reader)})
     classifier = load_classifier(model, options.caching_in(writer.path and writer.path.parent), reader.election)
     work_folder = options.cache or writer.work_folder
@@ -71,7 +72,7 @@ class Predictions:
         self._posts, self._predictor = posts, predictor
         self._keeps_taught = keep_taught and not predictor.classifier.multi_label
         self.name, self.reads_target = predictor.classifier.name, predictor.classifier.reads_target
-        self._source = prediction_source(predictor.classifier)
+        self._source = predictor.classifier.prediction_source
         self.counted = predictor.classes if predictor.classifier.multi_label else ("prediction",)
         valence = ("prediction",) * predictor.has_valence
         self.columns = (*self.counted, *valence, *(f"p_{name}" for name in predictor.classes))

@@ -1,6 +1,6 @@
 """A classifier applied to batches of posts: each distinct question once, then a class from the probabilities."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from elecbert.models.classifier import Classifier
 
 # Dividing by the class shares is best for macro-recall. Macro-F1 also pays for false alarms, so it goes halfway.
 _POWER_OF_SHARES = {"accuracy": 0, "macro-f1": 0.5, "macro-recall": 1}
+_ROUNDING = 0.01
 
 
 def decision_weights(decision: Decision, class_shares: Sequence[float] | np.ndarray) -> np.ndarray:
@@ -47,7 +48,9 @@ class Predictor:
         self.thresholds = np.array(classifier.thresholds or [0.5] * len(self.classes))
         self._needs_target = classifier.reads_target and not classifier.multi_label and is_stance(self.classes)
         kept_in = work_folder if classifier.identity else None
-        memo = PredictionCache(classifier.probabilities, len(self.classes), classifier.identity, kept_in)
+        memo = PredictionCache(
+            partial(checked_probabilities, classifier), len(self.classes), classifier.identity, kept_in
+        )
         self._answer = partial(in_shards, memo) if shared else memo
 
     def questions(self, posts: pa.Table) -> tuple[np.ndarray, list[str], list[str]]:
@@ -97,6 +100,22 @@ class Predictor:
         if self._needs_target:
             rest = reader.without_blank(rest, "target", "about no candidate")
         reader.leave_out(self.classifier.why_silent, rest)
+
+
+def checked_probabilities(classifier: Classifier, texts: list[str], targets: list[str]) -> Iterator[np.ndarray]:
+    """A classifier may be anybody's code, and a missing row or a logit would become a plausible number."""
+    rows, width = 0, len(classifier.classes)
+    for piece in map(np.atleast_2d, classifier.probabilities(texts, targets)):
+        rows += len(piece)
+        if piece.shape[1:] != (width,) or rows > len(texts):
+            raise ElecbertError(f"{classifier.name} should give one row of {width} probabilities for each text.")
+        answered = piece[~np.isnan(piece).all(axis=1)]
+        adds_up = classifier.multi_label or np.allclose(answered.sum(axis=1), 1, atol=_ROUNDING)
+        if not (adds_up and (np.abs(answered - 0.5) <= 0.5 + _ROUNDING).all()):
+            raise ElecbertError(f"{classifier.name} gives scores that are not probabilities of its classes.")
+        yield piece
+    if rows < len(texts):
+        raise ElecbertError(f"{classifier.name} gave {rows:,} rows of probabilities for {len(texts):,} texts.")
 
 
 def probability_columns(prefix: str, classes: Sequence[str], probabilities: np.ndarray) -> dict[str, pa.Array]:

@@ -10,9 +10,6 @@ from elecbert.data.classes import is_stance
 from elecbert.data.tables import is_blank
 from elecbert.election.posts import Posts
 
-_BASE, _LARGE = (f"MoritzLaurer/deberta-v3-{size}-zeroshot-v2.0" for size in ("base", "large"))
-DEFAULT_MODELS = {"stance": _LARGE, "sentiment": _BASE, "emotions": _BASE}
-
 
 def task_of_labels(
     posts: Posts, chosen: Callable[[pa.Table], pa.Table] = lambda table: table

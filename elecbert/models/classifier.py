@@ -1,32 +1,32 @@
-"""What every model looks like to the rest of the package, and how a `--model` becomes one."""
+"""What every model looks like to the rest of the package."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import Protocol
+from functools import cached_property
+from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 import numpy as np
 
 from elecbert.common.config import Decision
-from elecbert.common.errors import ElecbertError
 from elecbert.common.files import PathLike
-from elecbert.data.classes import SENTIMENT
-from elecbert.data.labels import LLM, ZERO_SHOT
-from elecbert.election.definition import Election
-from elecbert.models.folder import CLASSICAL, config_of
+from elecbert.models.folder import weights_digest
 from elecbert.models.options import ModelOptions
-from elecbert.models.vader.scoring import Vader, polarity
-from elecbert.study.folder import model_in
 
-VADERS = ("vader", "vader-exact")
+if TYPE_CHECKING:
+    from elecbert.election.definition import Election
 
 
-class Classifier(Protocol):
+class Classifier(ABC):
+    """A subclass needs `classes` and `probabilities`. The rest have defaults."""
+
+    # Sentiments or stances such as ("negative", "neutral", "positive"); any names if it is `multi_label`.
+    classes: tuple[str, ...]
     # What `label_source` calls it.
-    name: str
+    name: str = ""
     # The folder or Hub name that holds its weights, if it has any.
     weights: str | None = None
-    classes: tuple[str, ...]
-    # Changes whenever the answers might, so that a resumed run never mixes two models. None keeps no answers.
-    identity: str | None
+    # Changes whenever the answers might, so that a resumed run never mixes two models. None caches nothing on disk.
+    identity: str | None = None
     reads_target: bool = False
     # A model that has not learned this election cannot know who "BBM" is, so it is asked about "BBM".
     knows_aliases: bool = True
@@ -38,57 +38,35 @@ class Classifier(Protocol):
     class_shares: Sequence[float] | None = None
     decision: Decision = "accuracy"
     why_silent: str = "no answer"
+    # The name and options that it was loaded with. The registry sets these.
+    loaded_from: str | None = None
+    loaded_with: ModelOptions = ModelOptions()
 
+    @abstractmethod
     def probabilities(self, texts: list[str], targets: list[str]) -> Iterator[np.ndarray]:
-        """A row for each text and a column for each class, in order and in pieces. NaN where it cannot tell.
+        """Yields a row for each text and a column for each class, in order and in pieces. NaN where it cannot tell.
 
         An empty target asks about the post as a whole.
         """
-        ...
+
+    def for_election(self, election: "Election | None") -> "Classifier":
+        """Itself, or a copy that knows the candidates."""
+        return self
+
+    @cached_property
+    def prediction_source(self) -> str:
+        """Cached, because the files of a loaded model may change or go."""
+        return self.name + (f"@{weights_digest(self.weights)}" if self.weights else "")
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.name}: {', '.join(self.classes)}>"
 
 
-class VaderClassifier(Classifier):
-    """VADER has no probabilities: all the weight is on its label."""
+class FittedEstimator(Protocol):
+    """Such as `PostClassifier`."""
 
-    classes: tuple[str, ...] = SENTIMENT
-    class_shares = (1 / 3,) * 3
-    why_silent = "not English"
-
-    def __init__(self, vader: Vader) -> None:
-        self._vader = vader
-        self.name, self.identity = vader.name, repr(vader)
-
-    def probabilities(self, texts: list[str], targets: list[str]) -> Iterator[np.ndarray]:
-        compounds = self._vader.compounds(texts, english_only=not self._vader.exact)
-        yield np.where(np.isnan(compounds)[:, None], np.nan, np.eye(3)[polarity(compounds)])
+    @property
+    def classifier_(self) -> Classifier: ...
 
 
-def takes_task(model: PathLike) -> bool:
-    """Whether it answers whatever it is asked. Other models have classes of their own."""
-    return isinstance(model, str) and model.partition(":")[0] in (ZERO_SHOT, LLM)
-
-
-def load_classifier(
-    model: PathLike, options: ModelOptions | None = None, election: Election | None = None
-) -> Classifier:
-    options, model = options or ModelOptions(), model_in(model)
-    kind, _, name = str(model).partition(":")
-    if model in VADERS:
-        return VaderClassifier(Vader.for_election(election, exact=model == "vader-exact"))
-    if not takes_task(model):
-        if (config := config_of(str(model))).get("model_type") == CLASSICAL:
-            from elecbert.models.classical.classifier import ClassicalClassifier
-
-            return ClassicalClassifier(str(model), config)
-        from elecbert.models.transformer.classifier import TransformerClassifier
-
-        return TransformerClassifier(str(model), options)
-    if options.task == "normalise":
-        raise ElecbertError("--task normalise rewrites posts, so it goes with `elecbert label --labeler llm`.")
-    if kind == LLM:
-        from elecbert.models.llm.classifier import LlmClassifier
-
-        return LlmClassifier(name, options)
-    from elecbert.models.zero_shot.classifier import ZeroShotClassifier
-
-    return ZeroShotClassifier(name, options)
+ModelLike: TypeAlias = PathLike | Classifier | FittedEstimator

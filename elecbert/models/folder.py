@@ -5,6 +5,8 @@ import logging
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from xxhash import xxh3_64
+
 from elecbert.common.errors import ElecbertError
 
 # Format 1 is a transformer with one label a post, which reads unprepared text and no target.
@@ -13,6 +15,8 @@ CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
 CARD = "README.md"
 CLASSICAL, NETWORK = "elecbert-classical", "elecbert-network"
+
+_READ_BYTES = 1 << 22
 
 
 def check_format(config: dict[str, Any], name: str) -> None:
@@ -80,6 +84,15 @@ def weight_files(model: str) -> list[Path]:
         return found or [hub_file(model, WEIGHTS).resolve(strict=True)]
     except Exception as error:  # the client's network errors come from whichever HTTP library it is built on
         raise ElecbertError(f"Cannot find the weights of {model!r}. Check the name and the network.") from error
+
+
+def weights_digest(model: str) -> str:
+    digest = xxh3_64()
+    for path in weight_files(model):
+        with path.open("rb") as file:
+            while block := file.read(_READ_BYTES):
+                digest.update(block)
+    return digest.hexdigest()[:12]
 
 
 def hub_revision(model: str) -> str | None:

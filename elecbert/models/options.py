@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypedDict
 
 from pydantic import Field
 
 from elecbert.common.config import Decision, Precision, Settings, Task, validate
 from elecbert.common.errors import ElecbertError
+from elecbert.common.files import PathLike
+from elecbert.data.options import ReadOptions
 
 CAPPED = "not asked under --max-requests, or no valid reply"
 
@@ -49,3 +51,28 @@ class ModelOptions(ChatOptions):
     batch_size: int | None = Field(default=None, ge=1, description="posts in a batch, if not by their length")
     unpadded: bool | None = Field(default=None, description="skip padding; done on a CPU, if the encoder allows it")
     precision: Precision = Field(default="auto", description="auto: fp32, or for zero-shot bf16 where it is faster")
+
+
+class ChatSettings(TypedDict, total=False):
+    """`ChatOptions`, as keyword arguments."""
+
+    endpoint: str | None
+    prompt: PathLike | None
+    max_requests: int | None
+    concurrency: int | None
+    cache: PathLike | None
+
+
+class LoadSettings(ChatSettings, total=False):
+    """`ModelOptions`, as keyword arguments."""
+
+    task: Task | None
+    decision: Decision | None
+    class_map: str | Mapping[str, str | None] | None
+    batch_size: int | None
+    unpadded: bool | None
+    precision: Precision | None
+
+
+class ModelSettings(LoadSettings, ReadOptions, total=False):
+    """The keyword arguments of a function that reads posts and applies a model."""

@@ -2,51 +2,28 @@
 
 `predict` writes a `prediction_source` such as `model:my-model@5f0c2a9be471`. After the @ comes a digest of the
 weights, so a model is still known after it is moved or published, and is not mistaken for another of its name.
-VADER and `llm:NAME` have no weights to show, and a teacher's answers under `--keep-taught` have its `label_source`.
+VADER and `llm:NAME` have no weights to show, and a teacher's answers under `keep_taught` have its `label_source`.
 """
 
 import re
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-from xxhash import xxh3_64
+import pyarrow.compute as pc
 
 from elecbert.common.files import PathLike
-from elecbert.data.labels import LLM, MODEL, ZERO_SHOT
 from elecbert.data.tables import Texts
-from elecbert.inference.tasks import DEFAULT_MODELS
-from elecbert.models.classifier import VADERS, Classifier
-from elecbert.models.folder import public_name, weight_files, without_path
+from elecbert.models.classifier import Classifier, ModelLike
+from elecbert.models.folder import public_name, weights_digest, without_path
+from elecbert.models.loading import load_classifier, registered_source, resolved
+from elecbert.models.registry import BUILT_IN, SAVED, kind_of
 from elecbert.text.copies import copy_keys
 
 # Hashes of the posts that a model learned from. It stays in the folder: `publish` does not upload it.
 TRAINED_ON = "trained-on.npy"
 
 _DIGEST = re.compile(r"@([0-9a-f]{12})$")
-_READ_BYTES = 1 << 22
-
-
-def prediction_source(classifier: Classifier) -> str:
-    return classifier.name + (
-        f"@{_loaded_digest(classifier.weights, classifier.identity)}" if classifier.weights else ""
-    )
-
-
-@lru_cache(maxsize=64)
-def _loaded_digest(model: str, _identity: str | None) -> str:
-    """A server asks at each request, by when the files may have changed or gone."""
-    return _weights_digest(model)
-
-
-def _weights_digest(model: str) -> str:
-    digest = xxh3_64()
-    for path in weight_files(model):
-        with path.open("rb") as file:
-            while block := file.read(_READ_BYTES):
-                digest.update(block)
-    return digest.hexdigest()[:12]
 
 
 def without_digest(source: str) -> str:
@@ -54,37 +31,50 @@ def without_digest(source: str) -> str:
     return _DIGEST.sub("", source)
 
 
-def made_by(model: PathLike, source: str) -> bool | None:
-    """Whether `model`, as `--model` names it, made the predictions whose `prediction_source` is `source`.
+def made_by(model: ModelLike, source: str) -> bool | None:
+    """Whether `model` made the predictions whose `prediction_source` is `source`.
 
     None if the names agree but `source` has no digest to prove it, as in files from 0.3.0 and for a teacher's answers.
     It reads the weights, so call it once for each distinct source:
 
         credited = [source for source in distinct_sources if made_by("runs/model", source)]
     """
-    model, source = str(model), source.strip()
-    kind, _, name = model.partition(":")
-    if model in VADERS:
-        return source == model
-    if kind == LLM:
-        return source == f"{LLM}:{without_path(name)}" or (None if not name and source.startswith(LLM) else False)
-    if kind != ZERO_SHOT:
-        kind, name = MODEL, model
-    if not source.startswith(f"{kind}:"):
+    model, source = resolved(model), source.strip()
+    if isinstance(model, Classifier):
+        model = load_classifier(model)
+        return source == model.prediction_source or (None if source == model.name else False)
+    kind = kind_of(model)
+    name = kind.argument_of(model)
+    if kind is not SAVED and kind not in BUILT_IN:
+        return without_digest(source) == registered_source(model)
+    if not kind.has_weights:
+        if kind.takes_argument and not name:
+            return None if source.startswith(kind.name) else False
+        return source == ":".join(filter(None, [kind.name, without_path(name)]))
+    if not source.startswith(f"{kind.name}:"):
         return False
     if not name:
-        return without_digest(source) in {f"{kind}:{default}" for default in DEFAULT_MODELS.values()}
+        return without_digest(source) in {f"{kind.name}:{default}" for default in kind.default_models.values()}
     name = str(Path(name).expanduser()) if name.startswith("~") else name
     if digest := _DIGEST.search(source):
-        return digest[1] == _weights_digest(name)
-    return None if source == f"{kind}:{public_name(name)}" else False
+        return digest[1] == weights_digest(name)
+    return None if source == f"{kind.name}:{public_name(name)}" else False
 
 
 def is_by(label_source: str, labeler: str) -> bool:
-    """Whether a `label_source` names this `--labeler`, which takes no look at the weights."""
-    if labeler in VADERS:
-        return label_source in VADERS  # `--exact` chooses between them
+    """Whether a `label_source` names this labeler, which takes no look at the weights."""
+    if kind_of(labeler).is_lexicon:
+        return is_by_lexicon(label_source)  # `exact` chooses between VADER's two
     return made_by(labeler, without_digest(label_source)) is not False
+
+
+def is_by_lexicon(label_source: str) -> bool:
+    return kind_of(label_source.strip().lower()).is_lexicon
+
+
+def are_by_lexicon(sources: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    found = [source for source in pc.unique(sources).drop_null().to_pylist() if is_by_lexicon(source)]
+    return np.asarray(pc.is_in(sources, pa.array(found, sources.type)))
 
 
 def share_trained_on(model: PathLike, texts: Texts) -> float | None:

@@ -14,8 +14,10 @@ from elecbert.election.definition import ElectionLike
 from elecbert.estimation.estimators import DEFAULT_METHOD
 from elecbert.estimation.rule import DayLike, Rule
 from elecbert.estimation.vote_share import load_contest
-from elecbert.models.classifier import load_classifier
+from elecbert.models.classifier import ModelLike
+from elecbert.models.loading import load_classifier
 from elecbert.models.options import ModelOptions
+from elecbert.models.registry import needs_task
 from elecbert.monitoring.following import follow
 from elecbert.monitoring.reading import StreamReader
 from elecbert.monitoring.update import Update
@@ -27,7 +29,7 @@ def watch(
     posts: PathLike,
     election: ElectionLike,
     *,
-    model: PathLike = "vader",
+    model: ModelLike = "vader",
     about: str | Sequence[str] | None = None,
     window: int = 5000,
     every: float = 1.0,
@@ -49,7 +51,9 @@ def watch(
     name = os.fspath(posts)
     reader = StreamReader("standard input" if name == "-" else name, reading, contest, about, weight_column)
     batches = follow(name, once=once)
-    classifier = load_classifier(model, options.model_copy(update={"task": options.task or "stance"}), contest)
+    if needs_task(model) and not options.task:
+        options = options.model_copy(update={"task": "stance"})
+    classifier = load_classifier(model, options, contest)
     latest = Window(window, contest, rule, weight_column, classifier, options.decision)
     return _updates(batches, reader, latest, every)
 

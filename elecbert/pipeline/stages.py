@@ -29,9 +29,9 @@ from elecbert.estimation.vote_share import estimate, voteshare
 from elecbert.inference.batches import ClassifiedPosts
 from elecbert.inference.labeling.label import label
 from elecbert.inference.prediction import predict
-from elecbert.models.classifier import VADERS
 from elecbert.models.folder import read_provenance, weights_stamp
 from elecbert.models.options import refuse_if_capped
+from elecbert.models.registry import kind_of
 from elecbert.pipeline.plan import Plan
 from elecbert.reporting.destination import Destination
 from elecbert.reporting.report import Report, report
@@ -112,7 +112,7 @@ class Stages:
     def label(self) -> ClassifiedPosts:
         plan, recipe, self.paths["label"] = self.plan, self.plan.recipe, self.study.draft("label")
         asking: Any = recipe.model_dump(include={"labeler", "task", "limit", "exact"}) | plan.chat.model_dump()
-        if recipe.labeler in VADERS:
+        if kind_of(recipe.labeler).is_lexicon:
             asking.pop("task")  # it is the model's, and VADER has only one
         labels = label(
             self._source("read"), self.paths["label"], lang=plan.lang, election=plan.election, overwrite=True, **asking
@@ -184,7 +184,7 @@ class Stages:
         study, fingerprint = self.study, self._predictions_fingerprint()
         if done := study.reusable("predict", fingerprint):
             return replace(ClassifiedPosts(**done.summary), out=str(study.path("predict")), election=self.plan.election)
-        is_taught = self.plan.recipe.labeler not in VADERS
+        is_taught = not kind_of(self.plan.recipe.labeler).is_lexicon
         predicted = predict(
             self._source("label"), study.path("train"), study.path("predict"), keep_taught=is_taught, overwrite=True
         )

@@ -1,6 +1,5 @@
 """`elecbert report`."""
 
-import os
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
@@ -15,6 +14,8 @@ from elecbert.election.definition import Election, ElectionLike
 from elecbert.estimation.choices import Choices, study_options
 from elecbert.estimation.summary import VoteShare
 from elecbert.estimation.vote_share import classified_posts
+from elecbert.models.classifier import ModelLike
+from elecbert.models.loading import by_name, name_of, resolved
 from elecbert.reporting.content import Row, Section
 from elecbert.reporting.destination import PAGE, Destination
 from elecbert.reporting.evidence.classifiers import Classifiers
@@ -29,7 +30,7 @@ from elecbert.reporting.sections.finding import finding
 from elecbert.reporting.sections.support import forecast_section, support_section
 from elecbert.reporting.sections.training import comparison_section, training_section
 from elecbert.reporting.sections.words import quote_section, word_section
-from elecbert.study.folder import Study, model_in
+from elecbert.study.folder import Study
 
 
 @dataclass
@@ -57,7 +58,7 @@ def report(
     out: PathLike | None = None,
     *,
     election: ElectionLike | None = None,
-    model: PathLike | Sequence[PathLike] | None = None,
+    model: ModelLike | Sequence[ModelLike] | None = None,
     test: PostsLike = None,
     about: str | Sequence[str] | None = None,
     title: str | None = None,
@@ -71,7 +72,7 @@ def report(
     in `test`. A search for a quoted post finds its author, so `quotes` is for pages that stay private.
     `settings` are those of `voteshare`.
     """
-    models = [model_in(one) for one in ([model] if isinstance(model, str | os.PathLike) else model or [])]
+    models = [resolved(one) for one in by_name(model).values()]
     study = Study.find(posts)
     destination = Destination(out or (study.path("report") if study else PAGE))
     is_in_study = study and destination.page.resolve().parent == study.folder.resolve()
@@ -82,7 +83,7 @@ def report(
             posts, election = study.source("predict"), election or study.election
             # Whichever are named, it is the study's model that made its predictions.
             if own_model := study.own_model():
-                models = [own_model, *(one for one in models if Path(one).resolve() != own_model.resolve())]
+                models = [own_model, *(one for one in models if Path(name_of(one)).resolve() != own_model.resolve())]
             labelling = study.row_counts("label")
         choices, options = Choices.among(settings)
         options.setdefault("rejects", f"{destination.page}{REJECTS_SUFFIX}")

@@ -161,5 +161,5 @@ class Study:
 
 def model_in(name: PathLike) -> PathLike:
     """A study's folder stands for its model."""
-    study = name not in ("vader", "vader-exact", "zero-shot", "llm") and Study.find(name)
+    study = Study.find(name)
     return study.path("train") if study else name

@@ -15,9 +15,9 @@ from elecbert.data.tables import text_hashes
 from elecbert.election.posts import Posts
 from elecbert.election.targets import row_per_target, target_names
 from elecbert.inference.labeling.earlier import unfolded
-from elecbert.models.classifier import VADERS
 from elecbert.models.options import ChatOptions
-from elecbert.models.provenance import is_by
+from elecbert.models.provenance import are_by_lexicon, is_by
+from elecbert.models.registry import kind_of
 from elecbert.training.labelling import labelled_batches, row_weights
 from elecbert.training.recipe import Recipe
 from elecbert.training.rows import UNLABELLED, TrainingData, split_up, without_copies
@@ -28,7 +28,7 @@ def read_training_data(
 ) -> TrainingData:
     table = _labelled_rows(posts, recipe, chat or ChatOptions(), work_folder)
     # VADER gives a post the same label whomever it is about.
-    is_aimed = pc.and_not(pc.not_equal(table["target"], ""), pc.starts_with(table["label_source"], "vader"))
+    is_aimed = pc.and_not(pc.not_equal(table["target"], ""), are_by_lexicon(table["label_source"]))
     if not (recipe.targets and pc.any(is_aimed).as_py()):
         table = table.set_column(1, "target", pa.repeat("", len(table)))
     table = _without_repeats(table, posts)
@@ -55,7 +55,7 @@ def _labelled_rows(posts: Posts, recipe: Recipe, chat: ChatOptions, work_folder:
             yield row_per_target(unfolded(table, posts), posts.election) if posts.election else table
 
     sources = (label_sources(table) for table in by_target(posts.again()))
-    if recipe.labeler in VADERS:
+    if kind_of(recipe.labeler).is_lexicon:
         needs_labels = all(some.null_count == len(some) for some in sources)
     else:
         seen = pa.concat_arrays([pc.unique(some) for some in sources])

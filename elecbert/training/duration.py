@@ -10,15 +10,14 @@ import pyarrow.compute as pc
 
 from elecbert.common.config import CLASSICAL_FAMILIES
 from elecbert.data.classes import EMOTIONS
-from elecbert.data.labels import LLM, ZERO_SHOT
 from elecbert.data.tables import is_blank, text_hashes
 from elecbert.election.posts import Posts
 from elecbert.election.targets import target_names
 from elecbert.inference.batches import batches_for
 from elecbert.inference.labeling.earlier import kept_labels
-from elecbert.inference.tasks import DEFAULT_MODELS, usual_task
-from elecbert.models.classifier import VADERS
-from elecbert.models.folder import CLASSICAL, NETWORK, config_of
+from elecbert.inference.tasks import usual_task
+from elecbert.models.folder import NETWORK, config_of
+from elecbert.models.registry import MODEL_TYPES, kind_of
 from elecbert.training.recipe import Recipe
 
 _BYTES_A_TOKEN = 4
@@ -37,17 +36,15 @@ class _Pile:
 
 def time_ahead(posts: Posts, recipe: Recipe) -> str:
     kept = partial(kept_labels, posts=posts, labeler=recipe.labeler)
-    reads_target = recipe.targets and recipe.labeler not in VADERS and recipe.task != "emotions"
+    kind = kind_of(recipe.labeler)
+    reads_target = recipe.targets and not kind.is_lexicon and recipe.task != "emotions"
     pile = _survey(posts, kept, reads_target=reads_target)
-    kind, _, teacher = recipe.labeler.partition(":")
-    asked = pile.unlabelled if kind in VADERS else min(pile.unlabelled, recipe.limit or pile.unlabelled)
+    asked = pile.unlabelled if kind.is_lexicon else min(pile.unlabelled, recipe.limit or pile.unlabelled)
     seconds = {}
-    if asked and kind not in (*VADERS, LLM):
-        passes = 1 if kind != ZERO_SHOT else len(EMOTIONS) if recipe.task == "emotions" else 2
-        name = (
-            (teacher or DEFAULT_MODELS[recipe.task or usual_task(posts, kept)]) if kind == ZERO_SHOT else recipe.labeler
-        )
-        seconds[f"to label {asked:,}"] = asked * passes * _seconds_a_post(name, pile, favour_speed=kind == ZERO_SHOT)
+    if asked and kind.has_weights:
+        passes = 1 if not kind.is_entailment else len(EMOTIONS) if recipe.task == "emotions" else 2
+        name = kind.argument_of(recipe.labeler) or kind.default_models[recipe.task or usual_task(posts, kept)]
+        seconds[f"to label {asked:,}"] = asked * passes * _seconds_a_post(name, pile, favour_speed=kind.is_entailment)
 
     rows = pile.labelled + asked
     if recipe.family == "transformer":
@@ -62,12 +59,12 @@ def time_ahead(posts: Posts, recipe: Recipe) -> str:
     seconds[f"to read all {pile.distinct:,}"] = pile.distinct * each
 
     parts = ", ".join(f"{_spoken(taken)} {what}" for what, taken in seconds.items())
-    requests = f" Before that come {asked:,} requests to the endpoint." * bool(kind == LLM and asked)
+    requests = f" Before that come {asked:,} requests to the endpoint." * bool(kind.sends_requests and asked)
     return f"Expect about {_spoken(sum(seconds.values()))} on this machine, downloads aside: {parts}.{requests}"
 
 
 def _seconds_a_post(model: str, pile: _Pile, *, favour_speed: bool = False) -> float:
-    if config_of(model).get("model_type") in (CLASSICAL, NETWORK):
+    if config_of(model).get("model_type") in (*MODEL_TYPES, NETWORK):
         return _SMALL_MODELS_SECONDS_A_POST
     from elecbert.training.pace import seconds_a_token
 

@@ -11,8 +11,8 @@ from elecbert.data.indicators import columns_for, indicator_sources, read_indica
 from elecbert.data.labels import are_by_people, teachers_probability
 from elecbert.election.posts import Posts
 from elecbert.election.targets import row_per_post
-from elecbert.models.classifier import VADERS
 from elecbert.models.options import ChatOptions
+from elecbert.models.registry import kind_of
 from elecbert.training.labelling import labelled_batches, row_weights
 from elecbert.training.recipe import Recipe
 from elecbert.training.rows import TrainingData, split_up, without_copies
@@ -23,7 +23,7 @@ def read_marked_data(posts: Posts, recipe: Recipe, chat: ChatOptions, work_folde
     candidates = posts.election.names if posts.election and not recipe.label_columns else []
     first = next(iter(posts.again()))
     found = list(columns_for(first, recipe.label_columns or VALENCE))
-    needs_labels = not (found or recipe.label_columns or recipe.labeler in VADERS)
+    needs_labels = not (found or recipe.label_columns or kind_of(recipe.labeler).is_lexicon)
     marked = list(recipe.label_columns or (EMOTIONS if needs_labels else found))
     if not marked:
         raise ElecbertError(

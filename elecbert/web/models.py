@@ -16,9 +16,9 @@ from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
 from elecbert.inference.prediction import Predictions
 from elecbert.inference.predictor import Predictor
-from elecbert.models.classifier import VADERS, Classifier, load_classifier
+from elecbert.models.classifier import Classifier
+from elecbert.models.loading import load_classifier
 from elecbert.models.options import ModelOptions
-from elecbert.models.provenance import prediction_source
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,7 @@ class Model:
         return [path.parent] if path.is_dir() and path.parent.name else []
 
     def classifier(self, election: Election | None = None) -> Classifier:
-        if self.source in VADERS:  # it is told the candidates' names, and has nothing to load
-            return load_classifier(self.source, election=election)
-        return _loaded(self.source, self.options.model_dump_json())
+        return _loaded(self.source, self.options.model_dump_json()).for_election(election)
 
     def for_posts(self, posts: Posts) -> Predictions:
         return Predictions(posts, Predictor(self.classifier(posts.election), posts.election, self.options.decision))
@@ -46,7 +44,7 @@ class Model:
 @cache
 def _loaded(source: str, options: str) -> Classifier:
     classifier = load_classifier(source, ModelOptions.model_validate_json(options))
-    prediction_source(classifier)  # while its files are the ones that were loaded
+    _ = classifier.prediction_source  # while its files are the ones that were loaded
     return classifier
 
 

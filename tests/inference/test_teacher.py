@@ -55,8 +55,8 @@ def test_other_languages_can_be_dropped(trained):
     ("options", "message"),
     [
         ({"task": "stance"}, "classes of its own"),
-        ({"labeler": "zero-shot", "exact": True}, "--exact goes with"),
-        ({"labeler": "zero-shot", "task": "normalise"}, "--labeler llm"),
+        ({"labeler": "zero-shot", "exact": True}, "`exact` goes with"),
+        ({"labeler": "zero-shot", "task": "normalise"}, "`label` with a chat model"),
         ({"labeler": "zero-shot", "limit": 0}, "at least 1"),
     ],
 )

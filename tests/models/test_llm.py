@@ -10,7 +10,7 @@ from stand_in_chat import StandInChat
 
 import elecbert
 from elecbert import ElecbertError
-from elecbert.models import chat as chat_module
+from elecbert.models.llm import chat as chat_module
 
 POSTS = [f"post {n} on smith" for n in range(12)]
 AT_ONCE = {"Retry-After": "0"}

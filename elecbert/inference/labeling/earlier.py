@@ -28,7 +28,7 @@ from elecbert.election.posts import Posts
 from elecbert.election.targets import target_names
 from elecbert.election.wide import labelled_row_per_target
 from elecbert.inference.corrections import contradicts_teacher, contradicts_vader
-from elecbert.models.provenance import is_by
+from elecbert.models.provenance import are_by_lexicon, is_by
 
 _PROBABILITIES = [PROBABILITY_PREFIX + name for name in POLARITY]
 _SCORES = ["compound", *_PROBABILITIES]
@@ -71,7 +71,7 @@ def _without_models_labels(table: pa.Table, keep: np.ndarray) -> pa.Table:
     by_model = np.asarray(pc.is_valid(sources)) & ~are_by_people(sources)
     if not by_model.any():
         return table
-    by_vader = _are_by_vader(sources)
+    by_vader = are_by_lexicon(sources)
     sides = polarities(table["label"])
     corrected = by_model & np.where(by_vader, contradicts_vader(table, sides), contradicts_teacher(table, sides))
     replaced = by_model & ~corrected & ~keep
@@ -82,12 +82,8 @@ def _without_models_labels(table: pa.Table, keep: np.ndarray) -> pa.Table:
 
 def without_other_models(table: pa.Table, keep: np.ndarray) -> pa.Table:
     """For a teacher, whose own rows are those to `keep`. The score that VADER gave every post goes with its labels."""
-    had_vader = _are_by_vader(label_sources(table)).any()
+    had_vader = are_by_lexicon(label_sources(table)).any()
     return _emptied(_without_models_labels(table, keep), ["compound"], np.full(len(table), had_vader))
-
-
-def _are_by_vader(sources: pa.Array | pa.ChunkedArray) -> np.ndarray:
-    return np.asarray(pc.starts_with(pc.utf8_ltrim_whitespace(sources), "vader", ignore_case=True).fill_null(False))
 
 
 def without_models_indicators(

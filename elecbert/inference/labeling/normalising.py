@@ -1,11 +1,15 @@
 """Slang and abbreviations spelled out by a chat model, beside the post as it was written."""
 
+from typing import TYPE_CHECKING
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from elecbert.data.tables import is_blank, with_column
 from elecbert.election.posts import Posts
-from elecbert.models.llm.classifier import Normaliser
+
+if TYPE_CHECKING:  # it loads an HTTP library
+    from elecbert.models.llm.classifier import Normaliser
 
 
 class Normalising:
@@ -13,7 +17,7 @@ class Normalising:
     columns: tuple[str, ...] = ("normalised",)
     counted: tuple[str, ...] = ()
 
-    def __init__(self, posts: Posts, normaliser: Normaliser) -> None:
+    def __init__(self, posts: Posts, normaliser: "Normaliser") -> None:
         self._posts, self._normaliser = posts, normaliser
         self.name = normaliser.name
 

@@ -15,10 +15,10 @@ from elecbert.common.errors import ElecbertError, first_line
 from elecbert.common.extras import from_extra
 from elecbert.common.files import write_json
 from elecbert.common.parallel import AllCores
-from elecbert.data.labels import MODEL
 from elecbert.models.classical.features import Ngrams, Weighting
 from elecbert.models.classifier import Classifier
-from elecbert.models.folder import CLASSICAL, CONFIG, WEIGHTS, hub_file, public_name
+from elecbert.models.folder import CLASSICAL, CONFIG, WEIGHTS, config_of, hub_file
+from elecbert.models.options import ModelOptions
 from elecbert.text.preparation import Preparation
 
 _on_all_cores = AllCores(worth_it_from=20_000)
@@ -59,8 +59,8 @@ class Classical:
 
 
 class ClassicalClassifier(Classifier):
-    def __init__(self, name: str, config: Mapping[str, Any]) -> None:
-        self.name, self.weights = f"{MODEL}:{public_name(name)}", name
+    def __init__(self, name: str, options: ModelOptions) -> None:
+        self.weights, config = name, config_of(name)
         try:
             self._model = Classical.load(hub_file(name, WEIGHTS), config)
         except (OSError, LookupError, TypeError, ValueError, SafetensorError) as error:

@@ -8,9 +8,8 @@ from scipy.special import expit, softmax
 from elecbert.common.console import progress
 from elecbert.common.errors import ElecbertError, listing
 from elecbert.data.classes import POLARITY, class_named, scale_of
-from elecbert.data.labels import MODEL, ZERO_SHOT, parse_class_map
+from elecbert.data.labels import ZERO_SHOT, parse_class_map
 from elecbert.models.classifier import Classifier
-from elecbert.models.folder import public_name
 from elecbert.models.options import ModelOptions
 from elecbert.models.questions import ask, entailment_index
 from elecbert.models.transformer.runner import Runner
@@ -21,7 +20,7 @@ _PIECE = 2048
 
 class TransformerClassifier(Classifier):
     def __init__(self, name: str, options: ModelOptions) -> None:
-        self.name, self.weights = f"{MODEL}:{public_name(name)}", name
+        self.weights = name
         self._runner = Runner(name, options)
         config = self._runner.config
         if entailment_index(config.id2label) is not None:

@@ -14,13 +14,13 @@ from elecbert.common.console import progress
 from elecbert.common.errors import ElecbertError, listing
 from elecbert.data.classes import CLASSES_OF_TASK, EMOTIONS, NEUTRAL
 from elecbert.data.labels import ZERO_SHOT
-from elecbert.inference.tasks import DEFAULT_MODELS
 from elecbert.models.classifier import Classifier
 from elecbert.models.folder import public_name
 from elecbert.models.options import ModelOptions
 from elecbert.models.questions import entailment_index
 from elecbert.models.transformer.runner import Runner
 from elecbert.models.vader.scoring import Vader
+from elecbert.models.zero_shot.checkpoints import DEFAULT_MODELS
 
 # Posts that are saved together: the most that a crash can cost.
 _PIECE = 256

@@ -1,6 +1,7 @@
 """What is known of the models named for a report: which made the predictions, and how all score on a test file."""
 
-from collections.abc import Collection, Sequence
+import os
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -8,7 +9,6 @@ from typing import Any, Self
 import pyarrow as pa
 
 from elecbert.common.errors import ElecbertError
-from elecbert.common.files import PathLike
 from elecbert.data.options import ReadOptions
 from elecbert.data.sources import PostsLike, sources_of
 from elecbert.election.definition import Election
@@ -16,7 +16,9 @@ from elecbert.election.posts import Posts
 from elecbert.evaluation.comparison import Evaluation
 from elecbert.evaluation.emotions import MultiLabelEvaluation
 from elecbert.evaluation.gold import evaluate
+from elecbert.models.classifier import ModelLike
 from elecbert.models.folder import public_name
+from elecbert.models.loading import by_name, name_of
 from elecbert.models.provenance import made_by, share_trained_on
 from elecbert.training.outcome import Trained
 
@@ -26,7 +28,7 @@ _MOST_TRAINED_ON = 0.05
 
 @dataclass(frozen=True)
 class Classifiers:
-    models: Sequence[str] = ()
+    models: Mapping[str, ModelLike] = field(default_factory=dict)
     tested: Evaluation | MultiLabelEvaluation | None = None
     # For each model that `train` made: its share of the test posts that it learned from, or None with no record.
     trained_on: dict[str, float | None] = field(default_factory=dict)
@@ -36,34 +38,34 @@ class Classifiers:
     trained: Trained | None = None
 
     @classmethod
-    def of(cls, models: Sequence[PathLike], test: PostsLike, election: Election | None, options: ReadOptions) -> Self:
+    def of(cls, models: Sequence[ModelLike], test: PostsLike, election: Election | None, options: ReadOptions) -> Self:
         if test is None and len(models) > 1:
             raise ElecbertError("To compare models, give --test a file of labelled posts that none was trained on.")
         if not models:
             if test is not None:
                 raise ElecbertError("--test scores models against a file's labels. Name them with --model.")
             return cls()
-        first = Path(models[0]).expanduser()
+        first = Path(name_of(models[0])).expanduser()
         is_path = first.is_absolute() or (len(first.parts) > 1 and first.parent.exists())  # and so no Hub name
-        if is_path and not first.is_dir():
+        if is_path and isinstance(models[0], str | os.PathLike) and not first.is_dir():
             raise ElecbertError(f"There is no model folder '{first}'.")
-        names = list(dict.fromkeys(map(str, models)))
+        named = by_name(models)
         if test is None:
-            return cls(names)
+            return cls(named)
         shared: Any = {key: value for key, value in options.items() if key in ("encoding", "label_map")}
         test = sources_of(test, shared)
-        trained_on = _trained_on(names, Posts(test, shared).again())
-        return cls(names, evaluate(test, names, election=election, **shared), trained_on)
+        trained_on = _trained_on(list(named), Posts(test, shared).again())
+        return cls(named, evaluate(test, models, election=election, **shared), trained_on)
 
     def credited(self, sources: Collection[str], *, first_is_the_runs: bool) -> Self:
         """`sources` say who classified the posts. A run's own model needs no proof, as 0.3.0 recorded none."""
         if not self.models:
             return self
-        answers = {model: {made_by(model, source) for source in sources} for model in self.models}
+        answers = {name: {made_by(model, source) for source in sources} for name, model in self.models.items()}
         maker = next((model for model in self.models if True in answers[model]), None)
         is_confirmed = bool(maker) or first_is_the_runs
-        if not maker and answers[self.models[0]] != {False}:
-            maker = self.models[0]
+        if not maker and answers[first := next(iter(self.models))] != {False}:
+            maker = first
         trained = Trained.read(Path(maker).expanduser()) if maker else None
         return replace(self, maker=maker, is_confirmed=is_confirmed and bool(maker), trained=trained)
 

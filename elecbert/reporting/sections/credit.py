@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from elecbert.data.labels import GIVEN, whose_labels
 from elecbert.evaluation.metrics import scored_against
-from elecbert.models.classifier import VADERS
-from elecbert.models.provenance import without_digest
+from elecbert.models.provenance import is_by_lexicon, without_digest
 from elecbert.reporting.evidence.classifiers import Classifiers
 from elecbert.reporting.evidence.gathering import Evidence
 from elecbert.reporting.privacy.disclosure import without_coders
@@ -19,7 +18,7 @@ def credit(evidence: Evidence, classifiers: Classifiers) -> Iterator[str]:
         yield "The numbers come from a table of counts, which does not say who classified the posts."
         return
     sources = without_coders(evidence.sources)
-    yield _source(evidence, sources, classifiers) + f" {_ABOUT_VADER}" * any(map(sources.get, VADERS))
+    yield _source(evidence, sources, classifiers) + f" {_ABOUT_VADER}" * any(map(is_by_lexicon, sources))
     if classifiers.models and not classifiers.maker:
         names = " or ".join(classifiers.public_names.values())
         yield f"They do not come from {names}, whose scores say nothing of them."

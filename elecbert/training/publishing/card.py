@@ -12,10 +12,10 @@ import yaml
 from elecbert.common.config import CLASSICAL_FAMILIES
 from elecbert.data.labels import whose_labels
 from elecbert.evaluation.metrics import scored_against
-from elecbert.models.classifier import takes_task
 from elecbert.models.folder import public_name
-from elecbert.models.provenance import is_by
+from elecbert.models.provenance import is_by, is_by_lexicon
 from elecbert.models.questions import ask
+from elecbert.models.registry import kind_of
 from elecbert.training.outcome import Trained
 from elecbert.training.publishing.card_edits import Card
 from elecbert.training.publishing.metadata import TAGS, model_metadata
@@ -89,7 +89,7 @@ def model_card(recipe: Recipe, trained: Trained, languages: list[str]) -> Card:
         against=against,
         scores="\n".join(f"| {' | '.join(map(_plain, row))} |" for row in (heading, ["---"] * len(heading), *rows)),
         vader_limit=" VADER reads only English, misses sarcasm, and often disagrees with people on election posts."
-        * any(source.startswith("vader") for source in train_sources),
+        * any(map(is_by_lexicon, train_sources)),
         words=_BUCKETS
         if recipe.family in CLASSICAL_FAMILIES
         else _WORDS.format(recipe.min_posts) * (not is_transformer),
@@ -100,7 +100,9 @@ def model_card(recipe: Recipe, trained: Trained, languages: list[str]) -> Card:
 
 def _public_settings(recipe: Recipe, sources: Mapping[str, int]) -> dict[str, Any]:
     """The settings that made this model, without the paths in them."""
-    kind, colon, name = recipe.labeler.partition(":") if takes_task(recipe.labeler) else ("", "", recipe.labeler)
+    kind, colon, name = (
+        recipe.labeler.partition(":") if kind_of(recipe.labeler).takes_argument else ("", "", recipe.labeler)
+    )
     without_paths = {
         "model": _plain(public_name(recipe.model)),
         "labeler": _plain(kind + colon + (name and public_name(name))),
