@@ -12,18 +12,18 @@ import numpy as np
 from elecbert.common.console import columns
 from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
-from elecbert.estimation.reading import read_observations
-from elecbert.estimation.rule import Rule
+from elecbert.estimation.counting.rule import CountingRule
+from elecbert.estimation.counting.votes import Votes
+from elecbert.estimation.inputs.reading import read_observations
 from elecbert.estimation.stats.ppi import LabelledSample
 from elecbert.estimation.stats.sampling import draw, inclusion_probabilities
-from elecbert.estimation.votes import Votes
 
 
 def trial(path: Path, election: Election, labels: int, draws: int) -> list[list[str]]:
     # People's labels would win over the predictions, and leave nothing to correct.
     judged = read_observations(Posts(path, {"label_column": ""}, election=election, class_columns=["prediction"]))
     people = read_observations(Posts(path, {}, election=election, class_columns=["label"]))
-    rule = Rule.of(election)
+    rule = CountingRule.of(election)
     rows = np.intersect1d(rule.rows(judged), rule.rows(people))
     votes = Votes(judged, rule.method, rows)
     truth = Votes(people, rule.method, rows).shares().values[0]

@@ -12,12 +12,12 @@ import elecbert
 from elecbert.common.console import columns
 from elecbert.data.classes import SENTIMENT
 from elecbert.election.definition import Election
+from elecbert.estimation.counting.groups import group_keys
+from elecbert.estimation.counting.votes import Votes
 from elecbert.estimation.gold.sampling import allocation
-from elecbert.estimation.groups import group_keys
-from elecbert.estimation.reading import read_observations
+from elecbert.estimation.inputs.reading import read_observations
 from elecbert.estimation.stats.sampling import draw, inclusion_probabilities
 from elecbert.estimation.vote_share import classified_posts
-from elecbert.estimation.votes import Votes
 
 ELECTION = Election.load({"date": "2031-05-11", "candidates": {"A": [], "B": []}})
 SUPPORT, WEEK_SIZES = np.array([0.65, 0.55, 0.45, 0.35]), np.array([0.6, 0.25, 0.1, 0.05])

@@ -21,7 +21,7 @@ from elecbert.election.mentions import Matcher
 from elecbert.election.posts import Posts
 from elecbert.election.suggestions import Vocabulary, suggested_aliases
 from elecbert.election.targets import are_further_rows, targets_of
-from elecbert.estimation import columns
+from elecbert.estimation.inputs import columns
 from elecbert.study.arguments import takes_study
 from elecbert.text.language import NO_LANGUAGE, language_of, language_of_tag
 

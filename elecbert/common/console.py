@@ -70,8 +70,19 @@ def progress(description: str, unit: str, total: int | None = None, initial: int
 
 
 def columns(rows: Sequence[Sequence[str]]) -> str:
-    """Rows as aligned text: names on the left, figures on the right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip() for row in rows
-    )
+    """Rows as aligned plain text, names on the left and numbers on the right. Nothing is wrapped or cut."""
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table.grid(padding=(0, 2))
+    # A `Text` is never read as markup. One for a whole column renders several times as fast as one for each entry.
+    texts = [
+        Text("\n".join(" ".join(entry.expandtabs().splitlines()) for entry in column))
+        for column in zip(*rows, strict=True)
+    ]
+    for at in range(len(texts)):
+        table.add_column(justify="right" if at else "left", no_wrap=True)
+    table.add_row(*texts)
+    console = Console(file=io.StringIO(), width=sys.maxsize, height=len(rows), force_jupyter=False)
+    return "\n".join("".join(part.text for part in line).rstrip() for line in console.render_lines(table, pad=False))

@@ -14,13 +14,14 @@ from elecbert.common.errors import ElecbertError
 from elecbert.common.files import PathLike
 from elecbert.election.results.prior import read_prior
 from elecbert.election.results.result import read_result
-from elecbert.estimation.estimator import Estimator, Question
+from elecbert.estimation.counting.rule import CountingRule
 from elecbert.estimation.estimators import ESTIMATORS
 from elecbert.estimation.gold.labels import read_gold
-from elecbert.estimation.printing import REGION_HEADINGS, region_cells, winner_cell
-from elecbert.estimation.reading import read_observations
-from elecbert.estimation.rule import Rule
-from elecbert.estimation.summary import Estimate, Scored
+from elecbert.estimation.inputs.reading import read_observations
+from elecbert.estimation.results.printing import REGION_HEADINGS, region_cells, winner_cell
+from elecbert.estimation.results.summary import Estimate, Scored
+from elecbert.estimation.share_analysis import ShareAnalysis
+from elecbert.estimation.specification import Specification
 from elecbert.estimation.vote_share import classified_posts, load_contest
 
 
@@ -115,9 +116,9 @@ def _trials(case: _Case, folder: Path) -> Iterator[tuple[str, int | None, Scored
     contest = load_contest(located(case.election))
     if not (result := read_result(contest, case.results and folder / case.results, **case.table_options("results"))):
         raise ElecbertError("it needs `results`, in the plan or in the election file.")
-    question = Question(
+    spec = Specification(
         contest,
-        Rule.of(contest),
+        CountingRule.of(contest),
         result,
         gold=read_gold([folder / name for name in case.gold], contest) if case.gold else None,
         prior=read_prior(contest, located(case.prior), **case.table_options("prior")) if case.prior else None,
@@ -127,15 +128,15 @@ def _trials(case: _Case, folder: Path) -> Iterator[tuple[str, int | None, Scored
         from elecbert.inference.prediction import predict
 
         posts = predict(posts, located(case.model), election=contest).table
-    observations = read_observations(classified_posts(posts, contest, None, {}), regions=question.needs_regions)
+    observations = read_observations(classified_posts(posts, contest, None, {}), regions=spec.needs_regions)
 
-    default = Estimator(observations, question).summarise()
+    default = ShareAnalysis(observations, spec).summarise()
     if default.forecast:
         yield "forecast", default.posts, _estimate_in(default.forecast)
     if default.gold:
         yield "corrected by gold labels", default.posts, _estimate_in(default)
     for method, estimator in ESTIMATORS.items():
-        share = Estimator(observations, replace(question, rule=Rule.of(contest, method), gold=None)).summarise()
+        share = ShareAnalysis(observations, replace(spec, rule=CountingRule.of(contest, method), gold=None)).summarise()
         yield estimator.title, share.posts, _estimate_in(share)
     for key in ("equal_shares", "prior_alone"):
         if key in default.baselines:

@@ -5,20 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from elecbert.estimation.columns import NO_DAY, day_of
+from elecbert.estimation.counting.rule import CountingRule
+from elecbert.estimation.counting.votes import Votes
 from elecbert.estimation.estimators import ESTIMATORS
 from elecbert.estimation.gold.correction import GoldSample
-from elecbert.estimation.rule import Rule
-from elecbert.estimation.scoring import Scorer
+from elecbert.estimation.inputs.columns import NO_DAY, day_of
+from elecbert.estimation.results.scoring import Scorer
+from elecbert.estimation.results.summary import Variant
 from elecbert.estimation.stats.intervals import Shares
-from elecbert.estimation.summary import Variant
-from elecbert.estimation.votes import Votes
 
 _WINDOWS = (30, 7)
 
 
 def sensitivity(
-    votes: Votes, shares: Shares, rule: Rule, scorer: Scorer, gold: GoldSample | None
+    votes: Votes, shares: Shares, rule: CountingRule, scorer: Scorer, gold: GoldSample | None
 ) -> tuple[dict[str, Variant], list[str]]:
     """The table, and the choices that `gold` cannot stand for.
 
@@ -46,7 +46,7 @@ def sensitivity(
     return table, left_out
 
 
-def _variants(votes: Votes, rule: Rule) -> Iterator[tuple[str, Rule]]:
+def _variants(votes: Votes, rule: CountingRule) -> Iterator[tuple[str, CountingRule]]:
     for method, estimator in ESTIMATORS.items():
         yield estimator.title, replace(rule, method=method)
     yield f"{'with' if rule.drop_retweets else 'without'} retweets", replace(rule, drop_retweets=not rule.drop_retweets)

@@ -9,10 +9,11 @@ from elecbert.data.options import ReadOptions
 from elecbert.data.sources import PostsLike
 from elecbert.election.definition import Election, ElectionLike
 from elecbert.election.posts import Posts
-from elecbert.estimation.choices import Choices, study_options
-from elecbert.estimation.estimator import Estimator, Question
-from elecbert.estimation.reading import read_observations
-from elecbert.estimation.summary import VoteShare
+from elecbert.estimation.inputs.reading import read_observations
+from elecbert.estimation.options import ShareSettings, study_options
+from elecbert.estimation.results.share import VoteShare
+from elecbert.estimation.share_analysis import ShareAnalysis
+from elecbert.estimation.specification import Specification
 from elecbert.study.arguments import takes_study
 
 
@@ -23,17 +24,17 @@ def voteshare(
 ) -> VoteShare:
     """Support among posters, from predictions, labels or counts; with `prior`, a forecast; and the errors of both.
 
-    `settings` are the fields of `Choices`, and reading options.
+    `settings` are the fields of `ShareSettings`, and reading options.
     """
-    choices, options = Choices.among(settings)
+    choices, options = ShareSettings.among(settings)
     contest = load_contest(election)
-    question = choices.question(contest, options)
-    return estimate(classified_posts(posts, contest, about, options), question, choices.weight_column)
+    spec = choices.specification(contest, options)
+    return estimate(classified_posts(posts, contest, about, options), spec, choices.weight_column)
 
 
-def estimate(reader: Posts, question: Question, weight_column: str | None = None) -> VoteShare:
-    """For a caller that has already checked the question."""
-    return Estimator(read_observations(reader, weight_column, regions=question.needs_regions), question).summarise()
+def estimate(reader: Posts, spec: Specification, weight_column: str | None = None) -> VoteShare:
+    """For a caller that has already checked the specification."""
+    return ShareAnalysis(read_observations(reader, weight_column, regions=spec.needs_regions), spec).summarise()
 
 
 def classified_posts(

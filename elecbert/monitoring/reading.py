@@ -17,7 +17,7 @@ from elecbert.data.reader import request_for
 from elecbert.data.sources import Source
 from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
-from elecbert.estimation import columns
+from elecbert.estimation.inputs import columns
 
 # With this many broken lines before the first post, it is the wrong input or the wrong flags.
 _ENOUGH_TO_TELL = 50

@@ -11,8 +11,8 @@ from elecbert.common.api import public
 from elecbert.common.errors import ElecbertError, plain_errors
 from elecbert.common.files import PathLike
 from elecbert.election.definition import ElectionLike
+from elecbert.estimation.counting.rule import CountingRule, DayLike
 from elecbert.estimation.estimators import DEFAULT_METHOD
-from elecbert.estimation.rule import DayLike, Rule
 from elecbert.estimation.vote_share import load_contest
 from elecbert.models.classifier import ModelLike
 from elecbert.models.loading import load_classifier
@@ -46,7 +46,7 @@ def watch(
     if window < 1 or not every >= 0:
         raise ElecbertError("--window is a number of posts from 1 up, and --every a number of seconds from 0 up.")
     contest = load_contest(election)
-    rule = Rule.of(contest, method, since, until, drop_retweets, drop_copies)
+    rule = CountingRule.of(contest, method, since, until, drop_retweets, drop_copies)
     options, reading = ModelOptions.among(settings)
     name = os.fspath(posts)
     reader = StreamReader("standard input" if name == "-" else name, reading, contest, about, weight_column)

@@ -10,12 +10,12 @@ from elecbert.data.tables import as_text
 from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
 from elecbert.election.targets import are_further_rows, row_per_target, targets_of
-from elecbert.estimation import columns
-from elecbert.estimation.reading import read_observations
-from elecbert.estimation.rule import Rule
-from elecbert.estimation.scoring import Scorer
+from elecbert.estimation.counting.rule import CountingRule
+from elecbert.estimation.counting.votes import Votes
+from elecbert.estimation.inputs import columns
+from elecbert.estimation.inputs.reading import read_observations
+from elecbert.estimation.results.scoring import Scorer
 from elecbert.estimation.vote_share import classified_posts
-from elecbert.estimation.votes import Votes
 from elecbert.inference.prediction import Predictions
 from elecbert.inference.predictor import Predictor
 from elecbert.models.classifier import Classifier
@@ -32,7 +32,7 @@ class Window:
         self,
         size: int,
         election: Election,
-        rule: Rule,
+        rule: CountingRule,
         weight_column: str | None,
         classifier: Classifier,
         decision: Decision | None,

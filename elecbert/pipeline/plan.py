@@ -8,8 +8,8 @@ from elecbert.common.files import PathLike, sha256_of
 from elecbert.data.options import ReadOptions, split_options
 from elecbert.data.sources import PostsLike, Source, refuse_to_replace, sources_of
 from elecbert.election.definition import Election, ElectionLike
-from elecbert.estimation.choices import Choices, study_options
-from elecbert.estimation.estimator import Question
+from elecbert.estimation.options import ShareSettings, study_options
+from elecbert.estimation.specification import Specification
 from elecbert.estimation.vote_share import load_contest
 from elecbert.models.options import ChatOptions
 from elecbert.reporting.destination import Destination
@@ -31,8 +31,8 @@ class Plan:
     election: Election
     recipe: Recipe
     chat: ChatOptions
-    choices: Choices
-    question: Question
+    choices: ShareSettings
+    question: Specification
     # Whether the posts are the study's own copy.
     is_in_place: bool
 
@@ -69,7 +69,7 @@ class Plan:
         if study.manifest.gold and "gold" not in sharing and all(hashes[0]) and hashes[0] == hashes[1]:
             sharing = sharing | {"gold": study.gold_sample()}
 
-        choices = Choices.among(sharing)[0]
-        question = choices.question(contest, reading)
+        choices = ShareSettings.among(sharing)[0]
+        question = choices.specification(contest, reading)
         chat = chat.caching_in(study.folder / "cache")  # so that a second run does not ask the teacher again
         return cls(sources, inputs, reading, about, lang, contest, recipe, chat, choices, question, origin is study)

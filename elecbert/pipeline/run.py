@@ -14,8 +14,8 @@ from elecbert.common.messages import Message, Option
 from elecbert.data.options import split_options
 from elecbert.data.sources import PostsLike
 from elecbert.election.definition import ElectionLike
-from elecbert.estimation.choices import Choices
-from elecbert.estimation.summary import VoteShare
+from elecbert.estimation.options import ShareSettings
+from elecbert.estimation.results.share import VoteShare
 from elecbert.inference.batches import ClassifiedPosts
 from elecbert.models.options import ChatOptions
 from elecbert.pipeline.plan import Plan
@@ -62,7 +62,7 @@ def run(
     reading, settings = split_options(settings)
     chat, settings = ChatOptions.among(settings)
     overrides = {key: settings.pop(key) for key in Recipe.model_fields if key in settings}
-    sharing, unknown = Choices.split(settings)
+    sharing, unknown = ShareSettings.split(settings)
     overrides |= unknown  # for the recipe to refuse
     origin = Study.find(posts)
     study = _study_at(out, origin, posts)

@@ -24,7 +24,7 @@ from elecbert.data.writing.overwriting import earlier_output, refuse_to_lose
 from elecbert.election.posts import Posts
 from elecbert.election.suggestions import check_named
 from elecbert.estimation.gold.labels import gold_as_labels
-from elecbert.estimation.summary import VoteShare
+from elecbert.estimation.results.share import VoteShare
 from elecbert.estimation.vote_share import estimate, voteshare
 from elecbert.inference.batches import ClassifiedPosts
 from elecbert.inference.labeling.label import label

@@ -11,8 +11,8 @@ from elecbert.common.files import PathLike
 from elecbert.data.row_counts import RowCounts
 from elecbert.data.sources import REJECTS_SUFFIX, PostsLike
 from elecbert.election.definition import Election, ElectionLike
-from elecbert.estimation.choices import Choices, study_options
-from elecbert.estimation.summary import VoteShare
+from elecbert.estimation.options import ShareSettings, study_options
+from elecbert.estimation.results.share import VoteShare
 from elecbert.estimation.vote_share import classified_posts
 from elecbert.models.classifier import ModelLike
 from elecbert.models.loading import by_name, name_of, resolved
@@ -85,7 +85,7 @@ def report(
             if own_model := study.own_model():
                 models = [own_model, *(one for one in models if Path(name_of(one)).resolve() != own_model.resolve())]
             labelling = study.row_counts("label")
-        choices, options = Choices.among(settings)
+        choices, options = ShareSettings.among(settings)
         options.setdefault("rejects", f"{destination.page}{REJECTS_SUFFIX}")
         reader = classified_posts(posts, Election.load(election) if election else None, about, options)
         destination.check_free(reader.sources)

@@ -13,7 +13,7 @@ from helpers import ELECTION, ROOT, write, write_csv
 import elecbert
 from elecbert.common.messages import Option
 from elecbert.data.options import ReadOptions
-from elecbert.estimation.choices import Choices
+from elecbert.estimation.options import ShareSettings
 from elecbert.web.wording import in_plain_words
 
 
@@ -34,7 +34,7 @@ def test_a_tilde_is_the_home_folder_in_every_path(monkeypatch, tmp_path):
 def test_an_option_set_to_none_is_left_out(name):
     function = getattr(elecbert, name)
     keywords = [one.name for one in inspect.signature(function).parameters.values() if one.kind == one.KEYWORD_ONLY]
-    keywords += [*ReadOptions.__annotations__, *(Choices.__annotations__ if name == "voteshare" else ())]
+    keywords += [*ReadOptions.__annotations__, *(ShareSettings.__annotations__ if name == "voteshare" else ())]
     given = {"election": ELECTION} | ({"out": "gold.csv"} if name == "sample" else {})
     assert function(tiny.aimed_posts(10), **dict.fromkeys(keywords) | given).rows_read == 20
 

@@ -9,7 +9,7 @@ from helpers import ELECTION, read
 import elecbert
 from elecbert import ElecbertError
 from elecbert.election.definition import Election
-from elecbert.estimation.choices import Choices
+from elecbert.estimation.options import ShareSettings
 from elecbert.estimation.vote_share import classified_posts
 from elecbert.models.provenance import TRAINED_ON
 from elecbert.reporting.evidence.classifiers import Classifiers
@@ -23,7 +23,7 @@ from elecbert.reporting.sections.training import training_section
 
 
 def evidence_of(posts, election=ELECTION):
-    return gather(classified_posts(posts, election and Election.load(election), None, {}), Choices(), [])
+    return gather(classified_posts(posts, election and Election.load(election), None, {}), ShareSettings(), [])
 
 
 def posts(count, name="Smith", label="positive", **columns):

@@ -7,7 +7,7 @@ from helpers import ELECTION
 
 import elecbert
 from elecbert.election.definition import Election
-from elecbert.estimation.choices import Choices
+from elecbert.estimation.options import ShareSettings
 from elecbert.estimation.vote_share import classified_posts
 from elecbert.reporting.evidence import corpus
 from elecbert.reporting.evidence.gathering import gather
@@ -16,7 +16,7 @@ from elecbert.reporting.evidence.vocabulary import masked_posts
 
 def evidence_of(rows, election=None):
     rows = [{"label": "positive"} | row for row in rows]
-    return gather(classified_posts(rows, election and Election.load(election), None, {}), Choices(), [])
+    return gather(classified_posts(rows, election and Election.load(election), None, {}), ShareSettings(), [])
 
 
 def words_of(rows):

@@ -5,21 +5,21 @@ from dataclasses import replace
 import numpy as np
 
 from elecbert.common.errors import ElecbertError
+from elecbert.estimation.counting.groups import GroupShares, votes_by
+from elecbert.estimation.counting.rule import CountingRule
+from elecbert.estimation.counting.votes import Votes
 from elecbert.estimation.gold.labels import Gold
 from elecbert.estimation.gold.matching import match_gold, refuse_smaller_frame
-from elecbert.estimation.groups import Part, votes_by
-from elecbert.estimation.observations import UNCLASSIFIED, Observations
-from elecbert.estimation.rule import Rule
+from elecbert.estimation.inputs.observations import UNCLASSIFIED, Observations
 from elecbert.estimation.stats.intervals import MIN_EFFECTIVE_SIZE, Shares, normalised
 from elecbert.estimation.stats.ppi import PPI, LabelledSample
 from elecbert.estimation.stats.small_area import fay_herriot
-from elecbert.estimation.votes import Votes
 
 
 class GoldSample:
     """`votes` are those that it stands for. Unclassified posts are among them if any has a label."""
 
-    def __init__(self, gold: Gold, observations: Observations, rule: Rule) -> None:
+    def __init__(self, gold: Gold, observations: Observations, rule: CountingRule) -> None:
         self.votes = Votes(observations, rule.method, rule.rows(observations, classified_only=False))
         self.matched = match_gold(gold, self.votes)
         is_unclassified = observations.side[self.votes.rows] == UNCLASSIFIED
@@ -76,7 +76,7 @@ class GoldSample:
         labels = np.isin(self._rows, votes.rows).sum()
         return bool(labels and labels / design_effect >= min(MIN_EFFECTIVE_SIZE, labels / 2))
 
-    def parts(self, by: str, classified: dict[str, Shares], all_classified: Shares) -> dict[str, Part]:
+    def parts(self, by: str, classified: dict[str, Shares], all_classified: Shares) -> dict[str, GroupShares]:
         """Each group by its own labels. `classified` has the classifier's shares, for groups with few."""
         groups = {name: (votes.posts, self.within(votes)) for name, votes in votes_by(self.votes, by)}
         if not groups:
@@ -84,6 +84,6 @@ class GoldSample:
         departures = np.array([classified.get(name, all_classified).values - all_classified.values for name in groups])
         estimates = fay_herriot([ppi.shares for _, ppi in groups.values()], self.whole.shares.values, departures)
         return {
-            name: Part(shares, posts, ppi.labels)
+            name: GroupShares(shares, posts, ppi.labels)
             for (name, (posts, ppi)), shares in zip(groups.items(), estimates, strict=True)
         }

@@ -24,7 +24,7 @@ from elecbert.data.parsing.strings import name_key
 from elecbert.data.sources import Source, sources_of
 from elecbert.data.tables import as_text, is_blank
 from elecbert.election.definition import Election
-from elecbert.estimation import columns
+from elecbert.estimation.inputs import columns
 from elecbert.study.labels import Label
 
 PROBABILITY_COLUMN, FRAME_COLUMN, SEED_COLUMN = "inclusion_probability", "drawn_from", "seed"

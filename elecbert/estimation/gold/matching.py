@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 from elecbert.common.errors import ElecbertError, listing
 from elecbert.data.classes import NEGATIVE, POSITIVE
 from elecbert.data.tables import text_hashes
+from elecbert.estimation.counting.votes import Votes
 from elecbert.estimation.gold.labels import Gold, Rating
-from elecbert.estimation.observations import post_keys
+from elecbert.estimation.inputs.observations import post_keys
 from elecbert.estimation.stats.ppi import LabelledSample
-from elecbert.estimation.votes import Votes
 
 # A sample stands only for the rows that it was drawn from. This many times as many may count.
 _FRAME_SLACK = 1.02

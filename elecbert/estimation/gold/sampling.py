@@ -17,15 +17,15 @@ from elecbert.data.sources import PostsLike
 from elecbert.data.writing.writer import Writer
 from elecbert.election.definition import Election, ElectionLike
 from elecbert.election.posts import Posts
+from elecbert.estimation.counting.groups import GROUPINGS, group_keys, nothing_to_group, votes_by
+from elecbert.estimation.counting.rule import CountingRule, DayLike
+from elecbert.estimation.counting.votes import Votes
 from elecbert.estimation.estimators import DEFAULT_METHOD
 from elecbert.estimation.gold.codebook import write_for_coders
 from elecbert.estimation.gold.labels import FRAME_COLUMN, PROBABILITY_COLUMN, SEED_COLUMN
-from elecbert.estimation.groups import GROUPINGS, group_keys, nothing_to_group, votes_by
-from elecbert.estimation.reading import read_observations
-from elecbert.estimation.rule import DayLike, Rule
+from elecbert.estimation.inputs.reading import read_observations
 from elecbert.estimation.stats.intervals import normalised
 from elecbert.estimation.stats.sampling import draw, inclusion_probabilities
-from elecbert.estimation.votes import Votes
 from elecbert.study.arguments import counting_settings, takes_study
 
 
@@ -76,7 +76,7 @@ def sample(
     if path.exists():
         raise ElecbertError(f"{out} is already there, and may hold people's labels. Write to another name.")
     contest = Election.load(election) if election else None
-    rule = Rule.of(contest, method, since, until, drop_retweets, drop_copies)
+    rule = CountingRule.of(contest, method, since, until, drop_retweets, drop_copies)
     groupings = [by] if isinstance(by, str) else list(dict.fromkeys(by or []))
     if unknown := [one for one in groupings if one not in GROUPINGS]:
         raise ElecbertError(f"Cannot group by {listing(unknown)}: the choices are {listing(GROUPINGS)}.")

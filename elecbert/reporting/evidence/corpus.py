@@ -12,7 +12,7 @@ from elecbert.data.indicators import columns_for, read_indicators
 from elecbert.data.tables import as_text, count_values, is_blank
 from elecbert.election.definition import Election
 from elecbert.election.targets import are_further_rows, targets_of
-from elecbert.estimation.columns import wordings
+from elecbert.estimation.inputs.columns import wordings
 from elecbert.reporting.privacy.name_columns import possible_names
 from elecbert.reporting.privacy.name_index import NameIndex
 

@@ -15,14 +15,15 @@ from elecbert.data.classes import POLARITY, scale_of
 from elecbert.data.row_counts import RowCounts
 from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
-from elecbert.estimation.choices import Choices
-from elecbert.estimation.columns import NO_DAY
-from elecbert.estimation.corpus import corpus_fields
-from elecbert.estimation.estimator import NOTHING_CLASSIFIED, Estimator, NoShareError, Question
-from elecbert.estimation.observations import NO_REGION, Observations
-from elecbert.estimation.reading import read_observations
-from elecbert.estimation.rule import Rule
-from elecbert.estimation.summary import VoteShare
+from elecbert.estimation.counting.rule import CountingRule
+from elecbert.estimation.inputs.columns import NO_DAY
+from elecbert.estimation.inputs.observations import NO_REGION, Observations
+from elecbert.estimation.inputs.reading import read_observations
+from elecbert.estimation.options import ShareSettings
+from elecbert.estimation.results.corpus import corpus_fields
+from elecbert.estimation.results.share import VoteShare
+from elecbert.estimation.share_analysis import NOTHING_CLASSIFIED, NoShareError, ShareAnalysis
+from elecbert.estimation.specification import Specification
 from elecbert.reporting.evidence.corpus import Corpus
 from elecbert.reporting.plotting.palette import candidate_colours
 from elecbert.reporting.privacy.disclosure import regions_to_show, targets_to_show
@@ -38,7 +39,7 @@ class Evidence:
     election: Election | None
     corpus: Corpus
     observations: Observations
-    rule: Rule
+    rule: CountingRule
     rows: np.ndarray  # the mentions that count
     mentions: np.ndarray  # those, and the ones that would if they had a class
     row_counts: RowCounts
@@ -113,13 +114,13 @@ class Evidence:
         return bool(texts) and synthetic.holds(texts)
 
 
-def gather(posts: Posts, choices: Choices, about: Sequence[str]) -> Evidence:
+def gather(posts: Posts, choices: ShareSettings, about: Sequence[str]) -> Evidence:
     contest = posts.election
-    question = choices.question(contest, posts.options) if contest and len(contest.names) > 1 else None
-    if not question and any(one is not None for one in (choices.results, choices.gold, choices.prior)):
+    spec = choices.specification(contest, posts.options) if contest and len(contest.names) > 1 else None
+    if not spec and any(one is not None for one in (choices.results, choices.gold, choices.prior)):
         raise ElecbertError("--results, --gold and --prior need an --election with at least two candidates.")
     rule, corpus = choices.rule(contest), Corpus(contest)
-    observations = read_observations(posts, choices.weight_column, regions=bool(question), on_batch=corpus.add)
+    observations = read_observations(posts, choices.weight_column, regions=bool(spec), on_batch=corpus.add)
     can_be_shared = bool(observations.based_on) or not rule.estimator.uses_classes
     if not (can_be_shared or corpus.emotions):
         raise ElecbertError(NOTHING_CLASSIFIED)
@@ -128,7 +129,7 @@ def gather(posts: Posts, choices: Choices, about: Sequence[str]) -> Evidence:
     rows = rule.rows(observations, row_counts)
     mentions = rule.rows(observations, classified_only=False)
     period = _period(observations.day[rows], choices.groupings)
-    origin = question.prior.origin if question and question.prior else None
+    origin = spec.prior.origin if spec and spec.prior else None
     evidence = Evidence(
         contest,
         corpus,
@@ -141,12 +142,12 @@ def gather(posts: Posts, choices: Choices, about: Sequence[str]) -> Evidence:
         origin,
         about,
     )
-    if not question:
+    if not spec:
         return replace(evidence, why_no_share="A share of support needs an election with at least two candidates.")
     if not can_be_shared:
         return replace(evidence, why_no_share="The posts have emotions but no sentiment, so there is no share.")
     try:
-        share = Estimator(observations, _grouped(question, evidence)).summarise()
+        share = ShareAnalysis(observations, _grouped(spec, evidence)).summarise()
     except NoShareError as reason:
         # The finding may say where the broken rows are, and a page that is passed around shows no paths.
         rejects = row_counts.rejects or ""
@@ -162,7 +163,7 @@ def _period(days: np.ndarray, asked: Sequence[str]) -> str | None:
     return next((by for by in asked if by != "region"), "day" if suits_days else "week")
 
 
-def _grouped(question: Question, evidence: Evidence) -> Question:
+def _grouped(spec: Specification, evidence: Evidence) -> Specification:
     """By time and by region, as far as the posts allow."""
     has_regions = (evidence.observations.region[evidence.rows] != NO_REGION).any()
-    return replace(question, by=[by for by in (evidence.period, "region" if has_regions else None) if by])
+    return replace(spec, by=[by for by in (evidence.period, "region" if has_regions else None) if by])

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from elecbert.data.tables import text_hashes
 from elecbert.election.definition import Election
 from elecbert.election.targets import targets_of
-from elecbert.estimation import columns
+from elecbert.estimation.inputs import columns
 from elecbert.reporting.evidence.corpus import EVERYBODY, Corpus
 from elecbert.reporting.privacy.disclosure import are_several
 from elecbert.reporting.privacy.languages import WORD, Languages

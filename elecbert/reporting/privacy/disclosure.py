@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from elecbert.data.labels import GIVEN, are_by_people
 from elecbert.election.definition import Election
 from elecbert.election.regions import Gazetteer
-from elecbert.estimation.observations import NO_REGION, Observations, are_repeats, numbered, with_candidate
+from elecbert.estimation.inputs.observations import NO_REGION, Observations, are_repeats, numbered, with_candidate
 from elecbert.reporting.privacy.masking import without_addresses
 from elecbert.reporting.privacy.name_index import NameIndex, name_parts
 

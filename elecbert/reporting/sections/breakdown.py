@@ -6,9 +6,10 @@ from math import nan
 
 import numpy as np
 
-from elecbert.estimation.columns import NO_DAY, day_number, day_of
-from elecbert.estimation.groups import MIN_EFFECTIVE_SIZE, first_days, period_name
-from elecbert.estimation.summary import Group, VoteShare
+from elecbert.estimation.counting.groups import MIN_EFFECTIVE_SIZE, first_days, period_name
+from elecbert.estimation.inputs.columns import NO_DAY, day_number, day_of
+from elecbert.estimation.results.share import VoteShare
+from elecbert.estimation.results.summary import Group
 from elecbert.reporting.content import Chart, Row, Section
 from elecbert.reporting.evidence.gathering import Evidence
 from elecbert.reporting.plotting import plots, timeline

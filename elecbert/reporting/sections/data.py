@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from elecbert.common.errors import listing
 from elecbert.data.row_counts import RowCounts
-from elecbert.estimation.printing import size_lines
-from elecbert.estimation.summary import VoteShare
+from elecbert.estimation.results.printing import size_lines
+from elecbert.estimation.results.share import VoteShare
 from elecbert.reporting.content import Chart, Row, Section
 from elecbert.reporting.evidence.classifiers import Classifiers
 from elecbert.reporting.evidence.gathering import Evidence

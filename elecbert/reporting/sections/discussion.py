@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from elecbert.estimation.observations import UNCLASSIFIED
+from elecbert.estimation.inputs.observations import UNCLASSIFIED
 from elecbert.reporting.content import Chart, Section
 from elecbert.reporting.evidence.corpus import EVERYBODY
 from elecbert.reporting.evidence.gathering import Evidence
@@ -30,7 +30,7 @@ def discussion_section(evidence: Evidence) -> Section:
 def _by_candidate(evidence: Evidence) -> Iterator[Chart]:
     observations, shown = evidence.observations, evidence.leaders(_MOST_ROWS)
     rows = {name: evidence.among(evidence.mentions, name) for name in evidence.colours}
-    posts = {name: int(observations.alike[theirs].sum()) for name, theirs in rows.items()}
+    posts = {name: int(observations.frequency[theirs].sum()) for name, theirs in rows.items()}
     if not any(posts.values()):
         return
     classified = {name: theirs[observations.side[theirs] != UNCLASSIFIED] for name, theirs in rows.items()}
@@ -40,14 +40,14 @@ def _by_candidate(evidence: Evidence) -> Iterator[Chart]:
         "Posts about each candidate",
         "Classified or not. A post about several counts for each. Being talked about is not being supported.",
         [
-            {"candidate": name, "posts": count, "classified": int(observations.alike[classified[name]].sum())}
+            {"candidate": name, "posts": count, "classified": int(observations.frequency[classified[name]].sum())}
             for name, count in posts.items()
         ],
         partial(plots.bars, names=shown, series=series, axis="posts"),
     )
 
     counts = {
-        n: np.bincount(observations.side[at], observations.alike[at], 3) for n, at in classified.items() if len(at)
+        n: np.bincount(observations.side[at], observations.frequency[at], 3) for n, at in classified.items() if len(at)
     }
     if not (shown := [name for name in shown if name in counts]):
         return

@@ -4,8 +4,9 @@ import datetime
 from collections.abc import Iterator, Mapping
 
 from elecbert import synthetic
-from elecbert.estimation.printing import verdict
-from elecbert.estimation.summary import Estimate, VoteShare
+from elecbert.estimation.results.printing import verdict
+from elecbert.estimation.results.share import VoteShare
+from elecbert.estimation.results.summary import Estimate
 from elecbert.reporting.content import Finding
 from elecbert.reporting.evidence.classifiers import Classifiers
 from elecbert.reporting.evidence.corpus import EVERYBODY

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from math import nan
 
-from elecbert.estimation.printing import ERROR_HEADINGS, assumptions, gold_notes, winner_cell, with_baselines
-from elecbert.estimation.summary import Estimate, Forecast, VoteShare
+from elecbert.estimation.results.printing import ERROR_HEADINGS, assumptions, gold_notes, winner_cell, with_baselines
+from elecbert.estimation.results.share import VoteShare
+from elecbert.estimation.results.summary import Estimate, Forecast
 from elecbert.reporting.content import Chart, Drawing, Row, Section
 from elecbert.reporting.evidence.gathering import Evidence
 from elecbert.reporting.plotting import plots

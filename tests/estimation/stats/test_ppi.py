@@ -8,10 +8,10 @@ import elecbert
 from elecbert.data.classes import SENTIMENT
 from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
-from elecbert.estimation.reading import read_observations
+from elecbert.estimation.counting.votes import Votes
+from elecbert.estimation.inputs.reading import read_observations
 from elecbert.estimation.stats.ppi import LabelledSample
 from elecbert.estimation.stats.sampling import draw, inclusion_probabilities
-from elecbert.estimation.votes import Votes
 
 FAVOURITES = np.array([0.5, 0.35, 0.15])
 # Of an author's posts, 60 % praise their favourite, 20 % attack a rival, and 20 % only mention one.

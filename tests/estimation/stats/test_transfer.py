@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 import elecbert
 from elecbert.election.definition import Election
-from elecbert.estimation.reading import read_observations
+from elecbert.estimation.counting.votes import Votes
+from elecbert.estimation.inputs.reading import read_observations
 from elecbert.estimation.stats.transfer import Transfer
 from elecbert.estimation.vote_share import classified_posts
-from elecbert.estimation.votes import Votes
 
 THREE = ELECTION | {"candidates": ELECTION["candidates"] | {"Brown": ["brown"]}}
 

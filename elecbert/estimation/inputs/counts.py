@@ -12,8 +12,8 @@ from elecbert.data.row_counts import RowCounts
 from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
 from elecbert.election.results.headings import CANDIDATE_NAMES, REGION_NAMES
-from elecbert.estimation.columns import NO_DAY
-from elecbert.estimation.observations import NO_REGION, Observations
+from elecbert.estimation.inputs.columns import NO_DAY
+from elecbert.estimation.inputs.observations import NO_REGION, Observations
 
 _POLARITIES = {name: (name, name[:3], stance) for name, stance in zip(SENTIMENT, STANCE, strict=True)}
 _COLUMNS = {"candidate": CANDIDATE_NAMES, "region": REGION_NAMES, **_POLARITIES}
@@ -62,7 +62,7 @@ def read_counts(posts: Posts, election: Election) -> Observations:
         p_against=side == NEGATIVE,
         p_for=side == POSITIVE,
         weight=np.ones(len(side)),
-        alike=counts[place, candidate, side],
+        frequency=counts[place, candidate, side],
         row=each,
         post_id=each.astype(np.uint64),
         wording=each.astype(np.uint64),

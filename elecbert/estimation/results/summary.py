@@ -112,8 +112,8 @@ class Forecast(ForecastAtWeight):
 
 
 @dataclass(kw_only=True)
-class VoteShare(Estimate, RowCounts):
-    """Its own shares are support among the people who posted. The vote is forecast only in `forecast`."""
+class ShareSummary(Estimate, RowCounts):
+    """The fields of a `VoteShare`."""
 
     method: str
     rule: str  # how posts become support, in a sentence
@@ -151,8 +151,3 @@ class VoteShare(Estimate, RowCounts):
     @property
     def estimator(self) -> ShareEstimator:
         return get_estimator(self.method)
-
-    def __str__(self) -> str:
-        from elecbert.estimation.printing import describe
-
-        return describe(self)

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from elecbert.election.results.result import Result
+from elecbert.estimation.results.summary import Estimate, RegionErrors, Scored
 from elecbert.estimation.stats.intervals import Shares, normalised
-from elecbert.estimation.summary import Estimate, RegionErrors, Scored
 
 
 @dataclass(frozen=True)

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from elecbert.common.errors import ElecbertError
-from elecbert.estimation.columns import NO_DAY, day_of
-from elecbert.estimation.observations import NO_REGION, Observations
+from elecbert.estimation.counting.votes import Votes
+from elecbert.estimation.inputs.columns import NO_DAY, day_of
+from elecbert.estimation.inputs.observations import NO_REGION, Observations
 from elecbert.estimation.stats.intervals import MIN_EFFECTIVE_SIZE, Shares
-from elecbert.estimation.votes import Votes
 
 GROUPINGS = ("day", "week", "region")
 
 
 @dataclass(frozen=True)
-class Part:
+class GroupShares:
     own: Shares
     posts: int
     gold_labels: int | None = None
@@ -25,8 +25,8 @@ class Part:
         return self.own.toward(whole.values, self.own.size / MIN_EFFECTIVE_SIZE)
 
 
-def parts_of(votes: Votes, by: str) -> dict[str, Part]:
-    return {name: Part(one.shares(), one.posts) for name, one in votes_by(votes, by)}
+def shares_by(votes: Votes, by: str) -> dict[str, GroupShares]:
+    return {name: GroupShares(one.shares(), one.posts) for name, one in votes_by(votes, by)}
 
 
 def votes_by(votes: Votes, by: str) -> Iterator[tuple[str, Votes]]:

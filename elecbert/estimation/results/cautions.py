@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from elecbert.estimation.rule import Rule
+from elecbert.estimation.counting.rule import CountingRule
+from elecbert.estimation.results.summary import ShareSummary
 from elecbert.estimation.stats.intervals import MIN_EFFECTIVE_SIZE
-from elecbert.estimation.summary import VoteShare
 
 # A gap in more of the posts than this is said before the share. Smaller ones are counted after it.
 _LARGE_PART = 0.25
 
 
-def cautions(share: VoteShare, rule: Rule) -> Iterator[str]:
+def cautions(share: ShareSummary, rule: CountingRule) -> Iterator[str]:
     if share.unclassified_percent > 100 * _LARGE_PART:
         yield _unclassified(share)
     if few := share.few_accounts:
@@ -35,7 +35,7 @@ def cautions(share: VoteShare, rule: Rule) -> Iterator[str]:
         )
 
 
-def _unclassified(share: VoteShare) -> str:
+def _unclassified(share: ShareSummary) -> str:
     found = (
         f"{share.unclassified_percent:.0f}% of the posts about the candidates were not classified "
         f"({sum(share.unclassified.values()):,} of {sum(share.mentions.values()):,}), as happens when a model cannot "

@@ -32,7 +32,7 @@ class Observations:
     p_against: np.ndarray
     p_for: np.ndarray
     weight: np.ndarray  # the user's
-    alike: np.ndarray  # how many independent posts it stands for: 1, except in a table of counts
+    frequency: np.ndarray  # how many independent posts it stands for: 1, except in a table of counts
     row: np.ndarray  # its place in the input
     post_id: np.ndarray  # a hash
     wording: np.ndarray  # a hash of the text, the same for its copies
@@ -56,7 +56,7 @@ class Observations:
 
     def count(self, rows: np.ndarray) -> np.ndarray:
         """How many of `rows` are about each candidate."""
-        return np.bincount(self.candidate[rows], self.alike[rows], len(self.names)).astype(np.int64)
+        return np.bincount(self.candidate[rows], self.frequency[rows], len(self.names)).astype(np.int64)
 
 
 def post_keys(post_id: np.ndarray, wording: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from elecbert.estimation.estimators import get_estimator
-from elecbert.estimation.observations import Observations, numbered
+from elecbert.estimation.inputs.observations import Observations, numbered
 from elecbert.estimation.stats.intervals import Shares
 from elecbert.estimation.stats.mentions import default_transfer
 from elecbert.estimation.stats.ppi import PPI, LabelledSample, ppi_shares
@@ -25,7 +25,7 @@ class Votes:
 
     @cached_property
     def posts(self) -> int:
-        return int(self.observations.alike[self.rows].sum())
+        return int(self.observations.frequency[self.rows].sum())
 
     @cached_property
     def weight(self) -> np.ndarray:
@@ -37,7 +37,7 @@ class Votes:
             return self._whole.transfer.held_fixed()
         if not self.estimator.transfers_by_mentions:
             return Transfer.fixed(self.n_candidates)
-        return default_transfer(self.candidate, self.weight * self.observations.alike[self.rows], self.n_candidates)
+        return default_transfer(self.candidate, self.weight * self.observations.frequency[self.rows], self.n_candidates)
 
     def rule_in_words(self) -> str:
         return self.estimator.describe(self.transfer.in_words(self.observations.names))
@@ -48,7 +48,7 @@ class Votes:
         return self.estimator.sides(observations.side[rows], observations.p_against[rows], observations.p_for[rows])
 
     def shares(self) -> Shares:
-        counts = self.observations.alike[self.rows] if self.observations.based_on == "counts" else None
+        counts = self.observations.frequency[self.rows] if self.observations.based_on == "counts" else None
         return estimate_shares(
             self.candidate,
             *self._sides,

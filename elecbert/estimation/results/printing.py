@@ -5,22 +5,22 @@ from collections.abc import Iterator, Mapping
 from elecbert.common.console import columns
 from elecbert.common.errors import listing
 from elecbert.data.labels import whose_labels
+from elecbert.estimation.results.summary import Estimate, Forecast, GoldCorrection, Scored, ShareSummary
 from elecbert.estimation.stats.intervals import MIN_EFFECTIVE_SIZE
-from elecbert.estimation.summary import Estimate, Forecast, GoldCorrection, Scored, VoteShare
 
 ERROR_HEADINGS = {"mae": "MAE", "rmse": "RMSE", "mae_as_cast": "MAE as cast", "rmse_as_cast": "RMSE as cast"}
 # Krippendorff's own floor for drawing even tentative conclusions.
 _LOW_ALPHA = 0.667
 
 
-def describe(result: VoteShare) -> str:
+def describe(result: ShareSummary) -> str:
     sections = [result.cautions, _support(result), _groups(result), _sensitivity(result)]
     sections += [_forecast(result.forecast)] if result.forecast else []
     sections += [_errors(result), _notes(result)]
     return "\n\n".join(filter(None, ("\n".join(section) for section in sections)))
 
 
-def _support(result: VoteShare) -> Iterator[str]:
+def _support(result: ShareSummary) -> Iterator[str]:
     bases = {"prediction": "a model's predictions", "counts": "a table of counts", None: "the names in the posts"}
     basis = bases.get(result.based_on) or whose_labels(result.label_sources)
     if result.based_on == "prediction" and result.labelled_by_people:
@@ -70,7 +70,7 @@ def gold_notes(gold: GoldCorrection) -> Iterator[str]:
         yield f"Gold rows with no label: {gold.unlabelled:,}. Skipping the hard ones would bias the share."
 
 
-def _groups(result: VoteShare) -> Iterator[str]:
+def _groups(result: ShareSummary) -> Iterator[str]:
     if not result.groups:
         return
     groups = result.groups
@@ -90,7 +90,7 @@ def _groups(result: VoteShare) -> Iterator[str]:
         )
 
 
-def _sensitivity(result: VoteShare) -> Iterator[str]:
+def _sensitivity(result: ShareSummary) -> Iterator[str]:
     yield "Support under other choices" + ", corrected by the gold labels" * bool(result.gold)
     yield _by_row(result.sensitivity, {"posts": {name: f"{one.posts:,}" for name, one in result.sensitivity.items()}})
 
@@ -128,13 +128,13 @@ def _forecast(forecast: Forecast) -> Iterator[str]:
         yield _by_row(forecast.regions, _mae_column(forecast.regions) | {"": close})
 
 
-def with_baselines(result: VoteShare) -> dict[str, Scored]:
+def with_baselines(result: ShareSummary) -> dict[str, Scored]:
     methods: dict[str, Scored] = {f"posters ({result.estimator.title})": result}
     methods |= {"forecast": result.forecast} if result.forecast else {}
     return methods | {name.replace("_", " "): Scored(**one) for name, one in result.baselines.items()}
 
 
-def _errors(result: VoteShare) -> Iterator[str]:
+def _errors(result: ShareSummary) -> Iterator[str]:
     if not result.result:
         return
     methods = with_baselines(result)
@@ -162,7 +162,7 @@ def region_cells(one: Scored) -> list[str]:
     return [f"{errors.mae:.2f}", f"{errors.rmse:.2f}", f"{errors.winners_called} of {errors.regions}"]
 
 
-def _notes(result: VoteShare) -> Iterator[str]:
+def _notes(result: ShareSummary) -> Iterator[str]:
     yield from size_lines(result)
     if result.first_day:
         yield f"Posted from {result.first_day} to {result.last_day}"
@@ -177,11 +177,11 @@ def _notes(result: VoteShare) -> Iterator[str]:
     yield from unmatched_lines(result)
 
 
-def unmatched_lines(result: VoteShare) -> Iterator[str]:
+def unmatched_lines(result: ShareSummary) -> Iterator[str]:
     return (f"{what}: {listing(names, 8)}" for what, names in result.unmatched.items())
 
 
-def size_lines(result: VoteShare) -> Iterator[str]:
+def size_lines(result: ShareSummary) -> Iterator[str]:
     if result.labelled_by_people and result.based_on == "prediction":
         yield f"Posts that count by a person's label rather than the prediction: {result.labelled_by_people:,}"
     if result.corrected_by_hand:

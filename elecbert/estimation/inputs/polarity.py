@@ -11,9 +11,9 @@ from elecbert.data.labels import LabelReader, label_sources, polarities
 from elecbert.data.tables import as_text, count_values
 from elecbert.election.posts import Posts
 from elecbert.election.wide import wide_labels
-from elecbert.estimation import columns
-from elecbert.estimation.observations import UNCLASSIFIED
-from elecbert.estimation.overrides import PeoplesLabels, by_people
+from elecbert.estimation.inputs import columns
+from elecbert.estimation.inputs.observations import UNCLASSIFIED
+from elecbert.estimation.inputs.overrides import PeoplesLabels, by_people
 from elecbert.inference.corrections import are_corrected
 
 
@@ -22,7 +22,7 @@ def class_column(posts: Posts, table: pa.Table) -> str | None:
     return next((name for name in posts.class_columns if {name, name + suffix} & {*table.column_names}), None)
 
 
-class SideReader:
+class PolarityReader:
     """Give it each batch, and then the arrays that it returned, joined."""
 
     def __init__(self, posts: Posts) -> None:

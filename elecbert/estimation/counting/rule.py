@@ -11,10 +11,10 @@ from elecbert.common.errors import ElecbertError, listing
 from elecbert.data.parsing.dates import single_time
 from elecbert.data.row_counts import RowCounts
 from elecbert.election.definition import Election
-from elecbert.estimation.columns import NO_DAY, day_number
 from elecbert.estimation.estimators import DEFAULT_METHOD, get_estimator
 from elecbert.estimation.estimators.base import ShareEstimator
-from elecbert.estimation.observations import UNCLASSIFIED, Observations, are_repeats, with_candidate
+from elecbert.estimation.inputs.columns import NO_DAY, day_number
+from elecbert.estimation.inputs.observations import UNCLASSIFIED, Observations, are_repeats, with_candidate
 
 # The reader's name for such rows.
 _UNREAD_DATE = "date not understood"
@@ -24,7 +24,7 @@ DayLike = str | datetime.date | None
 
 
 @dataclass(frozen=True)
-class Rule:
+class CountingRule:
     method: str = DEFAULT_METHOD
     since: datetime.date | None = None
     until: datetime.date | None = None

@@ -1,4 +1,4 @@
-"""What a user may say about a vote share, checked and read into a `Question`."""
+"""What a user may say about a vote share, checked and read into a `Specification`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
@@ -14,19 +14,19 @@ from elecbert.election.definition import Election
 from elecbert.election.results.prior import Prior, read_prior
 from elecbert.election.results.result import Result, read_result
 from elecbert.election.results.returns import TableOptions
-from elecbert.estimation.estimator import Question
+from elecbert.estimation.counting.groups import GROUPINGS
+from elecbert.estimation.counting.rule import CountingRule, DayLike
 from elecbert.estimation.estimators import DEFAULT_METHOD, get_estimator
 from elecbert.estimation.forecasting import Assumptions
 from elecbert.estimation.gold.labels import read_gold
-from elecbert.estimation.groups import GROUPINGS
-from elecbert.estimation.rule import DayLike, Rule
+from elecbert.estimation.specification import Specification
 from elecbert.estimation.stats.intervals import normalised
 from elecbert.study.arguments import share_settings
 from elecbert.study.folder import Study
 
 
 @dataclass(frozen=True)
-class Choices:
+class ShareSettings:
     """Keyword arguments of `voteshare` and `report`; the command-line flags have the same names."""
 
     method: str = DEFAULT_METHOD
@@ -93,8 +93,8 @@ class Choices:
     def groupings(self) -> list[str]:
         return [self.by] if isinstance(self.by, str) else list(dict.fromkeys(self.by or []))
 
-    def rule(self, contest: Election | None) -> Rule:
-        return Rule.of(contest, self.method, self.since, self.until, self.drop_retweets, self.drop_copies)
+    def rule(self, contest: Election | None) -> CountingRule:
+        return CountingRule.of(contest, self.method, self.since, self.until, self.drop_retweets, self.drop_copies)
 
     def result(self, contest: Election, encoding: str | None = None) -> Result | None:
         return read_result(contest, self.results, self.results_encoding or encoding, **self._table_options("results"))
@@ -104,7 +104,7 @@ class Choices:
             one.name: getattr(self, f"{table}_{one.name}") for one in fields(TableOptions) if one.name != "encoding"
         }
 
-    def question(self, contest: Election, options: ReadOptions) -> Question:
+    def specification(self, contest: Election, options: ReadOptions) -> Specification:
         encoding, rule = options.get("encoding"), self.rule(contest)
         result = self.result(contest, encoding)
         gold = prior = None
@@ -115,7 +115,9 @@ class Choices:
         if prior and result and np.allclose(prior.national, normalised(result.national), rtol=0, atol=1e-7):
             note("The prior is the same as the result, so the forecast's errors show nothing.")
         assumed = Assumptions.of(self.drift, self.gap, self.post_weight)
-        return Question(contest, rule, result, self.groupings, gold, self.width or Question.width, prior, assumed)
+        return Specification(
+            contest, rule, result, self.groupings, gold, self.width or Specification.width, prior, assumed
+        )
 
 
 def study_options(study: Study, given: Mapping[str, Any]) -> dict[str, Any]:

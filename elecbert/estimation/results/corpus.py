@@ -5,17 +5,17 @@ from typing import Any
 import numpy as np
 
 from elecbert.data.classes import SENTIMENT
-from elecbert.estimation.columns import NO_DAY, day_of
-from elecbert.estimation.observations import UNCLASSIFIED, Observations, post_keys
-from elecbert.estimation.rule import Rule
-from elecbert.estimation.summary import Concentration
-from elecbert.estimation.votes import Votes
+from elecbert.estimation.counting.rule import CountingRule
+from elecbert.estimation.counting.votes import Votes
+from elecbert.estimation.inputs.columns import NO_DAY, day_of
+from elecbert.estimation.inputs.observations import UNCLASSIFIED, Observations, post_keys
+from elecbert.estimation.results.summary import Concentration
 
 # Accounts or texts are few up to this part of them all, within these bounds, if they have this many posts each.
 _FEW_PART, _FEW_BOUNDS, _POSTS_EACH = 0.05, (10, 100), 5
 
 
-def corpus_fields(observations: Observations, rule: Rule) -> dict[str, Any]:
+def corpus_fields(observations: Observations, rule: CountingRule) -> dict[str, Any]:
     """Of the posts that are about a candidate and within the rule's dates, whether classified or not."""
     rows = rule.rows(observations, classified_only=False)
     mentions = observations.count(rows)

@@ -1,59 +1,39 @@
 """One set of posts under one rule: support, its correction and groups, the forecast, and every error."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from copy import deepcopy
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from elecbert.common.errors import ElecbertError, listing
 from elecbert.data.parsing.strings import name_key
-from elecbert.election.definition import Election
 from elecbert.election.regions import Gazetteer
 from elecbert.election.results.prior import Prior
-from elecbert.election.results.result import Result
 from elecbert.election.suggestions import check_named
-from elecbert.estimation import summary
-from elecbert.estimation.cautions import cautions
-from elecbert.estimation.columns import NO_DAY
-from elecbert.estimation.corpus import corpus_fields, size_fields
+from elecbert.estimation.counting.groups import GroupShares, nothing_to_group, shares_by
+from elecbert.estimation.counting.votes import Votes
 from elecbert.estimation.estimators.volume import MentionVolume
-from elecbert.estimation.forecasting import Assumptions, forecast, seats_won
+from elecbert.estimation.forecasting import forecast, seats_won
 from elecbert.estimation.gold.correction import GoldSample
-from elecbert.estimation.gold.labels import Gold
-from elecbert.estimation.groups import Part, nothing_to_group, parts_of
-from elecbert.estimation.observations import NO_REGION, Observations
-from elecbert.estimation.rule import Rule
-from elecbert.estimation.scoring import Scorer
+from elecbert.estimation.inputs.columns import NO_DAY
+from elecbert.estimation.inputs.observations import NO_REGION, Observations
+from elecbert.estimation.results import summary
+from elecbert.estimation.results.cautions import cautions
+from elecbert.estimation.results.corpus import corpus_fields, size_fields
+from elecbert.estimation.results.scoring import Scorer
+from elecbert.estimation.results.share import VoteShare
 from elecbert.estimation.sensitivity import sensitivity
+from elecbert.estimation.specification import Specification
 from elecbert.estimation.stats.agreement import krippendorff_alpha
 from elecbert.estimation.stats.intervals import Shares
-from elecbert.estimation.votes import Votes
 
 NOTHING_CLASSIFIED = (
     "There is no `prediction` or `label` column, nor counts under `positive` and `negative`. "
     "Run `elecbert predict` or `elecbert label` on the posts first."
 )
 _WEIGHTS_SHOWN = (0.0, 0.1, 0.2, 0.5, 1.0)
-
-
-@dataclass(frozen=True)
-class Question:
-    """Everything but the posts."""
-
-    election: Election
-    rule: Rule
-    result: Result | None = None
-    by: Sequence[str] = ()
-    gold: Gold | None = None
-    width: float = 5.0
-    prior: Prior | None = None
-    assumed: Assumptions = field(default_factory=Assumptions.of)
-
-    @property
-    def needs_regions(self) -> bool:
-        return "region" in self.by or any(one and one.regions for one in (self.result, self.prior))
 
 
 class NoShareError(ElecbertError):
@@ -65,43 +45,41 @@ class NoShareError(ElecbertError):
         self.finding = finding.strip()
 
 
-class Estimator:
-    def __init__(self, observations: Observations, question: Question) -> None:
-        if question.gold and observations.based_on == "counts":
+class ShareAnalysis:
+    def __init__(self, observations: Observations, spec: Specification) -> None:
+        if spec.gold and observations.based_on == "counts":
             raise ElecbertError("--gold needs the posts that were labelled, and this is a table of counts.")
-        self.observations, self.question, self.rule = observations, question, question.rule
+        self.observations, self.spec, self.rule = observations, spec, spec.rule
         self.row_counts = deepcopy(observations.row_counts)
         self.unmatched: dict[str, list[str]] = {}
         mentions = np.bincount(observations.candidate, minlength=len(observations.names))
         if observations.first_texts is not None and mentions.any() and not mentions.all():
-            check_named(
-                question.election, dict(zip(observations.names, mentions, strict=True)), observations.first_texts
-            )
+            check_named(spec.election, dict(zip(observations.names, mentions, strict=True)), observations.first_texts)
         self.rule.check_dates(observations)
         self.classified = self.votes = Votes(
             observations, self.rule.method, self.rule.rows(observations, self.row_counts)
         )
         self.uncorrected = self.support = self._classifiers_support()
-        self.gold = GoldSample(question.gold, observations, self.rule) if question.gold else None
+        self.gold = GoldSample(spec.gold, observations, self.rule) if spec.gold else None
         if self.gold:
             self.votes, self.support = self.gold.votes, self.gold.whole.shares
             self.row_counts = deepcopy(observations.row_counts)
             self.rule.rows(observations, self.row_counts, classified_only=not self.gold.covers_unclassified)
 
-        self.regions = self._parts("region") if question.needs_regions else {}
-        result, prior = question.result, question.prior
+        self.regions = self._parts("region") if spec.needs_regions else {}
+        result, prior = spec.result, spec.prior
         names = [*(result.regions if result else ()), *(prior.regions if prior else ()), *self.regions]
         self._spelling = {name_key(name): name for name in names}
         self.result = result and replace(result, regions=self._respelled(result.regions))
         self.prior = prior and replace(prior, regions=self._respelled(prior.regions))
         self.scorer = Scorer(observations.names, self.result, self._regions_to_score())
 
-    def summarise(self) -> summary.VoteShare:
-        groups = {name: group for by in self.question.by for name, group in self._groups(by).items()}
+    def summarise(self) -> VoteShare:
+        groups = {name: group for by in self.spec.by for name, group in self._groups(by).items()}
         variants, left_out = sensitivity(self.votes, self.support, self.rule, self.scorer, self.gold)
         gold, the_vote = self._gold(left_out), self._forecast(self.prior) if self.prior else None
         self._flag_gaps()
-        share = summary.VoteShare(
+        share = VoteShare(
             **vars(self.row_counts),
             **vars(self.scorer.estimate(self.support, self._shown(self.regions))),
             **size_fields(self.votes),
@@ -125,7 +103,7 @@ class Estimator:
             raise ElecbertError(NOTHING_CLASSIFIED)
         if len(self.votes.rows) and (shares := self.votes.shares()).size:
             return shares
-        if self.question.gold and len(self.rule.rows(self.observations, classified_only=False)):
+        if self.spec.gold and len(self.rule.rows(self.observations, classified_only=False)):
             return Shares.unknown(len(self.observations.names))
         advice = "Check the election file's aliases, or say whom the posts are about with --about."
         if any(reason.startswith("posted") for reason in self.row_counts.left_out):
@@ -135,15 +113,15 @@ class Estimator:
             f"No post takes a side on {listing(self.observations.names)}, so there is no share. {left_out}", advice
         )
 
-    def _parts(self, by: str) -> dict[str, Part]:
-        parts = parts_of(self.classified, by)
+    def _parts(self, by: str) -> dict[str, GroupShares]:
+        parts = shares_by(self.classified, by)
         if not self.gold:
             return parts
         return self.gold.parts(
             by, {name: one.shrunk(self.uncorrected) for name, one in parts.items()}, self.uncorrected
         )
 
-    def _shown(self, parts: dict[str, Part]) -> dict[str, Shares]:
+    def _shown(self, parts: dict[str, GroupShares]) -> dict[str, Shares]:
         """Gold labels have pooled the thin groups already, and the baseline methods leave them as they are."""
         if self.gold:
             return {name: one.own for name, one in parts.items()}
@@ -185,29 +163,29 @@ class Estimator:
         return [name for name in every if "result" in tables and all(name in one for one in tables.values())]
 
     def _gold(self, variants_left_out: list[str]) -> summary.GoldCorrection | None:
-        if not (self.question.gold and self.gold):
+        if not (self.spec.gold and self.gold):
             return None
         matched, ppi = self.gold.matched, self.gold.whole
         self._name("Gold ids of no post that counts", matched.unmatched_ids)
-        self._name("Gold targets that are no candidate", self.question.gold.about_others)
+        self._name("Gold targets that are no candidate", self.spec.gold.about_others)
         return summary.GoldCorrection(
             labels=ppi.labels,
-            unlabelled=self.question.gold.unlabelled,
+            unlabelled=self.spec.gold.unlabelled,
             uncorrected=self.scorer.estimate(self.uncorrected),
             labels_alone=self.scorer.estimate(ppi.labels_alone),
             power=self.scorer.by_name(np.array(ppi.powers)),
             labelled_twice=int(np.sum(matched.coder_counts.sum(axis=1) > 1)),
             krippendorff_alpha=krippendorff_alpha(matched.coder_counts),
-            wanted_width=self.question.width,
-            more_labels_needed=ppi.labels_for(self.question.width / 100),
+            wanted_width=self.spec.width,
+            more_labels_needed=ppi.labels_for(self.spec.width / 100),
             covers_unclassified=self.gold.covers_unclassified,
             uses_classifier=self.gold.uses_classifier,
             variants_left_out=variants_left_out,
         )
 
     def _forecast(self, prior: Prior) -> summary.Forecast:
-        assumed, names = self.question.assumed, self.observations.names
-        listed = self._respelled(Gazetteer(self.question.election).listed)
+        assumed, names = self.spec.assumed, self.observations.names
+        listed = self._respelled(Gazetteer(self.spec.election).listed)
         seats = {name: region.seats for name, region in listed.items() if region.seats and prior.regions}
         self._name("Regions with seats but no prior", (name for name in seats if name not in prior.regions))
         seats = {name: count for name, count in seats.items() if name in prior.regions}
@@ -240,7 +218,7 @@ class Estimator:
         by_volume = replace(self.rule, method=MentionVolume.name)
         mentions = Votes(self.observations, by_volume.method, by_volume.rows(self.observations))
         volume = mentions.shares().values
-        regional = parts_of(mentions, "region") if self.regions and self.scorer.regions else {}
+        regional = shares_by(mentions, "region") if self.regions and self.scorer.regions else {}
         baselines = {
             "equal_shares": self.scorer.scored(
                 equal, dict.fromkeys(self.scorer.regions if regional or self.prior else [], equal)

@@ -17,9 +17,9 @@ from elecbert.election.posts import Posts
 from elecbert.election.regions import Gazetteer
 from elecbert.election.suggestions import SAMPLED_TEXTS
 from elecbert.election.targets import are_found, targets_of
-from elecbert.estimation import columns
-from elecbert.estimation.counts import holds_counts, read_counts
-from elecbert.estimation.observations import (
+from elecbert.estimation.inputs import columns
+from elecbert.estimation.inputs.counts import holds_counts, read_counts
+from elecbert.estimation.inputs.observations import (
     NO_REGION,
     Observations,
     are_repeats,
@@ -27,7 +27,7 @@ from elecbert.estimation.observations import (
     post_keys,
     with_candidate,
 )
-from elecbert.estimation.sides import SideReader, class_column
+from elecbert.estimation.inputs.polarity import PolarityReader, class_column
 
 
 def read_observations(
@@ -75,7 +75,7 @@ class _Reader:
         self.strangers: set[str] = set()
         self.relies_on_names = False
         self.unread_dates: list[str] = []
-        self.sides = SideReader(posts)
+        self.sides = PolarityReader(posts)
 
     def read(self, batches: Iterable[pa.Table], on_batch: Callable[[pa.Table], None]) -> Observations:
         pieces: dict[str, list[np.ndarray]] = defaultdict(list)
@@ -121,7 +121,7 @@ class _Reader:
             regions=regions,
             unknown_regions=unknown,
             unread_dates=list(dict.fromkeys(self.unread_dates))[:3],
-            alike=np.broadcast_to(1.0, size),
+            frequency=np.broadcast_to(1.0, size),
             **arrays,
         )
 

@@ -11,7 +11,7 @@ from elecbert.data.labels import LabelReader, are_by_people, polarities
 from elecbert.data.tables import as_text, is_blank
 from elecbert.election.posts import Posts
 from elecbert.election.wide import wide_labels
-from elecbert.estimation.observations import UNCLASSIFIED
+from elecbert.estimation.inputs.observations import UNCLASSIFIED
 
 
 class PeoplesLabels:

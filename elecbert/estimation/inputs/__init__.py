@@ -1,0 +1,1 @@
+"""Reading predictions, labels or counts into arrays."""

@@ -1,0 +1,1 @@
+"""What `voteshare` returns: its fields, its errors against a result, and its text, table and notebook forms."""
