@@ -102,6 +102,11 @@ def test_a_comment_has_its_own_author_and_date_and_not_its_posts(above, own):
     assert columns == {"text": "comment_text", "author": own[0], "created_at": own[1]}
 
 
+def test_a_nested_comment_beside_the_post_that_it_is_under():
+    rows = [{"post": {"body": bio}, "comment": {"content": post}} for bio, post in zip(BIOS, POSTS, strict=True)]
+    assert read(rows, "text") == POSTS
+
+
 def test_the_author_is_the_column_that_tells_people_apart():
     names = {"from.type": ["User"] * 12, "UserScreenName": ["Ann Lee", "Bo Lee"] * 6, "UserName": VALUES["author"]}
     assert found({"text": POSTS} | names)["author"] == "UserName"

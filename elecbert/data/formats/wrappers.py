@@ -21,7 +21,7 @@ _Wanted = dict[str, str]
 
 _WRAPPERS = {
     *"data items results records rows hits edges node source value payload body ordereditems".split(),
-    *"tweet tweets statuses post posts comments message messages videos".split(),
+    *"tweet tweets statuses post posts comment comments message messages videos".split(),
 }
 # Beside one of these, `message` is the server's and no post.
 _STATUS = {"status", "statuscode", "code", "success", "ok", "error"}
