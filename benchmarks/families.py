@@ -21,7 +21,7 @@ from elecbert.data.labels import polarities
 from elecbert.election.definition import Election
 from elecbert.evaluation.metrics import score
 from elecbert.text.copies import copy_groups
-from elecbert.training.split import held_out
+from elecbert.training.data.split import held_out
 
 MULTILINGUAL: Any = {
     "model": "FacebookAI/xlm-roberta-base",

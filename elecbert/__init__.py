@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from elecbert.estimation.backtesting import backtest
     from elecbert.estimation.gold.sampling import sample
     from elecbert.estimation.vote_share import voteshare
-    from elecbert.evaluation.gold import evaluate
+    from elecbert.evaluation.evaluate import evaluate
     from elecbert.inference.labeling.label import label
     from elecbert.inference.prediction import predict
     from elecbert.monitoring.watching import watch
@@ -49,7 +49,7 @@ _MODULES = {
     "backtest": "estimation.backtesting",
     "collect": "collecting.collection",
     "demo": "pipeline.run",
-    "evaluate": "evaluation.gold",
+    "evaluate": "evaluation.evaluate",
     "inspect": "analysis.inspection",
     "label": "inference.labeling.label",
     "predict": "inference.prediction",

@@ -8,7 +8,7 @@ from helpers import ROOT, write
 
 import elecbert
 from elecbert import synthetic
-from elecbert.training.recipe import Recipe
+from elecbert.training.recipes.common import Recipe
 
 
 def page(name):

@@ -116,7 +116,7 @@ def test_training_survives_a_killed_machine_with_one_processs_losses_and_each_va
     first.communicate()
 
     out, errors = launch(*command)[0].communicate()
-    assert "Going on from step" in errors
+    assert "Resuming from step" in errors
     two = json.loads(out)
     assert (two["processes"], two["best"]["n"]) == (2, one.best["n"])
     for key in ("train_loss", "validation_loss"):

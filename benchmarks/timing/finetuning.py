@@ -16,10 +16,10 @@ import transformers
 
 from elecbert.election.posts import Posts
 from elecbert.models.transformer.hardware import best_device, tune_process
-from elecbert.training.data import read_training_data
-from elecbert.training.head import load_student
-from elecbert.training.recipe import Recipe
-from elecbert.training.trainer import FineTuner
+from elecbert.training.data.single_label import read_training_data
+from elecbert.training.neural.initialization import load_pretrained
+from elecbert.training.neural.trainer import FineTuner
+from elecbert.training.recipes.common import Recipe
 from timing.peers import stock_trainer
 from timing.posts import FILES, Table
 
@@ -52,7 +52,7 @@ def _compete(contender: Contender, file: Path, steps: int, folder: Path, line: C
         tune_process()
     recipe = contender.recipe.model_copy(update={"epochs": 1000})
     data = read_training_data(Posts(file, {}, class_columns=["label"]), recipe)
-    encoder = load_student(recipe, data.classes, reads_target=False)
+    encoder = load_pretrained(recipe, data.classes, reads_target=False)
     if contender.stock is None:
         trainer = FineTuner(encoder, data, recipe, folder)
         trainer.args.eval_strategy = trainer.args.save_strategy = "no"

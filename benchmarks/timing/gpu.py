@@ -12,7 +12,7 @@ import torch
 import transformers
 
 from elecbert.models.transformer.hardware import best_device
-from elecbert.training.recipe import Recipe
+from elecbert.training.recipes.common import Recipe
 from timing.finetuning import CYCLE, Contender, posts_a_second
 from timing.peers import pipeline
 from timing.posts import FILES, Table, read
@@ -49,7 +49,7 @@ def _losses(options: list[str], killed_in: Path | None = None) -> np.ndarray:
                 time.sleep(0.01)
             first.kill()
     done = subprocess.run(command, capture_output=True, text=True)
-    if done.returncode or (killed_in and "Going on from step" not in done.stderr):
+    if done.returncode or (killed_in and "Resuming from step" not in done.stderr):
         sys.exit(f"Training failed, or did not resume:\n{done.stderr}")
     return np.array([[epoch["train_loss"], epoch["validation_loss"]] for epoch in json.loads(done.stdout)["epochs"]])
 

@@ -11,8 +11,8 @@ import transformers
 
 from elecbert.models.transformer.encoder import Encoder
 from elecbert.models.transformer.hardware import best_device
-from elecbert.training.recipe import Recipe
-from elecbert.training.rows import Rows, TrainingData
+from elecbert.training.data.rows import Rows, TrainingData
+from elecbert.training.recipes.common import Recipe
 
 # From texts and their targets to the names of their classes.
 Predict = Callable[[list[str], list[str]], list[str]]

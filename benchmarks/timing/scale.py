@@ -28,19 +28,20 @@ SIZES = (530_000, 5_300_000)
 _TRAINING = """
 from pathlib import Path
 from elecbert.election.posts import Posts
-from elecbert.training.recipe import Recipe
-from elecbert.training.data import read_training_data
+from elecbert.training.recipes.common import Recipe
+from elecbert.training.data.single_label import read_training_data
 recipe = Recipe.load("paper")
 data = read_training_data(Posts("labelled.parquet", {}, class_columns=["label"]), recipe)
 print("read and split", flush=True)
 from transformers import TrainerCallback
-from elecbert.training import head, trainer
+from elecbert.training.neural import initialization, trainer
 def rebalance(*arguments, itself=trainer.rebalance):
     examples = itself(*arguments)
     print("SMOTE", flush=True)
     return examples
 trainer.rebalance = rebalance
-tuner = trainer.FineTuner(head.load_student(recipe, data.classes, reads_target=False), data, recipe, Path("run"))
+encoder = initialization.load_pretrained(recipe, data.classes, reads_target=False)
+tuner = trainer.FineTuner(encoder, data, recipe, Path("run"))
 print("tokenise", flush=True)
 class Stop(TrainerCallback):
     def on_step_end(self, args, state, control, **_):

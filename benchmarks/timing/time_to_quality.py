@@ -17,9 +17,9 @@ import elecbert
 from elecbert.election.posts import Posts
 from elecbert.models.transformer.encoder import Encoder
 from elecbert.models.transformer.hardware import best_device, resolve_precision
-from elecbert.training.data import read_training_data
-from elecbert.training.head import load_student
-from elecbert.training.recipe import Recipe
+from elecbert.training.data.single_label import read_training_data
+from elecbert.training.neural.initialization import load_pretrained
+from elecbert.training.recipes.common import Recipe
 from timing.peers import stock_trainer
 from timing.posts import FILES, TEST, Table
 
@@ -34,7 +34,7 @@ def train_stock_bert(data: Path, out: Path) -> tuple[int, float]:
     recipe = Recipe.load(epochs=_EPOCHS, validation_share=0.1, precision=precision)
     rows = read_training_data(Posts(data / FILES["short"], {}, class_columns=["label"]), recipe)
     set_seed(recipe.seed)
-    encoder = load_student(recipe, rows.classes, reads_target=True)
+    encoder = load_pretrained(recipe, rows.classes, reads_target=True)
 
     def scores(answers: Any) -> dict[str, float]:
         f1 = f1_score(answers.label_ids, answers.predictions.argmax(axis=1), average="macro")

@@ -1,4 +1,4 @@
-# ElecBERT as published. It differs from the defaults only in using VADER's unmended scores.
+# ElecBERT as published. It differs from the defaults only in using vaderSentiment's own scores.
 model: google-bert/bert-base-uncased
 exact: true
 rebalance: smote

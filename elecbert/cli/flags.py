@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from elecbert.common.config import CONFIGS, Settings
 from elecbert.models.options import ChatOptions, ModelOptions
-from elecbert.training.recipe import Recipe
+from elecbert.training.recipes.common import Recipe
 
 # Makes a command's parser from its name and summary.
 NewCommand = Callable[[str, str], ArgumentParser]

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from elecbert.evaluation.metrics import Scores, confusion, figures
+from elecbert.evaluation.metrics import Scores, confusion, confusion_metrics
 
 _RESAMPLES = 2000
-_FIGURES = ("accuracy", "macro_recall", "macro_f1")
+_METRICS = ("accuracy", "macro_recall", "macro_f1")
 
 
 def bootstrap(labels: np.ndarray, predictions: Sequence[np.ndarray], classes: int) -> list[Scores]:
@@ -21,15 +21,15 @@ def bootstrap(labels: np.ndarray, predictions: Sequence[np.ndarray], classes: in
     resampled = []
     for model in range(1, kinds.shape[1]):
         matrix_of_kind = np.stack([confusion(kind[:1], kind[model, None], classes) for kind in kinds])
-        resampled.append(figures(np.tensordot(draws.astype(float), matrix_of_kind, 1)))
+        resampled.append(confusion_metrics(np.tensordot(draws.astype(float), matrix_of_kind, 1)))
 
     def interval(values: np.ndarray) -> list[float]:
         return np.percentile(values, [2.5, 97.5]).tolist()
 
     return [
         {
-            "intervals": {name: interval(one[name]) for name in _FIGURES},
-            "difference": {name: interval(one[name] - resampled[0][name]) for name in _FIGURES},
+            "intervals": {name: interval(one[name]) for name in _METRICS},
+            "difference": {name: interval(one[name] - resampled[0][name]) for name in _METRICS},
         }
         for one in resampled
     ]

@@ -14,11 +14,11 @@ Scores = dict[str, Any]
 
 def confusion(labels: np.ndarray, predictions: np.ndarray, classes: int) -> np.ndarray:
     """A row for each label, a column for each prediction, and a last column for a prediction of -1: no answer."""
-    cells = labels.astype(int) * (classes + 1) + predictions % (classes + 1)
-    return np.bincount(cells, minlength=classes * (classes + 1)).reshape(classes, -1)
+    pairs = labels.astype(int) * (classes + 1) + predictions % (classes + 1)
+    return np.bincount(pairs, minlength=classes * (classes + 1)).reshape(classes, -1)
 
 
-def figures(matrices: np.ndarray) -> dict[str, np.ndarray]:
+def confusion_metrics(matrices: np.ndarray) -> dict[str, np.ndarray]:
     """Of one confusion matrix, or of each in a stack. Macro averages run over the classes that the labels have."""
     right, actual, predicted = matrices.diagonal(0, -2, -1), matrices.sum(-1), matrices.sum(-2)[..., :-1]
     by_class = {
@@ -36,7 +36,7 @@ def figures(matrices: np.ndarray) -> dict[str, np.ndarray]:
 def score(labels: np.ndarray, predictions: np.ndarray, classes: Sequence[str]) -> Scores:
     """Both are positions in `classes`; a prediction of -1 is no answer, and wrong."""
     matrix = confusion(labels, predictions, len(classes))
-    found, present = figures(matrix), np.unique(labels)
+    found, present = confusion_metrics(matrix), np.unique(labels)
     return {
         "n": len(labels),
         **{name: float(value) for name, value in found.items() if not value.ndim},
@@ -59,8 +59,8 @@ def majority_baseline(labels: np.ndarray, classes: Sequence[str]) -> Scores:
 
 def scored_against(sources: Mapping[str, int]) -> str:
     machines = np.array(list(sources))[~are_by_people(pa.array(list(sources), pa.string()))]
-    judge = "VADER" if all(map(is_by_lexicon, machines)) else "a model"
-    return f"against {whose_labels(sources)}" + f"; agreement with {judge} is not accuracy" * bool(len(machines))
+    labeler = "VADER" if all(map(is_by_lexicon, machines)) else "a model"
+    return f"against {whose_labels(sources)}" + f"; agreement with {labeler} is not accuracy" * bool(len(machines))
 
 
 def score_rows(scores: Mapping[str, Scores]) -> list[list[str]]:

@@ -1,104 +1,99 @@
-"""The emotion paper's metrics, for labels that a post may have any number of."""
+"""`evaluate` for multi-label models: against the 0/1 columns that the file and every model have."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
-from elecbert.data.classes import VALENCE
-from elecbert.evaluation.metrics import Scores, figures
-from elecbert.evaluation.roc import roc_curves
+from elecbert.common.console import columns
+from elecbert.common.errors import ElecbertError, listing
+from elecbert.data.indicators import columns_for, indicator_sources, read_indicators
+from elecbert.data.row_counts import RowCounts
+from elecbert.data.tables import count_values
+from elecbert.election.posts import Posts
+from elecbert.election.targets import row_per_post
+from elecbert.evaluation.metrics import Scores, scored_against
+from elecbert.evaluation.multi_label_metrics import (
+    HEADINGS,
+    formatted,
+    multi_label_baseline,
+    multi_label_intervals,
+    multi_label_rows,
+    score_multi_label,
+)
+from elecbert.inference.predictor import Predictor
+from elecbert.models.options import refuse_if_capped
 
-_RESAMPLES = 1000
-HEADINGS = {"jaccard": "Jaccard", "macro_f1": "macro-F1", "micro_f1": "micro-F1"} | {
-    "macro_auc": "mean AUC",
-    "hamming_loss": "Hamming loss",
-}
-
-
-def jaccard(marks: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-    """Of each row. One with no label, and none predicted, is wholly right."""
-    either = (marks | predicted).sum(axis=1)
-    return np.where(either, (marks & predicted).sum(axis=1) / either.clip(1), 1)
-
-
-def score_marks(marks: np.ndarray, probabilities: np.ndarray, thresholds: np.ndarray, classes: Sequence[str]) -> Scores:
-    """Over all the labels, and in `groups` over the emotions and the rest apart: a name is easier than a feeling."""
-    is_emotion = np.isin(classes, list(VALENCE))
-    curves = roc_curves(marks, probabilities, classes)
-
-    def scored(which: np.ndarray) -> Scores:
-        names = np.array(classes)[which].tolist()
-        aucs = {name: curves[name]["auc"] if name in curves else None for name in names}
-        return _score(marks[:, which].astype(bool), probabilities[:, which], np.asarray(thresholds)[which], aucs)
-
-    groups = {"emotions": is_emotion, "candidates and other labels": ~is_emotion}
-    apart = {name: scored(which) for name, which in groups.items()} if 0 < is_emotion.mean() < 1 else {}
-    return scored(np.ones(len(classes), dtype=bool)) | {"groups": apart, "roc": curves}
+_PER_LABEL = ("threshold", "accuracy", "precision", "recall", "f1", "auc")
 
 
-def _score(
-    marks: np.ndarray, probabilities: np.ndarray, thresholds: np.ndarray, aucs: Mapping[str, float | None]
-) -> Scores:
-    predicted = probabilities >= thresholds
-    matrices = _cells(marks, predicted).sum(axis=0)
-    found, occurs = figures(matrices), marks.any(axis=0)
-    per_class = {
-        name: {key: float(found[key][at, 1]) for key in ("precision", "recall", "f1")}
-        | {"accuracy": float(found["accuracy"][at]), "auc": aucs[name], "threshold": float(thresholds[at])}
-        | dict(zip(("tn", "fp", "fn", "tp"), matrices[at, :, :2].ravel().tolist(), strict=True))
-        for at, name in enumerate(aucs)
-    }
-    known = [auc for auc in aucs.values() if auc is not None]
-    return {
-        "n": len(marks),
-        "jaccard": float(jaccard(marks, predicted).mean()),
-        "accuracy": float((marks == predicted).all(axis=1).mean()),
-        **{f"macro_{key}": _mean(found[key][occurs, 1]) for key in ("precision", "recall", "f1")},
-        "micro_f1": float(figures(matrices.sum(axis=0))["f1"][1]),
-        "macro_auc": _mean(known) if known else None,
-        "hamming_loss": float((marks != predicted).mean()),
-        "hamming_loss_at": {f"0.{n}": float((marks != (probabilities >= n / 10)).mean()) for n in range(1, 10)},
-        "per_class": per_class,
-    }
+@dataclass(kw_only=True)
+class MultiLabelEvaluation(RowCounts):
+    """The scores are the first model's; `models` has everything for each. `accuracy` needs all of a row's labels."""
+
+    n: int
+    accuracy: float
+    macro_f1: float
+    macro_recall: float
+    jaccard: float
+    macro_auc: float | None
+    hamming_loss: float
+    label_sources: dict[str, int]
+    models: dict[str, Scores]
+    majority: Scores
+
+    def __str__(self) -> str:
+        parts = [f"{self.n:,} posts, {scored_against(self.label_sources)}"]
+        parts.append(columns(multi_label_rows(self.models | {f"always {self.majority['class']}": self.majority})))
+        for name, scores in self.models.items():
+            rows = [[name, *_PER_LABEL, "tp", "fp", "fn", "tn"]]
+            for label, one in scores["per_class"].items():
+                counts = [f"{one[key]:,}" for key in rows[0][-4:]]
+                rows.append([f"  {label}", *(formatted(one[key]) for key in _PER_LABEL), *counts])
+            losses = ", ".join(f"{at} {loss:.3f}" for at, loss in scores["hamming_loss_at"].items())
+            spreads = ", ".join(
+                f"{HEADINGS[k]} {low:.3f} to {high:.3f}" for k, (low, high) in scores["intervals"].items()
+            )
+            parts += ["", columns(rows), f"  Hamming loss by threshold: {losses}", f"  95 % intervals: {spreads}"]
+            if scores["unanswered"]:
+                parts.append(f"  No answer for {scores['unanswered']:,} posts, counted as having no label")
+        return "\n".join([*parts, *self.lines()])
 
 
-def _mean(values: Sequence[float] | np.ndarray) -> float:
-    return float(np.mean(values)) if len(values) else 0.0
+def evaluate_multi_label(reader: Posts, predictors: Mapping[str, Predictor]) -> MultiLabelEvaluation:
+    first, *others = predictors.values()
+    shared = [name for name in first.classes if all(name in other.classes for other in others)]
+    classes: list[str] = []
+    batches, batch_indicators = [], []
+    for table in reader:
+        found = columns_for(table, shared)
+        if not found or list(found) != (classes := classes or list(found)):
+            raise ElecbertError(f"To score against, each input needs the same 0/1 columns, among {listing(shared)}.")
+        table = reader.without_blank(row_per_post(table), "text", "empty")
+        indicators = read_indicators(table, list(found.values()))
+        is_labelled = ~np.isnan(indicators[:, 0])
+        reader.leave_out("no label", table.filter(~is_labelled))
+        batches.append(pa.table({"text": table["text"], "source": indicator_sources(table)}).filter(is_labelled))
+        batch_indicators.append(indicators[is_labelled])
+    indicators = np.concatenate(batch_indicators)
+    if not len(indicators):
+        raise ElecbertError("No post has both a text and a label.")
 
-
-def _cells(marks: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-    """For each row and label, a confusion matrix of that one answer."""
-    return np.eye(6, dtype=bool)[3 * marks + predicted].reshape(*marks.shape, 2, 3)
-
-
-def mark_intervals(marks: np.ndarray, predicted: np.ndarray) -> dict[str, list[float]]:
-    """95 %, from resampling the rows."""
-    kinds, counts = np.unique(np.hstack([marks, predicted]), axis=0, return_counts=True)
-    marks, predicted = np.hsplit(kinds.astype(bool), 2)
-    draws = np.random.default_rng(0).multinomial(counts.sum(), counts / counts.sum(), _RESAMPLES).astype(np.float32)
-    f1 = figures(np.tensordot(draws, _cells(marks, predicted), 1))["f1"][..., 1]
-    resampled = {
-        "jaccard": draws @ jaccard(marks, predicted) / counts.sum(),
-        "macro_f1": f1[:, marks.any(axis=0)].sum(axis=1) / max(marks.any(axis=0).sum(), 1),
-    }
-    return {name: np.percentile(values, [2.5, 97.5]).tolist() for name, values in resampled.items()}
-
-
-def majority_marks(marks: np.ndarray, classes: Sequence[str]) -> Scores:
-    """The scores of giving each label its commoner value."""
-    commoner = np.broadcast_to(marks.mean(axis=0) > 0.5, marks.shape).astype(float)
-    name = ", ".join(np.array(classes)[commoner[0] > 0]) or "nothing"
-    return {"class": name} | score_marks(marks, commoner, np.full(len(classes), 0.5), classes)
-
-
-def figure_text(value: float | None) -> str:
-    return "-" if value is None else f"{value:.3f}"
-
-
-def mark_rows(scores: Mapping[str, Scores]) -> list[list[str]]:
-    """A heading, then a row for each named set of scores and for each of its groups."""
-    rows = [["", *HEADINGS.values()]]
-    for name, whole in scores.items():
-        for heading, one in ({name: whole} | {f"  {group}": part for group, part in whole["groups"].items()}).items():
-            rows.append([heading, *(figure_text(one[key]) for key in HEADINGS)])
-    return rows
+    models: dict[str, Scores] = {}
+    for name, predictor in predictors.items():
+        at = [predictor.classes.index(label) for label in classes]
+        answers, thresholds = np.concatenate(list(map(predictor, batches)))[:, at], predictor.thresholds[at]
+        refuse_if_capped([predictor.classifier.why_silent])
+        models[name] = score_multi_label(indicators, np.nan_to_num(answers), thresholds, classes) | {
+            "intervals": multi_label_intervals(indicators, answers >= thresholds),
+            "unanswered": int(np.isnan(answers[:, 0]).sum()),
+        }
+    keys = ("n", "accuracy", "macro_f1", "macro_recall", "jaccard", "macro_auc", "hamming_loss")
+    return MultiLabelEvaluation(
+        **vars(reader.row_counts),
+        **{key: next(iter(models.values()))[key] for key in keys},
+        label_sources=count_values(pa.concat_tables(batches)["source"]),
+        models=models,
+        majority=multi_label_baseline(indicators, classes),
+    )

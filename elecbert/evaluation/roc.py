@@ -10,11 +10,11 @@ from elecbert.evaluation.metrics import Scores
 FALSE_ALARM_RATES = np.linspace(0, 1, 26) ** 2
 
 
-def roc_curves(marks: np.ndarray, probabilities: np.ndarray, classes: Sequence[str]) -> dict[str, Scores]:
+def roc_curves(indicators: np.ndarray, probabilities: np.ndarray, classes: Sequence[str]) -> dict[str, Scores]:
     """For each column that has both answers: its `auc`, and its `recalls` at each of `FALSE_ALARM_RATES`."""
     return {
         name: _curve(column, scores)
-        for name, column, scores in zip(classes, marks.T.astype(bool), probabilities.T, strict=True)
+        for name, column, scores in zip(classes, indicators.T.astype(bool), probabilities.T, strict=True)
         if column.any() and not column.all()
     }
 
@@ -24,9 +24,11 @@ def class_curves(labels: np.ndarray, probabilities: np.ndarray, classes: Sequenc
     return roc_curves(labels[:, None] == np.arange(len(classes)), probabilities, classes)
 
 
-def _curve(marks: np.ndarray, scores: np.ndarray) -> Scores:
+def _curve(indicators: np.ndarray, scores: np.ndarray) -> Scores:
     rank = np.unique(-scores, return_inverse=True)[1]  # equal scores pass a threshold together
-    alarms, recalls = (np.append(0, np.bincount(rank, side).cumsum() / side.sum()) for side in (~marks, marks))
+    alarms, recalls = (
+        np.append(0, np.bincount(rank, side).cumsum() / side.sum()) for side in (~indicators, indicators)
+    )
     return {
         "auc": float(np.trapezoid(recalls, alarms)),
         "recalls": np.interp(FALSE_ALARM_RATES, alarms, recalls).round(4).tolist(),

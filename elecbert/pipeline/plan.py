@@ -16,7 +16,7 @@ from elecbert.reporting.destination import Destination
 from elecbert.study.arguments import election_of
 from elecbert.study.folder import Study
 from elecbert.study.manifest import OUTPUTS
-from elecbert.training.recipe import Recipe
+from elecbert.training.recipes.common import Recipe
 
 DEFAULT_RECIPE = "student"
 

@@ -22,8 +22,8 @@ from elecbert.pipeline.plan import Plan
 from elecbert.pipeline.stages import Stages
 from elecbert.reporting.report import Report
 from elecbert.study.folder import Study
-from elecbert.training.outcome import Trained
-from elecbert.training.recipe import Recipe
+from elecbert.training.recipes.common import Recipe
+from elecbert.training.results import Trained
 
 
 @dataclass

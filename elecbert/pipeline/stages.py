@@ -41,7 +41,7 @@ from elecbert.study.labels import labels_among
 from elecbert.study.manifest import Stage
 from elecbert.study.reading import read_into
 from elecbert.training.duration import time_ahead
-from elecbert.training.outcome import Trained
+from elecbert.training.results import Trained
 from elecbert.training.train import train
 
 _OVERWRITE = Message("Give {} to replace it.", Option("overwrite", True))

@@ -30,22 +30,22 @@ class Calibration(NamedTuple):
         bias.mul_(bias.new_tensor(self.scale)).add_(bias.new_tensor(self.bias))
 
 
-def calibrate(logits: np.ndarray, goals: np.ndarray, log_prior_ratio: np.ndarray) -> Calibration:
+def calibrate(logits: np.ndarray, soft_labels: np.ndarray, log_prior_ratio: np.ndarray) -> Calibration:
     """`log_prior_ratio` is the log of each class's real share over its share in training."""
     # Centred, so that the scale acts on what tells posts apart and not on the model's own lean.
     centre = logits.mean(axis=0, dtype=np.float64)
     centred = logits - centre
     textbook = np.concatenate([[0], centre + log_prior_ratio])
-    weights = goals.sum(axis=1, keepdims=True)
+    weights = soft_labels.sum(axis=1, keepdims=True)
 
     def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
         scaled = np.exp(parameters[0]) * centred
         log_probabilities = log_softmax(scaled + parameters[1:], axis=1)
-        excess = weights * np.exp(log_probabilities) - goals
+        excess = weights * np.exp(log_probabilities) - soft_labels
         drift = parameters - textbook
-        loss = -np.sum(goals * log_probabilities) + _PRIOR_STRENGTH * drift @ drift / 2
+        loss = -np.sum(soft_labels * log_probabilities) + _PRIOR_STRENGTH * drift @ drift / 2
         gradient = np.concatenate([[np.sum(excess * scaled)], excess.sum(axis=0)]) + _PRIOR_STRENGTH * drift
-        return loss / len(goals), gradient / len(goals)
+        return loss / len(soft_labels), gradient / len(soft_labels)
 
     bounds = [(-7, 7)] + [(None, None)] * logits.shape[1]
     fitted = minimize(loss_and_gradient, textbook, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-12).x
@@ -53,8 +53,8 @@ def calibrate(logits: np.ndarray, goals: np.ndarray, log_prior_ratio: np.ndarray
     return Calibration(scale, (fitted[1:] - scale * centre).tolist())
 
 
-def calibrate_each(logits: np.ndarray, goals: np.ndarray, log_prior_ratios: np.ndarray) -> Calibration:
+def calibrate_each(logits: np.ndarray, soft_labels: np.ndarray, log_prior_ratios: np.ndarray) -> Calibration:
     """For a multi-label model, each of whose labels is a choice of two: absent, with a score of 0, or present."""
     pairs = np.stack([np.zeros_like(logits), logits], axis=-1)
-    each = [calibrate(pairs[:, at], goals[:, at], ratio) for at, ratio in enumerate(log_prior_ratios)]
+    each = [calibrate(pairs[:, at], soft_labels[:, at], ratio) for at, ratio in enumerate(log_prior_ratios)]
     return Calibration(np.array([one.scale for one in each]).tolist(), [one.bias[1] - one.bias[0] for one in each])

@@ -18,16 +18,16 @@ from elecbert.inference.labeling.earlier import kept_labels
 from elecbert.inference.tasks import usual_task
 from elecbert.models.folder import NETWORK, config_of
 from elecbert.models.registry import MODEL_TYPES, kind_of
-from elecbert.training.recipe import Recipe
+from elecbert.training.recipes.common import Recipe
 
 _BYTES_A_TOKEN = 4
 _QUESTION_TOKENS = 9
-# The other families are quick enough for round figures.
+# The other families are quick enough for rough estimates.
 _SMALL_MODELS_SECONDS_A_POST, _CLASSICAL_PASSES, _SEARCH_FITS = 1e-4, 5, 10
 
 
 @dataclass
-class _Pile:
+class _Corpus:
     distinct: int
     labelled: int
     unlabelled: int
@@ -38,40 +38,40 @@ def time_ahead(posts: Posts, recipe: Recipe) -> str:
     kept = partial(kept_labels, posts=posts, labeler=recipe.labeler)
     kind = kind_of(recipe.labeler)
     reads_target = recipe.targets and not kind.is_lexicon and recipe.task != "emotions"
-    pile = _survey(posts, kept, reads_target=reads_target)
-    asked = pile.unlabelled if kind.is_lexicon else min(pile.unlabelled, recipe.limit or pile.unlabelled)
+    corpus = _survey(posts, kept, reads_target=reads_target)
+    asked = corpus.unlabelled if kind.is_lexicon else min(corpus.unlabelled, recipe.limit or corpus.unlabelled)
     seconds = {}
     if asked and kind.has_weights:
         passes = 1 if not kind.is_entailment else len(EMOTIONS) if recipe.task == "emotions" else 2
         name = kind.argument_of(recipe.labeler) or kind.default_models[recipe.task or usual_task(posts, kept)]
-        seconds[f"to label {asked:,}"] = asked * passes * _seconds_a_post(name, pile, favour_speed=kind.is_entailment)
+        seconds[f"to label {asked:,}"] = asked * passes * _seconds_a_post(name, corpus, favour_speed=kind.is_entailment)
 
-    rows = pile.labelled + asked
+    rows = corpus.labelled + asked
     if recipe.family == "transformer":
-        from elecbert.training.pace import seconds_to_fine_tune
+        from elecbert.training.neural.throughput import seconds_to_fine_tune
 
-        seconds["to train"] = seconds_to_fine_tune(recipe, rows, pile.tokens)
-        each = _seconds_a_post(recipe.model, pile)
+        seconds["to train"] = seconds_to_fine_tune(recipe, rows, corpus.tokens)
+        each = _seconds_a_post(recipe.model, corpus)
     else:
         each = _SMALL_MODELS_SECONDS_A_POST
         passes = _CLASSICAL_PASSES if recipe.family in CLASSICAL_FAMILIES else recipe.epochs * (1 + 2 * recipe.augment)
         seconds["to train"] = rows * each * passes * (_SEARCH_FITS if recipe.search else 1)
-    seconds[f"to read all {pile.distinct:,}"] = pile.distinct * each
+    seconds[f"to read all {corpus.distinct:,}"] = corpus.distinct * each
 
     parts = ", ".join(f"{_spoken(taken)} {what}" for what, taken in seconds.items())
     requests = f" Before that come {asked:,} requests to the endpoint." * bool(kind.sends_requests and asked)
     return f"Expect about {_spoken(sum(seconds.values()))} on this machine, downloads aside: {parts}.{requests}"
 
 
-def _seconds_a_post(model: str, pile: _Pile, *, favour_speed: bool = False) -> float:
+def _seconds_a_post(model: str, corpus: _Corpus, *, favour_speed: bool = False) -> float:
     if config_of(model).get("model_type") in (*MODEL_TYPES, NETWORK):
         return _SMALL_MODELS_SECONDS_A_POST
-    from elecbert.training.pace import seconds_a_token
+    from elecbert.training.neural.throughput import seconds_a_token
 
-    return pile.tokens * seconds_a_token(model, "auto", favour_speed=favour_speed)
+    return corpus.tokens * seconds_a_token(model, "auto", favour_speed=favour_speed)
 
 
-def _survey(posts: Posts, kept: Callable[[pa.Table], pa.Table], *, reads_target: bool) -> _Pile:
+def _survey(posts: Posts, kept: Callable[[pa.Table], pa.Table], *, reads_target: bool) -> _Corpus:
     keys, has_label, size = [], [], 0
     for table in map(kept, batches_for(posts.again(), reads_target=reads_target)):
         table = table.filter(pc.invert(is_blank(table["text"])))
@@ -85,7 +85,7 @@ def _survey(posts: Posts, kept: Callable[[pa.Table], pa.Table], *, reads_target:
     key, labelled = np.concatenate(keys), np.concatenate(has_label)
     unlabelled = len(np.unique(key[~labelled])) if reads_target else int(np.sum(~labelled))
     tokens = size / max(len(key), 1) / _BYTES_A_TOKEN + (_QUESTION_TOKENS if reads_target else 2)
-    return _Pile(len(np.unique(key)), int(labelled.sum()), unlabelled, tokens)
+    return _Corpus(len(np.unique(key)), int(labelled.sum()), unlabelled, tokens)
 
 
 def _spoken(seconds: float) -> str:

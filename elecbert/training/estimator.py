@@ -14,16 +14,19 @@ from sklearn.utils.validation import check_is_fitted
 from elecbert.common.errors import ElecbertError, plain_errors
 from elecbert.common.files import PathLike
 from elecbert.data.classes import POLARITY, SENTIMENT
+from elecbert.data.labels import MODEL
 from elecbert.inference.predictor import decision_weights
-from elecbert.models.classifier import load_classifier
-from elecbert.models.folder import CONFIG, config_of, hub_file
+from elecbert.models.classifier import Classifier
+from elecbert.models.folder import CONFIG, config_of, hub_file, public_name
+from elecbert.models.loading import load_model
 from elecbert.models.options import ModelOptions
+from elecbert.models.registry import MODEL_TYPES, SAVED
 from elecbert.study.folder import model_in
-from elecbert.training.arrays import LabelMap, Labels, table_of_posts, training_data
-from elecbert.training.outcome import RECIPE, Trained
-from elecbert.training.recipe import Recipe
-from elecbert.training.run_folder import RunFolder, model_files
-from elecbert.training.slang import preparation_of
+from elecbert.training.data.arrays import LabelMap, Labels, table_of_posts, training_data
+from elecbert.training.output_folder import OutputFolder, model_files
+from elecbert.training.recipes.common import Recipe
+from elecbert.training.recipes.preparation import preparation_of
+from elecbert.training.results import RECIPE, Trained
 from elecbert.training.train import train_and_save
 
 
@@ -31,8 +34,8 @@ class PostClassifier(ClassifierMixin, BaseEstimator):
     """`config` is a recipe. Any of its keys can be given as a keyword, and searched over.
 
     Posts are strings, or a table with `text` and perhaps `target`. Labels are one for each post, or for a multi-label
-    model a 0/1 column for each class. Labels such as 0 and 1 are learned as they are; for a vote share, `label_map`
-    says which side each takes.
+    model a 0/1 column for each class. Labels such as 0 and 1 are learned as they are. The commands take such a
+    model only if `label_map` says which side each label takes.
 
     Once fitted, it has `classes_`, the loaded `classifier_`, and `trained_`, which is what `train` would return.
     """
@@ -55,7 +58,7 @@ class PostClassifier(ClassifierMixin, BaseEstimator):
         labels = Labels.of(y, self.label_map, recipe.label_columns)
         data, row_counts = training_data(table_of_posts(X), labels, recipe)
         with plain_errors(), tempfile.TemporaryDirectory(prefix="elecbert-") as scratch:
-            folder = RunFolder(Path(scratch, recipe.family))
+            folder = OutputFolder(Path(scratch, recipe.family))
             train_and_save(
                 data, row_counts, recipe, preparation_of(recipe), folder, spellings=list(labels.spellings.values())
             )
@@ -90,7 +93,7 @@ class PostClassifier(ClassifierMixin, BaseEstimator):
         """As a model folder, which `predict`, `evaluate` and `publish` also take."""
         check_is_fitted(self)
         with plain_errors():
-            RunFolder(Path(folder).expanduser()).copy_from(self._folder, overwrite=overwrite)
+            OutputFolder(Path(folder).expanduser()).copy_from(self._folder, overwrite=overwrite)
 
     @classmethod
     def load(cls, folder: PathLike, *, class_map: str | dict[str, str | None] | None = None) -> Self:
@@ -104,12 +107,10 @@ class PostClassifier(ClassifierMixin, BaseEstimator):
     def _open(self, name: str, class_map: str | dict[str, str | None] | None) -> None:
         ours = config_of(name).get("elecbert", {})
         spellings = dict(zip(ours["classes"], ours["spellings"], strict=True)) if "spellings" in ours else {}
-        # A transformer loads only onto the scale from against to for, so classes that take no side borrow it.
-        takes_no_side = not class_map and not set(spellings) <= set(POLARITY)
-        borrowed: Any = dict(zip(spellings, SENTIMENT, strict=False)) if takes_no_side else None
-        self.classifier_ = load_classifier(name, ModelOptions(class_map=class_map or borrowed))
-        if takes_no_side:
-            self.classifier_.classes = tuple(spellings)
+        if class_map or ours.get("thresholds") or set(spellings) <= set(POLARITY):
+            self.classifier_ = load_model(name, class_map=class_map)
+        else:
+            self.classifier_ = _without_sides(name, tuple(spellings))
         self._folder, self._class_map = hub_file(name, CONFIG).parent.resolve(), class_map
         self.trained_ = Trained.read(self._folder)
 
@@ -144,6 +145,14 @@ class PostClassifier(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.string = tags.input_tags.one_d_array = tags.classifier_tags.multi_label = True
         return tags
+
+
+def _without_sides(folder: str, classes: tuple[str, ...]) -> Classifier:
+    """A transformer loads only onto the scale from against to for, so classes that take no side borrow it."""
+    options = ModelOptions(class_map=dict(zip(classes, SENTIMENT, strict=False)))
+    classifier = MODEL_TYPES.get(config_of(folder)["model_type"], SAVED).load(folder, options)
+    classifier.name, classifier.classes = f"{MODEL}:{public_name(folder)}", classes
+    return classifier
 
 
 def _contents(folder: Path) -> dict[str, bytes]:

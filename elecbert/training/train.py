@@ -21,20 +21,20 @@ from elecbert.data.sources import PostsLike
 from elecbert.election.definition import Election, ElectionLike
 from elecbert.election.posts import Posts
 from elecbert.evaluation.metrics import majority_baseline
-from elecbert.evaluation.multi_label import majority_marks
+from elecbert.evaluation.multi_label_metrics import multi_label_baseline
 from elecbert.models.folder import weights_stamp
 from elecbert.models.options import ChatOptions, refuse_if_capped
 from elecbert.study.arguments import takes_study
 from elecbert.text.preparation import Preparation
-from elecbert.training.data import read_training_data
-from elecbert.training.marked_data import read_marked_data
-from elecbert.training.outcome import Outcome, Trained
+from elecbert.training.data.multi_label import read_multi_label_data
+from elecbert.training.data.rows import TrainingData
+from elecbert.training.data.single_label import read_training_data
+from elecbert.training.output_folder import OutputFolder
 from elecbert.training.publishing.hub import check_access, publish
 from elecbert.training.publishing.privacy import public_sources
-from elecbert.training.recipe import Recipe
-from elecbert.training.rows import TrainingData
-from elecbert.training.run_folder import RunFolder
-from elecbert.training.slang import preparation_of
+from elecbert.training.recipes.common import Recipe
+from elecbert.training.recipes.preparation import preparation_of
+from elecbert.training.results import FittedModel, Trained
 
 DEFAULT_OUT = "runs/model"
 
@@ -61,7 +61,7 @@ def train(
     options, overrides = split_options(settings)
     chat, overrides = ChatOptions.among(overrides)
     recipe = Recipe.load(config, **overrides)
-    folder = RunFolder(Path(out).expanduser())
+    folder = OutputFolder(Path(out).expanduser())
     # A run killed while tidying up has left both a model and its checkpoints.
     reuse = reuse or (folder.checkpoints.exists() and not overwrite)
     folder.check_free(overwrite=overwrite or reuse)
@@ -78,7 +78,7 @@ def train(
     if recipe.family in CLASSICAL_FAMILIES and process_count() > 1:
         raise ElecbertError(f"{recipe.family} trains in one process. Run `elecbert train` without a launcher.")
     preparation = preparation_of(recipe)
-    read = read_marked_data if recipe.task == "emotions" else read_training_data
+    read = read_multi_label_data if recipe.task == "emotions" else read_training_data
     rows = read(posts, recipe, chat.caching_in(folder.path.resolve().parent), chat.cache or folder.checkpoints)
     refuse_if_capped(posts.row_counts.left_out)
     if push_to_hub:
@@ -107,30 +107,32 @@ def train_and_save(
     row_counts: RowCounts,
     recipe: Recipe,
     preparation: Preparation,
-    folder: RunFolder,
+    folder: OutputFolder,
     spellings: list[Any] | None = None,
 ) -> Trained:
     """`spellings` gives the user's own label for each class, where predictions are to be given in those."""
     fingerprint = _fingerprint(data, recipe, preparation)
     with exclusive(folder.checkpoints, folder.path) if is_main_process() else nullcontext():
         started = time.monotonic()
-        outcome = _train(data, recipe, preparation, folder, fingerprint)
+        fitted = _train(data, recipe, preparation, folder, fingerprint)
         trained = Trained(
             **vars(row_counts),
-            **outcome.report,
+            **fitted.report,
             model=str(folder.path),
             family=recipe.family,
             classes=list(data.classes),
             train_rows=data.by_class(data.train.class_counts()),
             train_label_sources=data.train.sources,
             validation_label_sources=data.validation.sources,
-            majority=(majority_marks if data.multi_label else majority_baseline)(data.validation.labels, data.classes),
+            majority=(multi_label_baseline if data.multi_label else majority_baseline)(
+                data.validation.labels, data.classes
+            ),
             synthetic=synthetic.holds(text.as_py() for text in data.train.texts),
             seconds=round(time.monotonic() - started, 1),
         )
         provenance = {"fingerprint": fingerprint} | _provenance(data, recipe, trained)
         if is_main_process():
-            folder.save(data, outcome, trained, provenance | ({"spellings": spellings} if spellings else {}))
+            folder.save(data, fitted, trained, provenance | ({"spellings": spellings} if spellings else {}))
     return trained
 
 
@@ -146,13 +148,13 @@ def _provenance(data: TrainingData, recipe: Recipe, trained: Trained) -> dict[st
 
 
 def _train(
-    data: TrainingData, recipe: Recipe, preparation: Preparation, folder: RunFolder, fingerprint: str
-) -> Outcome:
+    data: TrainingData, recipe: Recipe, preparation: Preparation, folder: OutputFolder, fingerprint: str
+) -> FittedModel:
     # Imported late, so that a mistake in the input is reported first, and a classical model never loads torch.
     if recipe.family in CLASSICAL_FAMILIES:
-        from elecbert.training.classical_run import train_classical
+        from elecbert.training.classical.training import train_classical
 
         return train_classical(data, recipe, preparation)
-    from elecbert.training.neural_run import train_neural
+    from elecbert.training.neural.training import train_neural
 
     return train_neural(data, recipe, preparation, folder.checkpoints, fingerprint)

@@ -7,11 +7,11 @@ from scipy.special import expit, log_expit, log_softmax
 
 from elecbert.common.config import Decision
 from elecbert.evaluation.metrics import Scores, score
-from elecbert.evaluation.multi_label import jaccard, score_marks
+from elecbert.evaluation.multi_label_metrics import jaccard, score_multi_label
 from elecbert.evaluation.roc import class_curves
 from elecbert.inference.predictor import decision_weights
 from elecbert.training.calibration import calibrate, calibrate_each
-from elecbert.training.rows import TrainingData
+from elecbert.training.data.rows import TrainingData
 
 Scorer = Callable[[np.ndarray, np.ndarray, Sequence[str]], Scores]
 
@@ -22,11 +22,11 @@ def validate(
     """Scores the model as it would be saved. `taught` is how much each class weighed in training, after rebalancing."""
     real, labels = data.train.class_shares(), data.validation.labels
     tilt = np.log(real.clip(1e-6) / (taught / taught.sum(axis=-1, keepdims=True)).clip(1e-6))
-    calibration = (calibrate_each if data.multi_label else calibrate)(logits, data.validation.goals, tilt)
+    calibration = (calibrate_each if data.multi_label else calibrate)(logits, data.validation.soft_labels, tilt)
     logits = calibration.apply(logits)
     if data.multi_label:
         loss = -log_expit(np.where(labels, logits, -logits)).sum(axis=1).mean()
-        scores = score_marks(labels, expit(logits), choose_thresholds(labels, expit(logits)), data.classes)
+        scores = score_multi_label(labels, expit(logits), choose_thresholds(labels, expit(logits)), data.classes)
     else:
         loss = -log_softmax(logits, axis=1)[np.arange(len(labels)), labels].mean()
         scores = scorer(labels, (logits + np.log(decision_weights(decision, real))).argmax(axis=1), data.classes)
@@ -34,22 +34,24 @@ def validate(
     return {"validation_loss": float(loss), **scores, "calibration": calibration._asdict()}
 
 
-def choose_thresholds(marks: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+def choose_thresholds(indicators: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
     """One for each label, between what is best for its own F1 and what is best for the rows' Jaccard.
 
     With calibrated probabilities, a label's F1 is highest at a threshold of half that F1 (Lipton, Elkan and
     Narayanaswamy, 2014). For a rare label that is so low that its false alarms spoil other rows: Jaccard wants one
     threshold for all. It counts double in the choice, since macro-F1 hangs on the few rows of the rarest labels.
     """
-    marks, grid = marks.astype(bool), np.arange(1, 11) / 20
+    indicators, grid = indicators.astype(bool), np.arange(1, 11) / 20
 
     def f1(thresholds: np.ndarray | float) -> np.ndarray:
         predicted = probabilities >= thresholds
-        return 2 * (marks & predicted).sum(axis=0) / (marks.sum(axis=0) + predicted.sum(axis=0)).clip(1)
+        return 2 * (indicators & predicted).sum(axis=0) / (indicators.sum(axis=0) + predicted.sum(axis=0)).clip(1)
 
     def mean_jaccard(thresholds: np.ndarray | float) -> float:
-        return jaccard(marks, probabilities >= thresholds).mean()
+        return jaccard(indicators, probabilities >= thresholds).mean()
 
     halves = np.max([f1(threshold) for threshold in grid], axis=0) / 2
-    choices = np.where(marks.any(axis=0), np.linspace(halves.clip(grid[0]), max(grid[::-1], key=mean_jaccard), 5), 0.5)
+    choices = np.where(
+        indicators.any(axis=0), np.linspace(halves.clip(grid[0]), max(grid[::-1], key=mean_jaccard), 5), 0.5
+    )
     return max(choices, key=lambda one: f1(one).mean() + 2 * mean_jaccard(one))

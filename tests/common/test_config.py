@@ -4,7 +4,7 @@ from helpers import write
 
 from elecbert import ElecbertError
 from elecbert.common.config import CONFIGS
-from elecbert.training.recipe import Recipe
+from elecbert.training.recipes.common import Recipe
 
 
 def test_the_defaults_are_the_papers():

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 import elecbert
 from elecbert import ElecbertError
 from elecbert.common.config import Step
-from elecbert.training.recipe import Recipe
-from elecbert.training.slang import preparation_of
+from elecbert.training.recipes.common import Recipe
+from elecbert.training.recipes.preparation import preparation_of
 
 
 def prepare(text, steps, **settings):

@@ -16,10 +16,10 @@ import elecbert
 from elecbert import ElecbertError
 from elecbert.models.folder import WEIGHTS
 from elecbert.models.transformer.encoder import Encoder
-from elecbert.training import checkpoints
-from elecbert.training.head import load_student
-from elecbert.training.recipe import Recipe
-from elecbert.training.trainer import FineTuner
+from elecbert.training.neural import checkpoints
+from elecbert.training.neural.initialization import load_pretrained
+from elecbert.training.neural.trainer import FineTuner
+from elecbert.training.recipes.common import Recipe
 
 # 167 training rows: the last batch is short, and so is the last group of batches.
 POSTS = tiny.posts(209, (3, 1, 2), clarity=0.7)
@@ -139,7 +139,7 @@ def test_other_encoders_learn(kind):
 @pytest.mark.parametrize(("theirs", "is_kept"), [(["NEG", "POS"], True), (["POS", "NEG"], False)])
 def test_a_trained_head_is_kept_only_if_its_classes_are_ours_in_our_order(theirs, is_kept):
     base = str(tiny.save(Path("base"), "bert", theirs))
-    student = load_student(Recipe(model=base), ["negative", "positive"], reads_target=False)
+    student = load_pretrained(Recipe(model=base), ["negative", "positive"], reads_target=False)
     assert torch.equal(Encoder.load(base).output_layer().weight, student.output_layer().weight) == is_kept
 
 
@@ -223,13 +223,13 @@ class TestResuming:
     def test_from_any_checkpoint(self, settings, monkeypatch, capsys, step):
         self.interrupt(monkeypatch, step, settings)
         self.assert_same_model(settings)
-        assert f"Going on from step {step} of 18" in capsys.readouterr().err
+        assert f"Resuming from step {step} of 18" in capsys.readouterr().err
 
     def test_past_a_half_written_checkpoint(self, settings, monkeypatch, capsys):
         self.interrupt(monkeypatch, 9, settings)
         os.truncate("resumed/checkpoints.partial/checkpoint-9/optimizer.pt", 100)
         self.assert_same_model(settings)
-        assert "Going on from step 8 " in capsys.readouterr().err
+        assert "Resuming from step 8 " in capsys.readouterr().err
 
     @pytest.mark.parametrize("changed", ["data", "recipe"])
     def test_a_change_is_noticed_not_resumed(self, settings, monkeypatch, capsys, changed):

@@ -13,14 +13,14 @@ from elecbert.data.options import ReadOptions
 from elecbert.data.sources import PostsLike, sources_of
 from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
-from elecbert.evaluation.comparison import Evaluation
-from elecbert.evaluation.emotions import MultiLabelEvaluation
-from elecbert.evaluation.gold import evaluate
+from elecbert.evaluation.evaluate import evaluate
+from elecbert.evaluation.multi_label import MultiLabelEvaluation
+from elecbert.evaluation.results import Evaluation
 from elecbert.models.classifier import ModelLike
 from elecbert.models.folder import public_name
 from elecbert.models.loading import by_name, name_of
 from elecbert.models.provenance import made_by, share_trained_on
-from elecbert.training.outcome import Trained
+from elecbert.training.results import Trained
 
 # Two samples of one campaign share a few copies of viral posts.
 _MOST_TRAINED_ON = 0.05

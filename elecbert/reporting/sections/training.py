@@ -11,7 +11,7 @@ from elecbert.reporting.plotting.palette import series_colours
 from elecbert.reporting.plotting.plots import Series
 from elecbert.reporting.privacy.disclosure import without_coders
 from elecbert.reporting.sections.scores import comparison, in_detail, metrics_of
-from elecbert.training.outcome import Trained
+from elecbert.training.results import Trained
 
 _EPOCH_TICKS = 10
 

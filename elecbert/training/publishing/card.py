@@ -16,11 +16,11 @@ from elecbert.models.folder import public_name
 from elecbert.models.provenance import is_by, is_by_lexicon
 from elecbert.models.questions import ask
 from elecbert.models.registry import kind_of
-from elecbert.training.outcome import Trained
 from elecbert.training.publishing.card_edits import Card
 from elecbert.training.publishing.metadata import TAGS, model_metadata
 from elecbert.training.publishing.privacy import public_sources
-from elecbert.training.recipe import Recipe
+from elecbert.training.recipes.common import Recipe
+from elecbert.training.results import Trained
 
 _TEMPLATE = """\
 # Election posts: {classes}
@@ -64,7 +64,7 @@ _COMMAND = "```sh\nelecbert predict posts.csv --model <this repository or folder
 _WORDS = "\n- Its tokenizer lists the words that {} or more of the posts had, though not their order."
 _BUCKETS = "\n- It quotes no post, but its hashed n-grams can show whether a known post was among its own."
 _POST = "Smith won that debate"
-_WHOLE = "It judges a post as a whole, and does not know whom the feeling is aimed at."
+_WHOLE = "It classifies a post as a whole, and does not know whom the feeling is aimed at."
 _AIMED = "It must be told the target, and knows best the candidates that it learned from."
 _DECISION = "\n\nThat gives the likeliest class. `elecbert predict`, and the scores below, choose the class for {}."
 

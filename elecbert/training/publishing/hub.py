@@ -27,11 +27,11 @@ from elecbert.data.writing.writer import Writer
 from elecbert.election.posts import Posts
 from elecbert.models.folder import CARD, CONFIG, WEIGHTS, read_provenance
 from elecbert.study.folder import Study
-from elecbert.training.outcome import METRICS, RECIPE, Trained
 from elecbert.training.publishing.card import data_set_card, model_card
 from elecbert.training.publishing.card_edits import Card
 from elecbert.training.publishing.privacy import public_config, public_source
-from elecbert.training.recipe import Recipe
+from elecbert.training.recipes.common import Recipe
+from elecbert.training.results import METRICS, RECIPE, Trained
 
 _LAST_PUBLISHED = ".published-card.md"
 _Files = dict[str, Path | bytes]

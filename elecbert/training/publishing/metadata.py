@@ -10,9 +10,9 @@ import pyarrow as pa
 from elecbert.models.folder import CARD, hub_file, public_name
 from elecbert.text.contacts import CONTACT
 from elecbert.text.language import is_foreign
-from elecbert.training.outcome import Trained
 from elecbert.training.publishing.card_edits import Card
-from elecbert.training.recipe import Recipe
+from elecbert.training.recipes.common import Recipe
+from elecbert.training.results import Trained
 
 TAGS = ["elecbert", "elections"]
 _TASK = "text-classification"

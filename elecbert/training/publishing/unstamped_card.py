@@ -3,14 +3,14 @@
 import re
 from typing import Any
 
-from elecbert.training.recipe import Recipe
+from elecbert.training.recipes.common import Recipe
 
 _NAME, _COUNT = r"[\w .+/:-]*?", r"[\d,]+"
 _SOURCE = rf"(?:the labels given in the data|VADER's (?:exact )?labels|labels from {_NAME})(?: \({_COUNT}\))?"
 _SOURCES = rf"(?>{_SOURCE}(?= and (?:the labels|VADER's|labels from)) and )*{_SOURCE}"
 _CLASSES = rf"{_NAME}(?:, {_NAME})*"
 _SETTING = rf"(?:(?:{'|'.join(Recipe.model_fields)}):[^#\n]*|- [^#\n]*)\n"
-_FIGURES = r"(?: (?:\d\.\d{3}|-|n/a) \|)+"
+_METRICS = r"(?: (?:\d\.\d{3}|-|n/a) \|)+"
 _GENERATED = [
     rf"# Election posts: {_CLASSES}",
     rf"(?:`{_NAME}`, fine-tuned|A `{_NAME}` model, trained) with elecbert"
@@ -24,8 +24,8 @@ _GENERATED = [
     rf"On {_COUNT} held-out posts, against {_SOURCES}(?:; agreement with (?:VADER|a model) is not accuracy)?\. "
     r"No copy of one was in training\. The same posts calibrated",
     r"the model, and chose any epoch and thresholds, so expect slightly less on new ones\.",
-    rf"\|  \|.*\n(?:\| --- )+\|(?:\n\| {_NAME} \|{_FIGURES})*?\n\| always {_NAME} \|{_FIGURES}"
-    rf"(?:\n\|   {_NAME} \|{_FIGURES})*",
+    rf"\|  \|.*\n(?:\| --- )+\|(?:\n\| {_NAME} \|{_METRICS})*?\n\| always {_NAME} \|{_METRICS}"
+    rf"(?:\n\|   {_NAME} \|{_METRICS})*",
     r"- It learns its labels' mistakes\."
     r"(?: VADER reads only English, misses sarcasm, and often disagrees with people on election posts\.)?",
     r"- Its tokenizer lists the words that \d+ or more of the posts had, though not their order\.",

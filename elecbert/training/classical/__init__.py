@@ -1,0 +1,1 @@
+"""TF-IDF under scikit-learn and XGBoost."""

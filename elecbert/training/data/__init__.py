@@ -1,0 +1,1 @@
+"""From posts to the examples that a model learns from: labels, the split, rebalancing and augmentation."""

@@ -1,0 +1,1 @@
+"""Transformers and the small networks, trained with the Hugging Face Trainer."""

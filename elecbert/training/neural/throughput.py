@@ -1,0 +1,50 @@
+"""How fast a transformer runs on this machine, from its arithmetic and a moment spent multiplying matrices."""
+
+import math
+import time
+from functools import cache
+
+import numpy as np
+import torch
+
+from elecbert.common.config import Precision
+from elecbert.models.transformer.dense import dense
+from elecbert.models.transformer.encoder import load_config
+from elecbert.models.transformer.hardware import DTYPES, best_device, resolve_precision, tune_process
+from elecbert.training.recipes.common import Recipe
+
+# The work besides matrix products is like this much more width.
+_OVERHEAD_WIDTH = 250
+_SHORTEST_STEP = 0.03  # seconds; a GPU waits on kernel launches
+
+
+def seconds_to_fine_tune(recipe: Recipe, rows: int, tokens: float) -> float:
+    step_rows = recipe.batch_size * recipe.gradient_accumulation
+    # Evening out the classes adds examples, and a SMOTE example is two posts.
+    growth = {"smote": 1.8, "oversample": 1.4}.get(recipe.rebalance, 1) * (1 + 2 * recipe.augment)
+    examples = max(rows * (1 - recipe.validation_share) * growth, 1)
+    steps = min(recipe.epochs * math.ceil(examples / step_rows), recipe.step_limit(best_device().type) or math.inf)
+    forward = seconds_a_token(recipe.model, recipe.precision, favour_speed=True)
+    learning = 1 - (recipe.frozen_layers or 0) / getattr(load_config(recipe.model), "num_hidden_layers", 12)
+    step = step_rows * min(tokens, recipe.max_length) * forward * (1.3 + 2.6 * learning)
+    validated = math.ceil(steps * step_rows / examples) * rows * recipe.validation_share
+    return steps * max(step, _SHORTEST_STEP) + validated * tokens * forward
+
+
+def seconds_a_token(model: str, precision: Precision, *, favour_speed: bool = False) -> float:
+    config = load_config(model)
+    width, layers = getattr(config, "hidden_size", 768), getattr(config, "num_hidden_layers", 12)
+    weights = layers * (width + _OVERHEAD_WIDTH) * (4 * width + 2 * getattr(config, "intermediate_size", 4 * width))
+    return weights / _products_a_second(resolve_precision(precision, best_device(), favour_speed=favour_speed))
+
+
+@cache
+def _products_a_second(precision: str) -> float:
+    tune_process()
+    layer = torch.nn.Linear(1024, 1024, dtype=DTYPES[precision], device=best_device()).requires_grad_(False)
+    taken = []
+    for _ in range(10):
+        started = time.perf_counter()
+        dense(layer, layer.weight)[0, 0].item()
+        taken.append(time.perf_counter() - started)
+    return 1024**3 / float(np.median(taken))

@@ -1,0 +1,112 @@
+"""What training leaves: a model to save, and the record that `train` returns."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from elecbert.common.console import columns
+from elecbert.common.errors import ElecbertError
+from elecbert.data.row_counts import RowCounts
+from elecbert.evaluation.metrics import Scores, score_rows, scored_against
+from elecbert.evaluation.multi_label_metrics import multi_label_rows
+from elecbert.models.folder import read_provenance
+from elecbert.training.recipes.common import Recipe
+
+METRICS, RECIPE = "metrics.json", "recipe.yaml"
+
+
+class FittedModel(NamedTuple):
+    # With whatever was settled on the way, such as the precision.
+    recipe: Recipe
+    # The fields of `Trained` that depend on the family.
+    report: dict[str, Any]
+    # Writes the model to a folder, with the `elecbert` entry for its config.
+    save: Callable[[Path, dict[str, Any]], None]
+
+
+@dataclass(kw_only=True)
+class Trained(RowCounts):
+    """What `train` returns, and metrics.json holds. `best` scores the model that was kept."""
+
+    model: str
+    classes: list[str]
+    train_rows: dict[str, int]
+    rebalanced_rows: dict[str, int]
+    train_label_sources: dict[str, int]
+    validation_label_sources: dict[str, int]
+    best: Scores
+    majority: Scores
+    synthetic: bool
+    seconds: float
+    family: str = "transformer"
+    epochs: list[Scores] = field(default_factory=list, repr=False)
+    processes: int = 1
+    unpadded: bool = False
+    url: str | None = None
+    question: str | None = None
+    self_labelled_rows: dict[str, int] | None = None
+    without_self_training: Scores | None = None
+    study: dict[str, Any] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def read(cls, folder: Path) -> Self | None:
+        """The record in a model's folder, if training here left one."""
+        if not (read_provenance(folder) and (folder / METRICS).exists()):
+            return None
+        try:
+            return cls(**json.loads((folder / METRICS).read_bytes()), model=str(folder))
+        except (ValueError, TypeError):
+            raise ElecbertError(f"{folder / METRICS} is damaged, or is not this release's.") from None
+
+    @property
+    def multi_label(self) -> bool:
+        return "jaccard" in self.best
+
+    def compared(self) -> dict[str, Scores]:
+        """The model's scores, and those of what it should beat."""
+        scores = {f"epoch {self.best['epoch']:g}" if self.epochs else self.family: self.best}
+        if self.without_self_training:
+            scores["without self-training"] = self.without_self_training
+        scores[f"always {self.majority['class']}"] = self.majority
+        return scores
+
+    def score_rows(self) -> list[list[str]]:
+        return (multi_label_rows if self.multi_label else score_rows)(self.compared())
+
+    def __str__(self) -> str:
+        posts = "synthetic validation posts" if self.synthetic else "validation posts"
+        guessed = ", ".join(f"{name} {count:,}" for name, count in (self.self_labelled_rows or {}).items())
+        return "\n".join(
+            [
+                *self._study_lines(),
+                f"{self.best['n']:,} {posts}, {scored_against(self.validation_label_sources)}",
+                columns(self.score_rows()),
+                *[f"Self-training labelled: {guessed}"] * bool(guessed),
+                *self.lines(),
+                f"The model is in {self.model}" + (f", and at {self.url}" if self.url else ""),
+            ]
+        )
+
+    def _study_lines(self) -> list[str]:
+        if not self.study:
+            return []
+        crossed = self.study["cross_validation"]
+        name, first = next(iter(crossed.items()))
+        matrix = [
+            [f"truly {label}", *(f"{row[one]:,}" for one in self.classes)] for label, row in first["confusion"].items()
+        ]
+        return [
+            f"On the training posts alone, {scored_against(self.train_label_sources)}",
+            columns(score_rows(self.study["ngrams"])),
+            "Accuracy by alpha: " + ", ".join(f"{alpha} {value:.3f}" for alpha, value in self.study["alphas"].items()),
+            "\nRepeated cross-validation, uncalibrated",
+            columns(score_rows(crossed)),
+            columns([[name, *self.classes], *matrix]),
+            *(
+                f"Commonest in {label}: {', '.join(list(words)[:10])}"
+                for label, words in self.study["top_words"].items()
+            ),
+            "",
+        ]
