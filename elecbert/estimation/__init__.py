@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from elecbert.estimation.estimators import register_estimator as register_estimator
     from elecbert.estimation.estimators.base import ShareEstimator as ShareEstimator
+    from elecbert.estimation.options import ShareOptions as ShareOptions
+    from elecbert.estimation.results.share import VoteShare as VoteShare
     from elecbert.estimation.stats.agreement import krippendorff_alpha as krippendorff_alpha
     from elecbert.estimation.stats.intervals import Shares as Shares
     from elecbert.estimation.stats.intervals import wilson_interval as wilson_interval
@@ -24,8 +26,10 @@ if TYPE_CHECKING:
 # Imported on first use, so that the command line starts without numpy.
 _MODULES = {
     "ShareEstimator": "estimators.base",
+    "ShareOptions": "options",
     "Shares": "stats.intervals",
     "Transfer": "stats.transfer",
+    "VoteShare": "results.share",
     "author_weights": "stats.shares",
     "estimate_shares": "stats.shares",
     "krippendorff_alpha": "stats.agreement",

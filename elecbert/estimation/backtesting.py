@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import field_validator
 
 from elecbert.common.api import public
 from elecbert.common.config import Settings, read_yaml, validate
-from elecbert.common.console import columns, note
+from elecbert.common.console import note
 from elecbert.common.errors import ElecbertError
 from elecbert.common.files import PathLike
 from elecbert.election.results.prior import read_prior
@@ -18,11 +18,15 @@ from elecbert.estimation.counting.rule import CountingRule
 from elecbert.estimation.estimators import ESTIMATORS
 from elecbert.estimation.gold.labels import read_gold
 from elecbert.estimation.inputs.reading import read_observations
-from elecbert.estimation.results.printing import REGION_HEADINGS, region_cells, winner_cell
+from elecbert.estimation.results.blocks import Block, as_html, as_text
+from elecbert.estimation.results.printing import ERROR_HEADINGS, REGION_HEADINGS, region_cells, winner_cell
 from elecbert.estimation.results.summary import Estimate, Scored
 from elecbert.estimation.share_analysis import ShareAnalysis
 from elecbert.estimation.specification import Specification
 from elecbert.estimation.vote_share import classified_posts, load_contest
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class _Case(Settings):
@@ -65,12 +69,31 @@ class Trial:
             return None
         return all(low <= self.scored.result[name] <= high for name, (low, high) in self.scored.intervals.items())
 
+    def record(self) -> dict[str, Any]:
+        one = self.scored
+        errors = {key: getattr(one, key) for key in (*ERROR_HEADINGS, "winner_called")}
+        regional = {f"region_{key}": getattr(one.by_region, key, None) for key in ("mae", "rmse", "winners_called")}
+        names = {"election": self.election, "method": self.method, "posts": self.posts}
+        return names | errors | {"covered": self.covered} | regional
+
 
 @dataclass
 class Backtest:
     trials: list[Trial]
 
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each election and method. Errors are in points."""
+        import pandas as pd
+
+        return pd.DataFrame([trial.record() for trial in self.trials])
+
     def __str__(self) -> str:
+        return as_text(self._blocks())
+
+    def _repr_html_(self) -> str:
+        return as_html(self._blocks())
+
+    def _blocks(self) -> list[Block]:
         rows = [["", "posts", "MAE", "RMSE", "winner", "result in interval", *REGION_HEADINGS]]
         for before, trial in zip([None, *self.trials], self.trials, strict=False):
             if not before or before.election != trial.election:
@@ -79,9 +102,7 @@ class Backtest:
             covered = {True: "yes", False: "no", None: "-"}[trial.covered]
             errors = [f"{one.mae:.2f}", f"{one.rmse:.2f}", winner_cell(one), covered]
             rows.append([f"  {trial.method}", posts, *errors, *region_cells(one)])
-        return (
-            f"{columns(rows)}\n\nOnly `forecast` forecasts the vote; the rest are support among posters, or baselines."
-        )
+        return [rows, "\nOnly `forecast` forecasts the vote; the rest are support among posters, or baselines."]
 
 
 @public

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import Any, Self, cast
+from typing import Any, Self, TypedDict, cast
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from elecbert.common.console import note
 from elecbert.common.errors import ElecbertError, listing
 from elecbert.data.filters import WhereLike
 from elecbert.data.options import ReadOptions
+from elecbert.data.sources import PostsLike
 from elecbert.election.definition import Election
 from elecbert.election.results.prior import Prior, read_prior
 from elecbert.election.results.result import Result, read_result
@@ -25,9 +26,43 @@ from elecbert.study.arguments import share_settings
 from elecbert.study.folder import Study
 
 
+class ShareOptions(TypedDict, total=False):
+    """Keyword arguments of `voteshare`, `report` and `run`; the command-line flags have the same names."""
+
+    method: str
+    since: DayLike
+    until: DayLike
+    drop_retweets: bool
+    drop_copies: bool
+    weight_column: str | None
+    by: str | Sequence[str] | None
+    gold: PostsLike  # False sets a study's aside
+    gold_encoding: str | None
+    width: float | None
+    prior: PostsLike  # a table, a mapping from names to numbers, or an earlier election
+    prior_encoding: str | None
+    prior_where: WhereLike
+    prior_candidate_column: str | None
+    prior_votes_column: str | None
+    prior_region_column: str | None
+    post_weight: float | None
+    gap: float | None
+    drift: float | None
+    results: PostsLike  # a table, or a mapping from names to votes
+    results_encoding: str | None
+    results_where: WhereLike
+    results_candidate_column: str | None
+    results_votes_column: str | None
+    results_region_column: str | None
+
+
+class ShareAndReadOptions(ShareOptions, ReadOptions, total=False):
+    """The keyword arguments of a function that reads posts and estimates a share."""
+
+
 @dataclass(frozen=True)
 class ShareSettings:
-    """Keyword arguments of `voteshare` and `report`; the command-line flags have the same names."""
+    """`ShareOptions` with their defaults, checked."""
 
     method: str = DEFAULT_METHOD
     since: DayLike = None
@@ -57,13 +92,13 @@ class ShareSettings:
 
     @classmethod
     def split(cls, settings: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-        """Those of `settings` that are choices, and the rest."""
+        """Those of `settings` that are share options, and the rest."""
         own = {one.name: settings[one.name] for one in fields(cls) if one.name in settings}
         return own, {key: value for key, value in settings.items() if key not in own}
 
     @classmethod
     def among(cls, settings: Mapping[str, Any]) -> tuple[Self, ReadOptions]:
-        """The choices among `settings`, and the rest, which are for the reader. `gold=False` sets a study's aside."""
+        """The share options among `settings`, and the rest, for the reader. `gold=False` sets a study's aside."""
         own, rest = cls.split(settings)
         return cls(**{key: value for key, value in own.items() if value is not False}), cast(ReadOptions, rest)
 

@@ -1,7 +1,7 @@
 """`elecbert voteshare`."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Unpack
 
 from elecbert.common.api import public
 from elecbert.common.errors import ElecbertError
@@ -10,7 +10,7 @@ from elecbert.data.sources import PostsLike
 from elecbert.election.definition import Election, ElectionLike
 from elecbert.election.posts import Posts
 from elecbert.estimation.inputs.reading import read_observations
-from elecbert.estimation.options import ShareSettings, study_options
+from elecbert.estimation.options import ShareAndReadOptions, ShareSettings, study_options
 from elecbert.estimation.results.share import VoteShare
 from elecbert.estimation.share_analysis import ShareAnalysis
 from elecbert.estimation.specification import Specification
@@ -20,16 +20,17 @@ from elecbert.study.arguments import takes_study
 @public
 @takes_study("predict", settings=study_options)
 def voteshare(
-    posts: PostsLike, election: ElectionLike | None = None, *, about: str | Sequence[str] | None = None, **settings: Any
+    posts: PostsLike,
+    election: ElectionLike | None = None,
+    *,
+    about: str | Sequence[str] | None = None,
+    **options: Unpack[ShareAndReadOptions],
 ) -> VoteShare:
-    """Support among posters, from predictions, labels or counts; with `prior`, a forecast; and the errors of both.
-
-    `settings` are the fields of `ShareSettings`, and reading options.
-    """
-    choices, options = ShareSettings.among(settings)
+    """Support among posters, from predictions, labels or counts; with `prior`, a forecast; and the errors of both."""
+    settings, reading = ShareSettings.among(options)
     contest = load_contest(election)
-    spec = choices.specification(contest, options)
-    return estimate(classified_posts(posts, contest, about, options), spec, choices.weight_column)
+    spec = settings.specification(contest, reading)
+    return estimate(classified_posts(posts, contest, about, reading), spec, settings.weight_column)
 
 
 def estimate(reader: Posts, spec: Specification, weight_column: str | None = None) -> VoteShare:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from math import inf
-from typing import Any
+from typing import Unpack
 
 from elecbert.common.api import public
 from elecbert.common.errors import ElecbertError, plain_errors
@@ -16,7 +16,7 @@ from elecbert.estimation.estimators import DEFAULT_METHOD
 from elecbert.estimation.vote_share import load_contest
 from elecbert.models.classifier import ModelLike
 from elecbert.models.loading import load_classifier
-from elecbert.models.options import ModelOptions
+from elecbert.models.options import ModelOptions, ModelSettings
 from elecbert.models.registry import needs_task
 from elecbert.monitoring.following import follow
 from elecbert.monitoring.reading import StreamReader
@@ -40,7 +40,7 @@ def watch(
     drop_retweets: bool = False,
     drop_copies: bool = False,
     weight_column: str | None = None,
-    **settings: Any,
+    **settings: Unpack[ModelSettings],
 ) -> Iterator[Update]:
     """Yields the share among the last `window` posts as lines arrive, at most once `every` seconds, and at the end."""
     if window < 1 or not every >= 0:

@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
+from html import escape
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from elecbert.common.api import public
 from elecbert.common.files import PathLike
 from elecbert.data.row_counts import RowCounts
 from elecbert.data.sources import REJECTS_SUFFIX, PostsLike
 from elecbert.election.definition import Election, ElectionLike
-from elecbert.estimation.options import ShareSettings, study_options
+from elecbert.estimation.options import ShareAndReadOptions, ShareSettings, study_options
+from elecbert.estimation.results.blocks import as_html
 from elecbert.estimation.results.share import VoteShare
 from elecbert.estimation.vote_share import classified_posts
 from elecbert.models.classifier import ModelLike
@@ -30,6 +32,7 @@ from elecbert.reporting.sections.finding import finding
 from elecbert.reporting.sections.support import forecast_section, support_section
 from elecbert.reporting.sections.training import comparison_section, training_section
 from elecbert.reporting.sections.words import quote_section, word_section
+from elecbert.study.arguments import election_of
 from elecbert.study.folder import Study
 
 
@@ -43,6 +46,7 @@ class Report:
     finding: str
     cautions: list[str]
     voteshare: VoteShare | None = field(repr=False)
+    html: str = field(repr=False, metadata={"is_summary": False})
 
     @property
     def whereabouts(self) -> str:
@@ -50,6 +54,11 @@ class Report:
 
     def __str__(self) -> str:
         return "\n".join([self.finding, *self.cautions, self.whereabouts])
+
+    def _repr_html_(self) -> str:
+        """The page is in a frame, to keep its styles apart. The rest is for viewers that remove frames."""
+        frame = f'<iframe title="The report" sandbox srcdoc="{escape(self.html)}" width="100%" height="600"></iframe>'
+        return as_html([self.finding, self.whereabouts], self.cautions) + frame
 
 
 @public
@@ -64,42 +73,46 @@ def report(
     title: str | None = None,
     quotes: bool = False,
     pdf: bool = False,
-    **settings: Any,
+    **options: Unpack[ShareAndReadOptions],
 ) -> Report:
     """One HTML page about predictions, labels, counts or a study, with its charts and numbers beside it.
 
     A `model` is credited with the predictions that say it made them. None is applied, except to the labelled posts
     in `test`. A search for a quoted post finds its author, so `quotes` is for pages that stay private.
-    `settings` are those of `voteshare`.
+    `options` are those of `voteshare`.
     """
     models = [resolved(one) for one in by_name(model).values()]
     study = Study.find(posts)
+    given: dict[str, Any] = dict(options)
     destination = Destination(out or (study.path("report") if study else PAGE))
     is_in_study = study and destination.page.resolve().parent == study.folder.resolve()
     with study.locked() if study and is_in_study else nullcontext():
         own_model, labelling = None, None
+        own_election = election_of(study or posts)
         if study:
-            settings = study_options(study, settings | {"election": election}) | settings
-            posts, election = study.source("predict"), election or study.election
+            given = study_options(study, given | {"election": election}) | given
+            posts = study.source("predict")
             # Whichever are named, it is the study's model that made its predictions.
             if own_model := study.own_model():
                 models = [own_model, *(one for one in models if Path(name_of(one)).resolve() != own_model.resolve())]
             labelling = study.row_counts("label")
-        choices, options = ShareSettings.among(settings)
-        options.setdefault("rejects", f"{destination.page}{REJECTS_SUFFIX}")
-        reader = classified_posts(posts, Election.load(election) if election else None, about, options)
+        election = election or own_election
+        settings, reading = ShareSettings.among(given)
+        reading.setdefault("rejects", f"{destination.page}{REJECTS_SUFFIX}")
+        reader = classified_posts(posts, Election.load(election) if election else None, about, reading)
         destination.check_free(reader.sources)
-        classifiers = Classifiers.of(models, test, reader.election, options)
-        evidence = gather(reader, choices, [about] if isinstance(about, str) else about or [])
+        classifiers = Classifiers.of(models, test, reader.election, reading)
+        evidence = gather(reader, settings, [about] if isinstance(about, str) else about or [])
         classifiers = classifiers.credited(evidence.sources, first_is_the_runs=bool(own_model))
         sections = _sections(evidence, classifiers, labelling, quotes=quotes)
         files = _files(sections, ["svg", "pdf"] if pdf else ["svg"])
         found = finding(evidence, classifiers)
         title = title or (reader.election and reader.election.name) or "Report on the posts"
-        destination.write(page(title, found, sections, files, evidence.colours), files)
+        html = page(title, found, sections, files, evidence.colours)
+        destination.write(html, files)
     cautions = [*found.warnings, *found.cautions]
     return Report(
-        str(destination.page), str(destination.figures), list(files), found.headline, cautions, evidence.share
+        str(destination.page), str(destination.figures), list(files), found.headline, cautions, evidence.share, html
     )
 
 

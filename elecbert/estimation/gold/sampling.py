@@ -1,9 +1,9 @@
 """`elecbert sample`: a random sample for people to label, drawn so that `voteshare --gold` can use it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +11,7 @@ import pyarrow as pa
 from elecbert.common.api import public
 from elecbert.common.errors import ElecbertError, listing
 from elecbert.common.files import PathLike
+from elecbert.common.messages import Message, Option
 from elecbert.data.options import ReadOptions
 from elecbert.data.row_counts import RowCounts
 from elecbert.data.sources import PostsLike
@@ -24,9 +25,15 @@ from elecbert.estimation.estimators import DEFAULT_METHOD
 from elecbert.estimation.gold.codebook import write_for_coders
 from elecbert.estimation.gold.labels import FRAME_COLUMN, PROBABILITY_COLUMN, SEED_COLUMN
 from elecbert.estimation.inputs.reading import read_observations
+from elecbert.estimation.results.blocks import Block, as_html, as_text
 from elecbert.estimation.stats.intervals import normalised
 from elecbert.estimation.stats.sampling import draw, inclusion_probabilities
 from elecbert.study.arguments import counting_settings, takes_study
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_ROWS_SHOWN, _CHARACTERS_SHOWN = 5, 300
 
 
 @dataclass(kw_only=True)
@@ -35,15 +42,26 @@ class Sampled(RowCounts):
     rows: int
     drawn_from: int
     seed: int
+    table: pa.Table = field(repr=False, metadata={"is_summary": False})
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The rows as they were drawn, with an empty `label`. Once that is filled in, it can be given as `gold`."""
+        return self.table.to_pandas()
 
     def __str__(self) -> str:
-        return "\n".join(
-            [
-                f"Wrote {self.rows:,} of {self.drawn_from:,} rows to {self.out}, drawn with seed {self.seed}",
-                *self.lines(),
-                "Fill in `label` from the top down, then give the file to `elecbert voteshare` as --gold.",
-            ]
-        )
+        return as_text(self._sentences())
+
+    def _repr_html_(self) -> str:
+        first = self.table[:_ROWS_SHOWN].select(["id", "target", "text"])
+        rows = [[(value or "")[:_CHARACTERS_SHOWN] for value in row.values()] for row in first.to_pylist()]
+        return as_html([*self._sentences(), [first.column_names, *rows]])
+
+    def _sentences(self) -> list[Block]:
+        return [
+            f"Wrote {self.rows:,} of {self.drawn_from:,} rows to {self.out}, drawn with seed {self.seed}",
+            *self.lines(),
+            Message("Fill in `label` from the top down, then give the file to `voteshare` as {}.", Option("gold")),
+        ]
 
 
 @public
@@ -115,7 +133,9 @@ def sample(
     else:
         with writer:
             writer.write(table)
-    return Sampled(**vars(reader.row_counts), out=str(path), rows=len(table), drawn_from=len(rows), seed=seed)
+    return Sampled(
+        **vars(reader.row_counts), out=str(path), rows=len(table), drawn_from=len(rows), seed=seed, table=table
+    )
 
 
 def allocation(votes: Votes, groupings: Sequence[str]) -> np.ndarray:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
-from elecbert.common.console import columns
 from elecbert.common.errors import listing
 from elecbert.data.labels import whose_labels
+from elecbert.estimation.results.blocks import Block, Table
 from elecbert.estimation.results.summary import Estimate, Forecast, GoldCorrection, Scored, ShareSummary
 from elecbert.estimation.stats.intervals import MIN_EFFECTIVE_SIZE
 
@@ -13,14 +13,14 @@ ERROR_HEADINGS = {"mae": "MAE", "rmse": "RMSE", "mae_as_cast": "MAE as cast", "r
 _LOW_ALPHA = 0.667
 
 
-def describe(result: ShareSummary) -> str:
-    sections = [result.cautions, _support(result), _groups(result), _sensitivity(result)]
-    sections += [_forecast(result.forecast)] if result.forecast else []
-    sections += [_errors(result), _notes(result)]
-    return "\n\n".join(filter(None, ("\n".join(section) for section in sections)))
+def sections(result: ShareSummary) -> list[list[Block]]:
+    """All that follows the cautions."""
+    found = [_support(result), _groups(result), _sensitivity(result)]
+    found += [_forecast(result.forecast)] if result.forecast else []
+    return list(filter(None, map(list, [*found, _errors(result), _notes(result)])))
 
 
-def _support(result: ShareSummary) -> Iterator[str]:
+def _support(result: ShareSummary) -> Iterator[Block]:
     bases = {"prediction": "a model's predictions", "counts": "a table of counts", None: "the names in the posts"}
     basis = bases.get(result.based_on) or whose_labels(result.label_sources)
     if result.based_on == "prediction" and result.labelled_by_people:
@@ -44,7 +44,7 @@ def _support(result: ShareSummary) -> Iterator[str]:
         yield "Posters are not voters: this is no forecast of the vote. --prior makes one."
 
 
-def _gold(gold: GoldCorrection) -> Iterator[str]:
+def _gold(gold: GoldCorrection) -> Iterator[Block]:
     yield _by_row({"classifier alone": gold.uncorrected, "gold labels alone": gold.labels_alone}, {})
     yield from gold_notes(gold)
 
@@ -70,7 +70,7 @@ def gold_notes(gold: GoldCorrection) -> Iterator[str]:
         yield f"Gold rows with no label: {gold.unlabelled:,}. Skipping the hard ones would bias the share."
 
 
-def _groups(result: ShareSummary) -> Iterator[str]:
+def _groups(result: ShareSummary) -> Iterator[Block]:
     if not result.groups:
         return
     groups = result.groups
@@ -90,7 +90,7 @@ def _groups(result: ShareSummary) -> Iterator[str]:
         )
 
 
-def _sensitivity(result: ShareSummary) -> Iterator[str]:
+def _sensitivity(result: ShareSummary) -> Iterator[Block]:
     yield "Support under other choices" + ", corrected by the gold labels" * bool(result.gold)
     yield _by_row(result.sensitivity, {"posts": {name: f"{one.posts:,}" for name, one in result.sensitivity.items()}})
 
@@ -102,7 +102,7 @@ def assumptions(forecast: Forecast) -> str:
     )
 
 
-def _forecast(forecast: Forecast) -> Iterator[str]:
+def _forecast(forecast: Forecast) -> Iterator[Block]:
     yield f"Forecast of the vote: the prior, moved by the posts with weight {forecast.post_weight:.2g}"
     extra = {"prior": {name: f"{share:.2f}" for name, share in forecast.prior.items()}}
     if forecast.seats:
@@ -134,7 +134,7 @@ def with_baselines(result: ShareSummary) -> dict[str, Scored]:
     return methods | {name.replace("_", " "): Scored(**one) for name, one in result.baselines.items()}
 
 
-def _errors(result: ShareSummary) -> Iterator[str]:
+def _errors(result: ShareSummary) -> Iterator[Block]:
     if not result.result:
         return
     methods = with_baselines(result)
@@ -144,7 +144,7 @@ def _errors(result: ShareSummary) -> Iterator[str]:
         errors = [f"{getattr(one, key):.2f}" for key in ERROR_HEADINGS]
         rows.append([name, *errors, winner_cell(one), *(region_cells(one) if is_regional else [])])
     yield "Errors against the result, in points"
-    yield columns(rows)
+    yield rows
 
 
 REGION_HEADINGS = ("region MAE", "region RMSE", "regions called")
@@ -162,7 +162,7 @@ def region_cells(one: Scored) -> list[str]:
     return [f"{errors.mae:.2f}", f"{errors.rmse:.2f}", f"{errors.winners_called} of {errors.regions}"]
 
 
-def _notes(result: ShareSummary) -> Iterator[str]:
+def _notes(result: ShareSummary) -> Iterator[Block]:
     yield from size_lines(result)
     if result.first_day:
         yield f"Posted from {result.first_day} to {result.last_day}"
@@ -205,7 +205,7 @@ def verdict(estimate: Estimate) -> str:
     return f"{estimate.leader} leads by {estimate.lead:.1f} points{close}."
 
 
-def _by_candidate(estimate: Estimate, extra: Mapping[str, Mapping[str, str]]) -> str:
+def _by_candidate(estimate: Estimate, extra: Mapping[str, Mapping[str, str]]) -> Table:
     shown = {
         "share": {name: f"{share:.2f}" for name, share in estimate.shares.items()},
         "95% interval": {name: _span(interval) for name, interval in estimate.intervals.items()},
@@ -220,7 +220,7 @@ def _by_candidate(estimate: Estimate, extra: Mapping[str, Mapping[str, str]]) ->
     return _table(list(estimate.shares), shown)
 
 
-def _by_row(estimates: Mapping[str, Estimate], extra: Mapping[str, Mapping[str, str]]) -> str:
+def _by_row(estimates: Mapping[str, Estimate], extra: Mapping[str, Mapping[str, str]]) -> Table:
     shares = {
         name: {row: f"{one.shares[name]:.1f} ({_span(one.intervals[name])})" for row, one in estimates.items()}
         for name in next(iter(estimates.values())).shares
@@ -233,8 +233,8 @@ def _mae_column(estimates: Mapping[str, Estimate]) -> dict[str, dict[str, str]]:
     return {"MAE": cells} if cells else {}
 
 
-def _table(rows: list[str], cells: Mapping[str, Mapping[str, str]]) -> str:
-    return columns([["", *cells], *([row, *(column.get(row, "") for column in cells.values())] for row in rows)])
+def _table(rows: list[str], cells: Mapping[str, Mapping[str, str]]) -> Table:
+    return [["", *cells], *([row, *(column.get(row, "") for column in cells.values())] for row in rows)]
 
 
 def _span(interval: list[float]) -> str:

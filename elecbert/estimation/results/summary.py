@@ -4,11 +4,14 @@ Shares are percentages, and errors are points: the share less the result. With n
 """
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from elecbert.data.row_counts import RowCounts
 from elecbert.estimation.estimators import get_estimator
 from elecbert.estimation.estimators.base import ShareEstimator
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 ByCandidate = dict[str, float]
 
@@ -45,6 +48,19 @@ class Estimate(Scored):
     lead: float  # 0 with no leader
     too_close_to_call: bool
     too_few: bool = False  # too little data for a leader
+
+    def records(self) -> list[dict[str, Any]]:
+        """For each candidate: `share`, `low` and `high`, and with a result, `result` and `error`."""
+        return [
+            {"candidate": name, "share": self.shares[name], "low": low, "high": high}
+            | ({"result": self.result[name], "error": self.errors[name]} if self.result and self.errors else {})
+            for name, (low, high) in self.intervals.items()
+        ]
+
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(self.records())
 
 
 @dataclass(kw_only=True)

@@ -114,13 +114,13 @@ class Evidence:
         return bool(texts) and synthetic.holds(texts)
 
 
-def gather(posts: Posts, choices: ShareSettings, about: Sequence[str]) -> Evidence:
+def gather(posts: Posts, settings: ShareSettings, about: Sequence[str]) -> Evidence:
     contest = posts.election
-    spec = choices.specification(contest, posts.options) if contest and len(contest.names) > 1 else None
-    if not spec and any(one is not None for one in (choices.results, choices.gold, choices.prior)):
+    spec = settings.specification(contest, posts.options) if contest and len(contest.names) > 1 else None
+    if not spec and any(one is not None for one in (settings.results, settings.gold, settings.prior)):
         raise ElecbertError("--results, --gold and --prior need an --election with at least two candidates.")
-    rule, corpus = choices.rule(contest), Corpus(contest)
-    observations = read_observations(posts, choices.weight_column, regions=bool(spec), on_batch=corpus.add)
+    rule, corpus = settings.rule(contest), Corpus(contest)
+    observations = read_observations(posts, settings.weight_column, regions=bool(spec), on_batch=corpus.add)
     can_be_shared = bool(observations.based_on) or not rule.estimator.uses_classes
     if not (can_be_shared or corpus.emotions):
         raise ElecbertError(NOTHING_CLASSIFIED)
@@ -128,7 +128,7 @@ def gather(posts: Posts, choices: ShareSettings, about: Sequence[str]) -> Eviden
     row_counts = deepcopy(observations.row_counts)
     rows = rule.rows(observations, row_counts)
     mentions = rule.rows(observations, classified_only=False)
-    period = _period(observations.day[rows], choices.groupings)
+    period = _period(observations.day[rows], settings.groupings)
     origin = spec.prior.origin if spec and spec.prior else None
     evidence = Evidence(
         contest,
