@@ -14,7 +14,9 @@ from elecbert.cli.parser import build_parser
 def main(arguments: Sequence[str] | None = None) -> None:
     options = vars(build_parser().parse_args(arguments))
     from elecbert.common.console import option_style  # after --help, which needs no progress bars
+    from elecbert.common.process_settings import own_process
 
+    own_process()
     command, as_json, show = options.pop("command"), options.pop("json", False), options.pop("show", show_result)
     style = option_style.set(as_flag)
     try:

@@ -1,9 +1,11 @@
-"""What talking to any outside service takes: a key from the environment, and patience."""
+"""What talking to any outside service takes: a key from the environment, and retries."""
 
 import os
 import time
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar, cast
+
+import tenacity
 
 from elecbert.common.console import note
 from elecbert.common.errors import ElecbertError
@@ -17,16 +19,25 @@ class TryAgain(Exception):
         self.seconds = seconds
 
 
-def retrying(request: Callable[[], Reply], attempts: int, wait: Callable[[float], object] | None = None) -> Reply:
-    """Waits as long as the service says, or twice as long each time. The last setback is raised."""
-    for attempt in range(attempts - 1):
-        try:
-            return request()
-        except TryAgain as setback:
-            seconds = 2**attempt if setback.seconds is None else setback.seconds
-            note(f"{setback}; trying again in {seconds:.0f} s.")
-            (wait or time.sleep)(seconds)
-    return request()
+def retrying(request: Callable[[], Reply], attempts: int, wait: Callable[[float], Any] | None = None) -> Reply:
+    """Waits as long as the service says, or twice as long each time. The last failure is raised."""
+    return tenacity.Retrying(
+        retry=tenacity.retry_if_exception_type(TryAgain),
+        stop=tenacity.stop_after_attempt(attempts),
+        wait=_seconds_to_wait,
+        before_sleep=lambda state: note(f"{_failure(state)}; trying again in {state.upcoming_sleep:.0f} s."),
+        sleep=wait or time.sleep,
+        reraise=True,
+    )(request)
+
+
+def _failure(state: tenacity.RetryCallState) -> TryAgain:
+    return cast(TryAgain, state.outcome and state.outcome.exception())
+
+
+def _seconds_to_wait(state: tenacity.RetryCallState) -> float:
+    seconds = _failure(state).seconds
+    return tenacity.wait_exponential()(state) if seconds is None else seconds
 
 
 def key_from(variable: str, *, required: bool = True) -> str:

@@ -2,9 +2,12 @@
 
 import os
 from datetime import timedelta
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from elecbert.common.errors import CutShort
+
+if TYPE_CHECKING:
+    import torch
 
 T = TypeVar("T")
 
@@ -16,13 +19,18 @@ def process_count() -> int:
     return int(os.environ.get("WORLD_SIZE", "1"))
 
 
+def accelerator() -> "torch.device | None":
+    import torch
+
+    wants_cpu = os.environ.get("ACCELERATE_USE_CPU", "").lower() == "true"
+    return None if wants_cpu else torch.accelerator.current_accelerator(check_available=True)
+
+
 def joined() -> Any:
-    """Accelerate's state, once all have joined and each has its device. Only this loads torch."""
+    """Accelerate's state, once all have joined and each has its device."""
     from accelerate import PartialState
 
-    from elecbert.models.transformer.hardware import best_device
-
-    return PartialState(cpu=best_device().type == "cpu", timeout=_LONGEST_WAIT)
+    return PartialState(cpu=not accelerator(), timeout=_LONGEST_WAIT)
 
 
 def from_each(value: T) -> list[T]:
@@ -32,4 +40,4 @@ def from_each(value: T) -> list[T]:
     try:
         return gather_object([value])
     except RuntimeError as error:
-        raise CutShort("Another process has stopped. Start them all again, and each goes on from here.") from error
+        raise CutShort("Another process has stopped.", "Start them all again, and each resumes from here.") from error

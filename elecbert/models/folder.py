@@ -1,13 +1,13 @@
 """What marks a model folder as ours: an `elecbert` entry in its config.json, which travels to the Hub with it."""
 
 import json
-import logging
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from xxhash import xxh3_64
 
 from elecbert.common.errors import ElecbertError
+from elecbert.common.process_settings import logging_errors_only
 
 # Format 1 is a transformer with one label a post, which reads unprepared text and no target.
 FORMAT_VERSION = 2
@@ -49,8 +49,8 @@ def hub_file(model: str, name: str) -> Path:
         return Path(model, name)
     from huggingface_hub import hf_hub_download
 
-    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-    return Path(hf_hub_download(model, name))
+    with logging_errors_only("huggingface_hub"):
+        return Path(hf_hub_download(model, name))
 
 
 def config_of(model: str) -> dict[str, Any]:

@@ -5,6 +5,8 @@ from collections.abc import Container
 from functools import cache
 from typing import Any
 
+from elecbert.data.parsing.strings import LINK
+
 # Frequent in English and rare in other languages. They settle most posts without the identifier.
 _TELLING = frozenset(
     """the and you that this with have are not they what his him from would about your who how their been were has
@@ -13,7 +15,7 @@ _TELLING = frozenset(
     right make did does had say see gonna voting voted wins won't didn't doesn't he's all up by my its""".split()
 )
 _COMMON = _TELLING.union("go to vote votes president election will was her yes u ur".split())
-_NOT_WORDS = re.compile(r"https?://\S+|[@#&]\w+|\brt\b|[^\w\s'\u0300-\u0eff]|\d")
+_NOT_WORDS = re.compile(rf"{LINK}|[@#&]\w+|\brt\b|[^\w\s'\u0300-\u0eff]|\d")
 _FULL_NAME = re.compile(r"(?<!\S)[A-Z][a-z]{3,} [A-Z][a-z]{3,}\b")
 _LETTER = re.compile("[a-z]")  # as in S P A C E D words
 # How likely English may be, relative to the likeliest language: with an English word in sight, and with none.
@@ -25,7 +27,7 @@ _NO_LANGUAGE = {"und", "zxx", "art", "mul", "qam", "qct", "qht", "qme", "qst", "
 
 
 def tag_is_foreign(tag: str | None) -> bool | None:
-    """What a `lang` cell says, or None if it is neither English nor a language's code."""
+    """What a `lang` value says, or None if it is neither English nor a language's code."""
     match = re.match(r"\W*(english|[a-z]{2,3})(?![a-z])", (tag or "").lower())
     return None if not match or match[1] in _NO_LANGUAGE else match[1] not in ("en", "eng", "english")
 

@@ -1,9 +1,9 @@
 """`elecbert serve`."""
 
-import logging
 import os
 import socket
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event, Thread
@@ -18,6 +18,7 @@ from elecbert.common.console import note
 from elecbert.common.errors import ElecbertError, listing
 from elecbert.common.files import PathLike
 from elecbert.common.messages import Message, Option
+from elecbert.common.process_settings import logging_errors_only
 from elecbert.models.options import ModelOptions
 from elecbert.web.access import TOKEN_VARIABLE, Access
 from elecbert.web.app import App
@@ -47,7 +48,8 @@ class Server:
         self.address = Address(f"http://{host}:{port}", port)
         self._app, self._jobs, self._closed = app, jobs, Event()
         self._connections: dict[int, Any] = {}
-        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        self._settings = ExitStack()
+        self._settings.enter_context(logging_errors_only("waitress.queue"))
         self._waitress = waitress.create_server(
             app.flask,
             self._connections,
@@ -71,6 +73,7 @@ class Server:
             self._waitress.task_dispatcher.shutdown()
             self._waitress.trigger.pull_trigger(lambda: close_all(self._connections))
             self._answering.join()
+            self._settings.close()
 
     def __enter__(self) -> Self:
         return self

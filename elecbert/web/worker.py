@@ -15,6 +15,7 @@ from threading import Lock, Thread
 from typing import Any, TypeVar
 
 from elecbert.common.errors import ElecbertError, plain_errors
+from elecbert.common.process_settings import own_process
 
 Answer = TypeVar("Answer")
 
@@ -68,6 +69,7 @@ def _started() -> "subprocess.Popen[bytes]":
 
 
 def _work() -> None:
+    own_process()
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what a library prints must not pass for an answer
     calls: SimpleQueue[tuple[Callable[..., Any], tuple[Any, ...]]] = SimpleQueue()

@@ -9,12 +9,14 @@ import io
 import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
 from itertools import chain, islice
 from typing import TextIO
 
 import pyarrow as pa
 
 from elecbert.common.errors import ElecbertError
+from elecbert.common.process_settings import TemporarySetting, swapped
 from elecbert.data.formats.grid import tables_from_rows
 from elecbert.data.formats.header import Header, Row, find_header
 from elecbert.data.formats.regular import regular_tables
@@ -55,7 +57,15 @@ def _lines(file: TextIO) -> Iterator[str]:
 
 
 def read_delimited(open_text: Opener, request: Request) -> Iterator[pa.Table]:
-    csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_POST_CHARACTERS))
+    return _long_fields.during_each(_delimited_tables(open_text, request))
+
+
+@TemporarySetting
+def _long_fields() -> AbstractContextManager[None]:
+    return swapped(csv.field_size_limit, max(csv.field_size_limit(), 2 * MAX_POST_CHARACTERS))
+
+
+def _delimited_tables(open_text: Opener, request: Request) -> Iterator[pa.Table]:
     with open_text(newline := _newline(open_text)) as file:
         lines = _lines(file)
         comments, opening = _opening(lines, request)

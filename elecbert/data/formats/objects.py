@@ -6,6 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 from elecbert.common.errors import ElecbertError, first_line
+from elecbert.common.process_settings import logging_errors_only
 from elecbert.data.formats.records import column_of, tables_from_records
 from elecbert.data.formats.wrappers import Unwrapper
 from elecbert.data.options import BATCH_ROWS, Request
@@ -61,9 +62,9 @@ def _data_set_tables(data: Any) -> Iterator[pa.Table]:
 def read_hub_data_set(name: str, request: Request) -> Iterator[pa.Table]:
     import datasets
 
-    datasets.logging.set_verbosity_error()
     try:
-        data = datasets.load_dataset(name, split=request.options.get("split"))
+        with logging_errors_only("datasets"):
+            data = datasets.load_dataset(name, split=request.options.get("split"))
     except (OSError, ValueError, RuntimeError) as error:
         raise ElecbertError(f"it is no file, and the Hub did not give it as a data set: {first_line(error)}") from None
     yield from _data_set_tables(data)

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Literal
 
+from elecbert.data.parsing.strings import LINK
+
 Kind = Literal["empty", "number", "boolean", "clock", "date", "link", "code", "structure", "words", "prose"]
 
 _CLOCK = (
@@ -23,7 +25,7 @@ _PATTERNS: dict[Kind, str] = {
     "number": r"[-+]?\d[\d.,' \xa0]*(?:e[-+]?\d+)? ?[%km]?",
     "clock": _CLOCK,
     "boolean": "true|false",
-    "link": r"(?:https?://|at://|www\.)\S+|[\w-]+(?:\.[\w-]+)*\.[a-z]{2,6}(?:/\S*)?",
+    "link": LINK + r"|at://\S+|[\w-]+(?:\.[\w-]+)*\.[a-z]{2,6}(?:/\S*)?",
     # A hash, a UUID or a platform's opaque id.
     "code": r"(?=[^\d]*\d[^\d]*\d)[a-z\d_:.=-]{15,}",
     "structure": r"""\{\s*(?:["'].*)?\}|\[\s*(?:(?:["'{\[].*["'}\]]|[\d.,\s-]+)\s*)?\]""",

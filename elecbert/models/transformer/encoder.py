@@ -1,6 +1,5 @@
 """A Hugging Face sequence classifier with its tokenizer: loading it, and getting logits from token ids."""
 
-import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import zip_longest
@@ -8,7 +7,6 @@ from pathlib import Path
 from pickle import UnpicklingError
 from typing import Any, Self
 
-import huggingface_hub.utils
 import numpy as np
 import torch
 import transformers
@@ -16,9 +14,10 @@ from safetensors import SafetensorError
 from torch import Tensor, nn
 
 from elecbert.common.errors import ElecbertError, first_line
-from elecbert.models import networks  # noqa: F401, which tells transformers how to load them
 from elecbert.models.folder import check_format, hub_out_of_reach
+from elecbert.models.networks import architectures  # noqa: F401, which tells transformers how to load them
 from elecbert.models.transformer.hardware import best_device
+from elecbert.models.transformer.runtime import neural_runtime
 from elecbert.models.transformer.unpadded import is_covered, unpadded_logits
 from elecbert.text.preparation import Preparation
 
@@ -70,6 +69,7 @@ class Encoder(nn.Module):
             raise ElecbertError(f"{name} has no tokenizer files.")
         return cls(model, tokenizer, unpadded=unpadded)
 
+    @neural_runtime
     def save(self, folder: Path, provenance: dict[str, Any]) -> None:
         """To an empty folder."""
         self.tokenizer.model_max_length = self.max_tokens
@@ -83,6 +83,7 @@ class Encoder(nn.Module):
         }
         self.model.save_pretrained(folder)
 
+    @neural_runtime
     def tokenize(self, texts: Sequence[str], questions: Sequence[str] = (), max_tokens: int | None = None) -> Tokens:
         """Each text, paired with its question if it has one."""
         has_types = bool(questions) and getattr(self.model.config, "type_vocab_size", 0) > 1
@@ -113,6 +114,7 @@ class Encoder(nn.Module):
     def forward(self, **inputs: Tensor) -> Tensor:
         return unpadded_logits(self.model, **inputs) if self.unpadded else self.model(**inputs).logits
 
+    @neural_runtime
     @torch.no_grad()
     def logits(
         self, tokens: Tokens, on_batch: Callable[[int], object] | None = None, batch_size: int | None = None
@@ -143,7 +145,6 @@ class Encoder(nn.Module):
 
 
 def load_config(name: str) -> Any:
-    _silence_libraries()
     if not Path(name).is_dir() and (name.startswith((".", "/", "~")) or Path(name).exists() or name.count("/") > 1):
         raise ElecbertError(f"There is no model folder '{name}'.")
     with _loading(name):
@@ -155,18 +156,10 @@ def load_config(name: str) -> Any:
 @contextmanager
 def _loading(name: str) -> Iterator[None]:
     try:
-        yield
+        with neural_runtime:
+            yield
     except (OSError, ValueError, RuntimeError, SafetensorError, UnpicklingError) as error:
         raise ElecbertError(_why_not_loaded(name, error)) from error
-
-
-def _silence_libraries() -> None:
-    transformers.logging.set_verbosity_error()
-    shows_downloads = not huggingface_hub.utils.are_progress_bars_disabled()
-    transformers.logging.disable_progress_bar()
-    if shows_downloads:  # that call turned these off too
-        huggingface_hub.utils.enable_progress_bars()
-    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
 
 
 def _why_not_loaded(name: str, error: BaseException) -> str:

@@ -8,12 +8,11 @@ from elecbert.common.errors import ElecbertError
 from elecbert.models.folder import hub_revision, weights_stamp
 from elecbert.models.options import ModelOptions
 from elecbert.models.transformer.encoder import Encoder
-from elecbert.models.transformer.hardware import autocast, best_device, resolve_precision, tune_process
+from elecbert.models.transformer.hardware import autocast, best_device, resolve_precision
 
 
 class Runner:
     def __init__(self, name: str, options: ModelOptions, *, favour_speed: bool = False) -> None:
-        tune_process()
         self._name, self._batch_size, self._device = name, options.batch_size, best_device()
         self._precision = resolve_precision(options.precision, self._device, favour_speed=favour_speed)
         self._encoder = Encoder.load(name, unpadded=options.unpadded).to(self._device)

@@ -9,6 +9,7 @@ from itertools import chain, pairwise
 
 import pyarrow as pa
 
+from elecbert.data.parsing import strings
 from elecbert.election.definition import Election
 from elecbert.reporting.privacy.languages import LETTERS, WORD, Languages
 from elecbert.reporting.privacy.name_index import NameIndex, name_parts
@@ -21,7 +22,7 @@ _LINE_BREAK = re.compile(rf"</?(?:br|p|div|li|td|blockquote|h\d){_ATTRIBUTES}>",
 _TAG = re.compile(rf"</?[a-z][a-z\d]*{_ATTRIBUTES}>|<[a-z]+\s+[\w:-]+=[^<>]*$|<!--.*?-->", re.IGNORECASE)
 _GAP = r"[\s()\[\]./·•_*‐-―−\ufe0f\u20e3\u200b-]"
 _ADDRESS = re.compile(
-    r"(?P<link>(?:https?://|www\.|\b[\w-]+\.[a-z]{2,6}/)\S*)"
+    rf"(?P<link>{strings.LINK}|\b[\w-]+\.[a-z]{{2,6}}/\S*)"
     rf"|(?P<handle>(?:\b[\w.+-]{{1,64}}(?=@[\w-]+\.\w))?@+\w(?:[{LETTERS}.@-]*[{LETTERS}])?|\bu/[\w-]+)"
     r"|(?P<number>\b(?:1[ .-])?8\d\d-(?-i:[A-Z\d](?:-?[A-Z\d]){6,})"
     rf"|[+(]{{0,2}}\d(?:{_GAP}{{0,3}}\d){{6,}})",
