@@ -11,6 +11,7 @@ from pathlib import Path
 from machine import describe_machine
 
 from elecbert.common.console import columns
+from elecbert.common.process_settings import own_process
 
 PARTS = ("finetuning", "time-to-quality", "prediction", "student", "gpu", "labelling", "commands", "scale")
 
@@ -23,6 +24,7 @@ if __name__ == "__main__":
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()}")
     options.work.mkdir(parents=True, exist_ok=True)
+    own_process()  # as the command line does
     print(describe_machine())
     for part in options.parts or PARTS:
         for table in import_module(f"timing.{part.replace('-', '_')}").measure(

@@ -14,8 +14,10 @@ from typing import Any, NamedTuple
 import torch
 import transformers
 
+from elecbert.common.process_settings import own_process
 from elecbert.election.posts import Posts
-from elecbert.models.transformer.hardware import best_device, tune_process
+from elecbert.models.transformer.hardware import best_device
+from elecbert.models.transformer.runtime import neural_runtime
 from elecbert.training.data.single_label import read_training_data
 from elecbert.training.neural.initialization import load_pretrained
 from elecbert.training.neural.trainer import FineTuner
@@ -49,7 +51,8 @@ class _TakeTurns(transformers.TrainerCallback):
 
 def _compete(contender: Contender, file: Path, steps: int, folder: Path, line: Connection) -> None:
     if contender.stock is None:
-        tune_process()
+        own_process()
+        neural_runtime.__enter__()  # for the life of this process
     recipe = contender.recipe.model_copy(update={"epochs": 1000})
     data = read_training_data(Posts(file, {}, class_columns=["label"]), recipe)
     encoder = load_pretrained(recipe, data.classes, reads_target=False)

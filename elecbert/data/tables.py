@@ -20,10 +20,11 @@ HOLDS_JSON = {b"content": b"json"}
 Texts: TypeAlias = Sequence[str] | pa.Array | pa.ChunkedArray
 
 
-def text_hashes(texts: Texts, *others: Texts) -> np.ndarray:
+def text_hashes(texts: Texts, *others: Texts, seeds: Iterable[int] | None = None) -> np.ndarray:
     """A hash for each text, together with what the other columns have in its row."""
     encoded = _encoded(texts) if isinstance(texts, pa.Array | pa.ChunkedArray) else map(str.encode, texts)
-    hashes = np.fromiter(map(xxh3_64_intdigest, encoded), np.uint64, len(texts))
+    digests = map(xxh3_64_intdigest, encoded) if seeds is None else map(xxh3_64_intdigest, encoded, seeds)
+    hashes = np.fromiter(digests, np.uint64, len(texts))
     return hashes * np.uint64(3) + text_hashes(*others) if others else hashes
 
 

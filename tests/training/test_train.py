@@ -120,7 +120,8 @@ def test_bare_accelerate_launch_trains_on_the_sample_says_so_and_makes_no_noise(
 def test_under_accelerate_every_core_is_used():
     write(
         "threads.py",
-        "from elecbert.models.hardware import *; tune_process(); print(torch.get_num_threads(), own_cores())",
+        "from elecbert.models.transformer.runtime import *\n"
+        "with neural_runtime: print(torch.get_num_threads(), own_cores())",
     )
     threads, cores = subprocess.run([*LAUNCH, "threads.py"], capture_output=True, text=True, check=True).stdout.split()
     assert threads == cores

@@ -5,9 +5,8 @@ from itertools import count
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from xxhash import xxh3_64_hexdigest
 
-from elecbert.data.tables import is_blank, unused_name, with_column
+from elecbert.data.tables import is_blank, text_hashes, unused_name, with_column
 
 # What a spreadsheet or a float leaves of a long id. Different posts then share one.
 _DAMAGED_ID = r"^\s*(\d([.,]\d+)?[eE]\+\d+|\d[.,]\d+[eE]\d+|\d{16,}\.0+)\s*$"
@@ -46,7 +45,7 @@ def with_post_ids(table: pa.Table, ids: pa.ChunkedArray, earlier: pa.ChunkedArra
     else:
         ids = pc.coalesce(ids, earlier)
     if ids.null_count:
-        texts = np.asarray(table["text"].fill_null("").cast(pa.binary()))
-        hashes = pa.array(list(map(xxh3_64_hexdigest, texts, count(first_row))), pa.string())
+        digits = text_hashes(table["text"], seeds=count(first_row)).astype(">u8").tobytes().hex()
+        hashes = pa.array(np.frombuffer(digits.encode(), "S16")).cast(pa.string())
         ids = pc.coalesce(ids, pc.binary_join_element_wise("row-", hashes, ""))
     return with_column(table, "post_id", ids)

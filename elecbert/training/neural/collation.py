@@ -1,6 +1,7 @@
 """From rebalanced examples to the Trainer's batches, and from a batch to its logits and loss."""
 
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 
 import datasets
 import numpy as np
@@ -10,6 +11,7 @@ from torch import Tensor, nn
 from torch.utils.data import Sampler
 
 from elecbert.common.console import progress
+from elecbert.common.process_settings import TemporarySetting
 from elecbert.models.questions import ask
 from elecbert.models.transformer.encoder import Encoder, Tokens
 from elecbert.training.data.rebalancing import Examples
@@ -18,15 +20,24 @@ FILLER = -1
 IGNORED = -100  # the Trainer counts the examples of a step by their labels, all but this one
 
 
+@TemporarySetting
+@contextmanager
+def _without_datasets_bars() -> Iterator[None]:
+    with ExitStack() as stack:
+        if not datasets.are_progress_bars_disabled():
+            datasets.disable_progress_bars()
+            stack.callback(datasets.enable_progress_bars)
+        yield
+
+
 def tokenized(rows: pa.Table, encoder: Encoder, max_tokens: int | None = None) -> datasets.Dataset:
     """Token ids for each `text` and `target`, made once and kept in Arrow at four bytes each."""
-    with progress("Tokenising", "post", len(rows)) as bar:
+    with progress("Tokenising", "post", len(rows)) as bar, _without_datasets_bars:
 
         def tokenize(texts: list[str], targets: list[str]) -> Tokens:
             bar.update(len(texts))
             return encoder.tokenize(texts, ask(encoder.question, targets), max_tokens)
 
-        datasets.disable_progress_bars()
         # Nothing is cached, so fingerprints are given to spare `datasets` hashing the texts and the model.
         posts, columns = datasets.Dataset(rows, fingerprint="posts"), ["text", "target"]
         return posts.map(

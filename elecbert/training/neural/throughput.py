@@ -10,7 +10,8 @@ import torch
 from elecbert.common.config import Precision
 from elecbert.models.transformer.dense import dense
 from elecbert.models.transformer.encoder import load_config
-from elecbert.models.transformer.hardware import DTYPES, best_device, resolve_precision, tune_process
+from elecbert.models.transformer.hardware import DTYPES, best_device, resolve_precision
+from elecbert.models.transformer.runtime import forked_random_state, neural_runtime
 from elecbert.training.recipes.common import Recipe
 
 # The work besides matrix products is like this much more width.
@@ -39,8 +40,9 @@ def seconds_a_token(model: str, precision: Precision, *, favour_speed: bool = Fa
 
 
 @cache
+@neural_runtime
+@forked_random_state()
 def _products_a_second(precision: str) -> float:
-    tune_process()
     layer = torch.nn.Linear(1024, 1024, dtype=DTYPES[precision], device=best_device()).requires_grad_(False)
     taken = []
     for _ in range(10):

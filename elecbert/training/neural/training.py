@@ -10,7 +10,8 @@ from elecbert.common.console import note
 from elecbert.common.errors import ElecbertError
 from elecbert.common.processes import joined
 from elecbert.evaluation.metrics import scored_against
-from elecbert.models.transformer.hardware import resolve_precision, tune_process
+from elecbert.models.transformer.hardware import resolve_precision
+from elecbert.models.transformer.runtime import forked_random_state, neural_runtime
 from elecbert.text.preparation import Preparation
 from elecbert.training.data.rows import TrainingData
 from elecbert.training.neural.checkpoints import newest_checkpoint
@@ -20,11 +21,12 @@ from elecbert.training.recipes.common import Recipe
 from elecbert.training.results import FittedModel
 
 
+@neural_runtime
+@forked_random_state()
 def train_neural(
     data: TrainingData, recipe: Recipe, preparation: Preparation, checkpoints: Path, fingerprint: str
 ) -> FittedModel:
     processes = joined()
-    tune_process()
     if recipe.batch_size % processes.num_processes:
         raise ElecbertError(
             f"--batch-size {recipe.batch_size} cannot be shared among {processes.num_processes} processes."

@@ -1,6 +1,5 @@
 """`elecbert publish`. What is uploaded is listed file by file, so that posts cannot go along by accident."""
 
-import logging
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
@@ -18,6 +17,7 @@ from huggingface_hub.errors import HfHubHTTPError, HFValidationError, RemoteEntr
 from elecbert.common.api import public
 from elecbert.common.errors import ElecbertError, first_line, listing
 from elecbert.common.files import PathLike
+from elecbert.common.process_settings import logging_errors_only
 from elecbert.data.columns.ids import have_sound_ids
 from elecbert.data.labels import label_sources
 from elecbert.data.options import ReadOptions
@@ -180,9 +180,9 @@ def _hub(repo: str, reassurance: str) -> Iterator[HfApi]:
         raise ElecbertError(
             "Publishing needs a Hugging Face token that can write. Set HF_TOKEN, or run `hf auth login`."
         )
-    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:
-        yield HfApi()
+        with logging_errors_only("huggingface_hub"):
+            yield HfApi()
     except ElecbertError:
         raise
     except HFValidationError:
