@@ -54,6 +54,17 @@ def test_the_readme_links_every_page():
     assert {path.resolve() for path in ROOT.glob("docs/**/*.md")} <= linked
 
 
+def test_the_readmes_python_runs():
+    # The example names a real election, so the synthetic posts take its candidates and its year.
+    posts = synthetic.POSTS.read_text(encoding="utf-8")
+    write("posts.csv", posts.replace("Okafor", "Biden").replace("Lindqvist", "Trump").replace("2031-", "2020-"))
+    names = {}
+    exec(blocks("../README.md", "python")[0], names)
+    shares = names["estimate"].shares
+    assert set(shares) == {"Biden", "Trump"}
+    assert sum(shares.values()) == pytest.approx(100)
+
+
 def test_the_tutorial_runs(cli, encoder):
     shutil.copy(synthetic.POSTS, "posts.csv")
     write("election.yaml", blocks("tutorial.md", "yaml")[0])
