@@ -4,16 +4,18 @@ import json
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from elecbert.collecting.service import Page, QuotaReached, Service, Unavailable
 from elecbert.collecting.x import X
 from elecbert.collecting.youtube import YouTube
 from elecbert.common.api import public
-from elecbert.common.console import note, progress
+from elecbert.common.console import note, progress, worded
 from elecbert.common.errors import ElecbertError, listing
 from elecbert.common.files import PathLike, exclusive, work_folder_of, write_json
+from elecbert.common.messages import Message, Option
 from elecbert.data.formats.records import tables_from_records
 from elecbert.data.writing.encoders import write_json_lines
 
@@ -39,12 +41,12 @@ class Collected:
 
 @public
 def collect(
-    service: str,
+    service: Literal["x", "youtube"],
     subjects: str | Sequence[str],
     out: PathLike,
     *,
-    since: str | None = None,
-    until: str | None = None,
+    since: str | date | None = None,
+    until: str | date | None = None,
     limit: int | None = None,
     endpoint: str | None = None,
 ) -> Collected:
@@ -54,13 +56,15 @@ def collect(
     """
     path = Path(out).expanduser()
     if path.suffix.lower() != ".jsonl":
-        raise ElecbertError("Posts are added as they arrive, so --out must end in .jsonl.")
+        raise ElecbertError(Message("Posts are added as they arrive, so {} must end in .jsonl.", Option("out")))
     if service not in ("x", "youtube"):
         raise ElecbertError(f"Unknown service {service!r}: give x or youtube.")
     if service == "youtube" and (since or until):
-        raise ElecbertError("YouTube cannot select comments by date: --since and --until are for x.")
+        raise ElecbertError(
+            Message("YouTube cannot select comments by date: {} and {} are for x.", Option("since"), Option("until"))
+        )
     if limit is not None and limit < 1:
-        raise ElecbertError("--limit must be at least 1.")
+        raise ElecbertError(Message("{} must be at least 1.", Option("limit")))
     client: Service = X(since, until, endpoint) if service == "x" else YouTube(endpoint)
     requests = {
         client.identity(subject): subject for subject in ([subjects] if isinstance(subjects, str) else subjects)
@@ -89,7 +93,7 @@ def _collect(client: Service, requests: dict[str, str], collection: "_Collection
                     bar.update(added)
                     read += len(page.posts)
                     if limit and read >= limit:
-                        raise QuotaReached(f"--limit {limit} is reached")
+                        raise QuotaReached(worded(Message("{} is reached", Option("limit", limit))))
             except Unavailable as reason:
                 result.skipped[subject] = str(reason)
             except QuotaReached as reason:
@@ -112,7 +116,9 @@ class _Collection:
         self.next_tokens: dict[str, Any] = {}  # None for a request that is finished
         if path.exists() and path.stat().st_size:
             if not self._state.exists():
-                raise ElecbertError(f"{path} was not written by `elecbert collect`. Give another --out.")
+                raise ElecbertError(
+                    f"{path} was not written by `elecbert collect`.", Message("Give another {}.", Option("out"))
+                )
             self.next_tokens = json.loads(self._state.read_bytes())
             self._read_ids()
         write_json(self._state, self.next_tokens)

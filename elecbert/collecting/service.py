@@ -42,12 +42,12 @@ class MaybeUnavailable(TryAgain):
     """If it lasts, it is about this subject and not the service."""
 
 
-def patiently(request: Callable[[], Reply]) -> Reply:
+def with_retries(request: Callable[[], Reply]) -> Reply:
     try:
         return retrying(request, ATTEMPTS)
-    except MaybeUnavailable as setback:
-        raise Unavailable(str(setback)) from None
-    except TryAgain as setback:
+    except MaybeUnavailable as failure:
+        raise Unavailable(str(failure)) from None
+    except TryAgain as failure:
         raise ElecbertError(
-            f"{setback}, {ATTEMPTS} times over. What was collected is kept; the same command resumes."
+            f"{failure}, {ATTEMPTS} times over. What was collected is kept; the same command resumes."
         ) from None

@@ -3,15 +3,17 @@
 import json
 import time
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import partial
 from typing import Any
 
 import requests
 
-from elecbert.collecting.service import Page, QuotaReached, patiently
+from elecbert.collecting.service import Page, QuotaReached, with_retries
+from elecbert.common.console import worded
 from elecbert.common.errors import ElecbertError
 from elecbert.common.http import TryAgain, key_from
+from elecbert.common.messages import Message, Option
 from elecbert.data.parsing.dates import single_time
 from elecbert.data.platforms import platform_posts
 
@@ -40,13 +42,13 @@ _STORED_AS = {
 class X:
     default_limit: int | None = 1000
 
-    def __init__(self, since: str | None, until: str | None, endpoint: str | None) -> None:
+    def __init__(self, since: str | date | None, until: str | date | None, endpoint: str | None) -> None:
         self._token = key_from("X_BEARER_TOKEN")
-        self._since, self._until = _moment(since, "--since"), _moment(until, "--until", end_of_day=True)
+        self._since, self._until = _moment(since, "since"), _moment(until, "until", end_of_day=True)
         if self._until and not self._since:
             self._since = _FIRST_POST  # X would start 30 days before the end
         if self._since and self._until and self._since >= self._until:
-            raise ElecbertError("--since must come before --until.")
+            raise ElecbertError(Message("{} must come before {}.", Option("since"), Option("until")))
         self._host = (endpoint or HOST).rstrip("/")
         self._session = requests.Session()
         self._session.headers["Authorization"] = f"Bearer {self._token}"
@@ -56,9 +58,10 @@ class X:
 
     def notice(self, limit: int | None) -> str:
         most = (limit or 0) + _SMALLEST_PAGE - 1
+        option = worded(Message("{}", Option("limit")))
         period = f"back to {self._since:%Y-%m-%d}" if self._since else "from the last 7 days"
         return (
-            f"Reading up to {limit:,} posts (--limit), newest first, {period}. With their authors and the posts they "
+            f"Reading up to {limit:,} posts ({option}), newest first, {period}. With their authors and the posts they "
             f"refer to, that costs at most ${most * _MOST_DOLLARS_A_POST:,.2f} at X's list prices. "
             "A search by keyword gets no retweets from X."
         )
@@ -66,7 +69,7 @@ class X:
     def pages(self, subject: str, token: str | None, limit: int | None) -> Iterator[Page]:
         left = limit or 0
         while True:
-            reply = patiently(partial(self._search, subject, token, left))
+            reply = with_retries(partial(self._search, subject, token, left))
             token = reply.get("meta", {}).get("next_token")
             posts = platform_posts(reply) or []
             yield Page(posts, token)
@@ -115,11 +118,13 @@ class X:
         said = " ".join(said.replace(self._token, "***").split()).rstrip(".")
         if status >= 500:
             return TryAgain(f"X answered with {said}")
-        hint = {
-            401: " Check X_BEARER_TOKEN.",
-            403: "" if is_recent else " Without full-archive access, give a --since in the last 7 days.",
-        }
-        return ElecbertError(f"X refused the search: {said}.{hint.get(status, '')}")
+        problem = f"X refused the search: {said}."
+        if status == 401:
+            return ElecbertError(problem, "Check X_BEARER_TOKEN.")
+        if status == 403 and not is_recent:
+            fix = Message("Without full-archive access, give a {} in the last 7 days.", Option("since"))
+            return ElecbertError(problem, fix)
+        return ElecbertError(problem)
 
 
 def _with_stored_names(record: dict[str, Any]) -> dict[str, Any]:
@@ -132,12 +137,12 @@ def _is_page(reply: dict[str, Any]) -> bool:
     return bool(reply.get("data") or meta.get("next_token") or (meta and not reply.get("errors")))
 
 
-def _moment(value: str | None, option: str, *, end_of_day: bool = False) -> datetime | None:
-    """Times without a zone are UTC. A bare day given to --until is included."""
+def _moment(value: str | date | None, option: str, *, end_of_day: bool = False) -> datetime | None:
+    """Times without a zone are UTC. A bare day given to `until` is included."""
     if value is None:
         return None
     try:
         written = single_time(str(value))
     except ValueError as problem:
-        raise ElecbertError(f"{option}: {problem}.") from None
+        raise ElecbertError(Message("{}: {}.", Option(option), problem)) from None
     return datetime.fromisoformat(written).replace(tzinfo=UTC) + timedelta(days=end_of_day and "T" not in written)

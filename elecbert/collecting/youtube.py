@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from elecbert.collecting.service import MaybeUnavailable, Page, QuotaReached, Unavailable, patiently
+from elecbert.collecting.service import MaybeUnavailable, Page, QuotaReached, Unavailable, with_retries
 from elecbert.common.errors import ElecbertError
 from elecbert.common.extras import from_extra
 from elecbert.common.http import TryAgain, key_from
@@ -58,7 +58,7 @@ class YouTube:
         while True:
             request = resource.list(pageToken=token, maxResults=100, textFormat="plainText", **query)
             request.headers["X-Goog-Api-Key"] = self._key  # not in the URL, which errors and logs repeat
-            reply = patiently(partial(self._send, request))
+            reply = with_retries(partial(self._send, request))
             yield reply
             if not (token := reply.get("nextPageToken")):
                 return

@@ -17,7 +17,7 @@ def own_cores() -> int:
     return max(1, cpu_count() // int(os.environ.get("LOCAL_WORLD_SIZE", "1")))
 
 
-class AllCores:
+class ParallelMap:
     """Starts workers once it has been given `worth_it_from` rows in all. A file of long rows comes in small batches."""
 
     def __init__(self, worth_it_from: int) -> None:
@@ -29,7 +29,7 @@ class AllCores:
         self._rows_to_go -= rows
         if self._rows_to_go > 0 or rows < _WORTH_SENDING:
             return work(*columns)
-        # joblib's workers, unlike multiprocessing's, need no `__main__` guard in the user's script.
+        # joblib's loky workers, unlike multiprocessing's, need no `__main__` guard in the user's script.
         from joblib import Parallel, delayed
 
         cores = own_cores()

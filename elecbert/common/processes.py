@@ -26,14 +26,14 @@ def accelerator() -> "torch.device | None":
     return None if wants_cpu else torch.accelerator.current_accelerator(check_available=True)
 
 
-def joined() -> Any:
+def distributed_state() -> Any:
     """Accelerate's state, once all have joined and each has its device."""
     from accelerate import PartialState
 
     return PartialState(cpu=not accelerator(), timeout=_LONGEST_WAIT)
 
 
-def from_each(value: T) -> list[T]:
+def all_gather(value: T) -> list[T]:
     """Every process's `value`, in order of rank."""
     from accelerate.utils import gather_object
 

@@ -112,7 +112,7 @@ def _answers(predictor: Predictor, rows: pa.Table, *, takes_sides: bool) -> tupl
     sides = np.array([POLARITY[name] for name in predictor.classes])
     batches = (rows.slice(start, BATCH_ROWS) for start in range(0, len(rows), BATCH_ROWS))
     probabilities = np.concatenate(list(map(predictor, batches)))
-    refuse_if_capped([predictor.classifier.why_silent])
+    refuse_if_capped([predictor.classifier.no_answer_reason])
     if takes_sides:  # whoever gave these labels could not say "neutral" either
         probabilities[:, sides == NEUTRAL] = 0
     return polarities(predictor.decide(probabilities)), np.nan_to_num(probabilities) @ np.eye(3)[sides]

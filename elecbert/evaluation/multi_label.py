@@ -84,7 +84,7 @@ def evaluate_multi_label(reader: Posts, predictors: Mapping[str, Predictor]) -> 
     for name, predictor in predictors.items():
         at = [predictor.classes.index(label) for label in classes]
         answers, thresholds = np.concatenate(list(map(predictor, batches)))[:, at], predictor.thresholds[at]
-        refuse_if_capped([predictor.classifier.why_silent])
+        refuse_if_capped([predictor.classifier.no_answer_reason])
         models[name] = score_multi_label(indicators, np.nan_to_num(answers), thresholds, classes) | {
             "intervals": multi_label_intervals(indicators, answers >= thresholds),
             "unanswered": int(np.isnan(answers[:, 0]).sum()),

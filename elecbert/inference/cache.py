@@ -1,4 +1,4 @@
-"""Each distinct text is scored once, in this run and in one that goes on after a crash.
+"""Each distinct text is scored once, in this run and in one that resumes after a crash.
 
 Scores are kept under a 64-bit hash of the text, so changed data cannot meet stale scores, and in a folder named
 for the settings, so changed settings cannot either. To resume is to run again and find most of them there.

@@ -105,6 +105,6 @@ def _keys(table: pa.Table, column: str) -> np.ndarray:
 
 
 def _sides(table: pa.Table, column: str) -> np.ndarray:
-    spellings = pc.unique(cells := as_text(table[column]).fill_null(""))
+    spellings = pc.unique(values := as_text(table[column]).fill_null(""))
     names = pa.array(map(class_named, spellings.to_pylist()), pa.string())
-    return polarities(names.take(pc.index_in(cells, spellings)))
+    return polarities(names.take(pc.index_in(values, spellings)))

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from elecbert.common.api import public
 from elecbert.common.errors import ElecbertError
 from elecbert.common.files import PathLike
+from elecbert.common.messages import Message, Option
 from elecbert.common.processes import process_count
 from elecbert.data.indicators import SOURCE_COLUMN, columns_for
 from elecbert.data.labels import are_by_people, label_sources, teachers_probability
@@ -21,7 +22,7 @@ from elecbert.election.definition import Election, ElectionLike
 from elecbert.election.posts import Posts
 from elecbert.election.wide import without_predictions
 from elecbert.inference.batches import ClassifiedPosts, classify_posts
-from elecbert.inference.distributed import SharedWriter
+from elecbert.inference.distributed import DistributedWriter
 from elecbert.inference.predictor import Predictor, probability_columns
 from elecbert.inference.tasks import usual_task
 from elecbert.models.classifier import ModelLike
@@ -49,25 +50,30 @@ def predict(
 ) -> ClassifiedPosts:
     """Add `prediction`, `p_<class>` and `prediction_source`, keeping the rows in order.
 
-    `settings` are model and reading options.
+    `model` is a name, a folder, or what `load_model` returns.
     """
     options, reading = ModelOptions.among(settings)
     reader = Posts(posts, reading, election=Election.load(election) if election else None, about=about, out=out)
-    is_shared = process_count() > 1
-    if is_shared and kind_of(model).sends_requests:
-        raise ElecbertError("Each process would spend --max-requests again. Use one, and raise --concurrency.")
-    writer = (SharedWriter if is_shared else Writer)(out, spreadsheet=spreadsheet, escape=escape)
+    is_distributed = process_count() > 1
+    if is_distributed and kind_of(model).sends_requests:
+        raise ElecbertError(
+            Message("Each process would spend {} again.", Option("max_requests")),
+            Message("Use one, and raise {}.", Option("concurrency")),
+        )
+    writer = (DistributedWriter if is_distributed else Writer)(out, spreadsheet=spreadsheet, escape=escape)
     if writer.path and writer.path.suffix == ".json" and writer.path.resolve().parent == Path(name_of(model)).resolve():
         raise ElecbertError(f"{out} could replace a file of the model's. Write it outside {name_of(model)}.")
     if needs_task(model) and not options.task:
         options = options.model_copy(update={"task": usual_task(reader)})
     classifier = load_classifier(model, options.caching_in(writer.path and writer.path.parent), reader.election)
     work_folder = options.cache or writer.work_folder
-    predictor = Predictor(classifier, reader.election, options.decision, work_folder, shared=is_shared)
-    return classify_posts(reader, writer, Predictions(reader, predictor, keep_taught), wide=wide, overwrite=overwrite)
+    predictor = Predictor(classifier, reader.election, options.decision, work_folder, distributed=is_distributed)
+    return classify_posts(
+        reader, writer, PredictionColumns(reader, predictor, keep_taught), wide=wide, overwrite=overwrite
+    )
 
 
-class Predictions:
+class PredictionColumns:
     def __init__(self, posts: Posts, predictor: Predictor, keep_taught: bool = False) -> None:
         self._posts, self._predictor = posts, predictor
         self._keeps_taught = keep_taught and not predictor.classifier.multi_label
@@ -84,11 +90,11 @@ class Predictions:
             probabilities, sources = self._predictor(table), self._source
         self._predictor.count_unanswered(self._posts, table.filter(np.isnan(probabilities[:, 0])))
         if self._predictor.classifier.multi_label:
-            added = self._predictor.mark(probabilities)
+            added = self._predictor.indicators(probabilities)
             if self._predictor.has_valence:
                 added["prediction"] = self._predictor.valence(probabilities)
             added[SOURCE_COLUMN] = pc.if_else(np.isnan(probabilities[:, 0]), None, self.name)
-            table = self._with_own_marks_aside(table)
+            table = self._with_own_labels_aside(table)
         else:
             added = {"prediction": self._predictor.decide(probabilities)}
         added |= probability_columns("p_", self._predictor.classes, probabilities)
@@ -99,7 +105,7 @@ class Predictions:
             table = with_column(table, name, values)
         return table
 
-    def _with_own_marks_aside(self, table: pa.Table) -> pa.Table:
+    def _with_own_labels_aside(self, table: pa.Table) -> pa.Table:
         """Labels for the same classes are kept under other names, with their source. Earlier predictions are not."""
         found = columns_for(table, self.counted)
         own = [name for label, name in found.items() if f"p_{label}" not in table.column_names]

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from elecbert.common.config import Decision
 from elecbert.common.errors import ElecbertError
+from elecbert.common.messages import Message, Option
 from elecbert.data.classes import NEGATIVE, NEUTRAL, POSITIVE, SENTIMENT, VALENCE, is_stance
 from elecbert.data.tables import is_blank
 from elecbert.election.definition import Election
@@ -36,29 +37,35 @@ class Predictor:
         decision: Decision | None = None,
         work_folder: Path | None = None,
         *,
-        shared: bool = False,
+        distributed: bool = False,
     ) -> None:
-        """If `shared`, every process of a launch must make the same calls, and each does a part of the work."""
+        """If `distributed`, every process of a launch must make the same calls, and each does a part of the work."""
         self.classifier, self.classes, self._election = classifier, classifier.classes, election
         self.decision = "accuracy" if classifier.multi_label else decision or classifier.decision
         if self.decision != "accuracy" and classifier.class_shares is None:
-            raise ElecbertError(f"--decision {decision} needs class shares, which {classifier.name} does not record.")
+            raise ElecbertError(
+                Message(
+                    "{} needs class shares, which {} does not record.",
+                    Option("decision", self.decision),
+                    classifier.name,
+                )
+            )
         self._weights = decision_weights(self.decision, classifier.class_shares or np.ones(len(self.classes)))
         self.has_valence = {NEGATIVE, POSITIVE} <= {VALENCE.get(name) for name in self.classes}
         self.thresholds = np.array(classifier.thresholds or [0.5] * len(self.classes))
         self._needs_target = classifier.reads_target and not classifier.multi_label and is_stance(self.classes)
         kept_in = work_folder if classifier.identity else None
-        memo = PredictionCache(
+        cache = PredictionCache(
             partial(checked_probabilities, classifier), len(self.classes), classifier.identity, kept_in
         )
-        self._answer = partial(in_shards, memo) if shared else memo
+        self._answer = partial(in_shards, cache) if distributed else cache
 
     def questions(self, posts: pa.Table) -> tuple[np.ndarray, list[str], list[str]]:
-        """Which rows can be judged, and the texts and targets of those."""
+        """Which rows can be classified, and the texts and targets of those."""
         if self._needs_target and "target" not in posts.column_names:
             raise ElecbertError(
-                f"{self.classifier.name} judges stance, which is toward somebody. "
-                "Say whom with --election, --about or a `target` column."
+                f"{self.classifier.name} classifies stance, which is toward somebody.",
+                Message("Say whom with {}, {} or a `target` column.", Option("election"), Option("about")),
             )
         askable = ~np.asarray(is_blank(posts["text"]))
         if self._needs_target:
@@ -83,10 +90,10 @@ class Predictor:
         chosen = pa.array((probabilities * self._weights).argmax(axis=1), mask=~(probabilities.sum(axis=1) > 0))
         return pa.array(self.classes).take(chosen)
 
-    def mark(self, probabilities: np.ndarray) -> dict[str, pa.Array]:
+    def indicators(self, probabilities: np.ndarray) -> dict[str, pa.Array]:
         """For a multi-label model: 0 or 1 under each class."""
-        marks, unanswered = (probabilities >= self.thresholds).astype(np.int8), np.isnan(probabilities[:, 0])
-        return {name: pa.array(column, mask=unanswered) for name, column in zip(self.classes, marks.T, strict=True)}
+        present, unanswered = (probabilities >= self.thresholds).astype(np.int8), np.isnan(probabilities[:, 0])
+        return {name: pa.array(column, mask=unanswered) for name, column in zip(self.classes, present.T, strict=True)}
 
     def valence(self, probabilities: np.ndarray) -> pa.Array:
         """A sentiment from emotions, for vote shares: that of the likeliest one that is present and has a side."""
@@ -99,7 +106,7 @@ class Predictor:
         rest = reader.without_blank(unanswered, "text", "empty")
         if self._needs_target:
             rest = reader.without_blank(rest, "target", "about no candidate")
-        reader.leave_out(self.classifier.why_silent, rest)
+        reader.leave_out(self.classifier.no_answer_reason, rest)
 
 
 def checked_probabilities(classifier: Classifier, texts: list[str], targets: list[str]) -> Iterator[np.ndarray]:

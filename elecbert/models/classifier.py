@@ -37,7 +37,7 @@ class Classifier(ABC):
     # The share of each class that its probabilities assume, if known.
     class_shares: Sequence[float] | None = None
     decision: Decision = "accuracy"
-    why_silent: str = "no answer"
+    no_answer_reason: str = "no answer"
     # The name and options that it was loaded with. The registry sets these.
     loaded_from: str | None = None
     loaded_with: ModelOptions = ModelOptions()

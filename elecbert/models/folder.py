@@ -1,4 +1,4 @@
-"""What marks a model folder as ours: an `elecbert` entry in its config.json, which travels to the Hub with it."""
+"""What identifies a model folder as ours: an `elecbert` entry in its config.json, which travels to the Hub with it."""
 
 import json
 from pathlib import Path, PureWindowsPath

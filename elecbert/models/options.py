@@ -7,18 +7,21 @@ from typing import Any, Self, TypedDict
 from pydantic import Field
 
 from elecbert.common.config import Decision, Precision, Settings, Task, validate
+from elecbert.common.console import worded
 from elecbert.common.errors import ElecbertError
 from elecbert.common.files import PathLike
+from elecbert.common.messages import Message, Option
 from elecbert.data.options import ReadOptions
 
-CAPPED = "not asked under --max-requests, or no valid reply"
+CAPPED = Message("not asked under {}, or no valid reply", Option("max_requests"))
 
 
 def refuse_if_capped(reasons: Iterable[str]) -> None:
     """For what would otherwise train on, or score, part of the posts as if it were all."""
-    if CAPPED in reasons:
+    if worded(CAPPED) in reasons:
         raise ElecbertError(
-            "--max-requests was reached. The replies are kept: raise it, or run the same command again."
+            Message("{} was reached.", Option("max_requests")),
+            "The replies are kept: raise it, or run the same command again.",
         )
 
 

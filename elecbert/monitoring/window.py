@@ -16,7 +16,7 @@ from elecbert.estimation.inputs import columns
 from elecbert.estimation.inputs.reading import read_observations
 from elecbert.estimation.results.scoring import Scorer
 from elecbert.estimation.vote_share import classified_posts
-from elecbert.inference.prediction import Predictions
+from elecbert.inference.prediction import PredictionColumns
 from elecbert.inference.predictor import Predictor
 from elecbert.models.classifier import Classifier
 from elecbert.monitoring.update import Support
@@ -60,7 +60,7 @@ class Window:
         latest = self._latest(pa.table(kept | {"is_retweet": columns.wordings(posts)[1], "place": places}))
         rows = row_per_target(latest, self._election)
         if len(rows := rows.filter(targets_of(rows, self._election).any(axis=1))):
-            judged = Predictions(reader, self._predictor())(rows)
+            judged = PredictionColumns(reader, self._predictor())(rows)
             self._rows = pa.concat_tables([self._rows, judged], promote_options="default")
         self._rows = self._latest(self._rows).combine_chunks()
 

@@ -14,7 +14,7 @@ from elecbert.data.tables import is_blank, text_hashes
 from elecbert.election.posts import Posts
 from elecbert.election.targets import target_names
 from elecbert.inference.batches import batches_for
-from elecbert.inference.labeling.earlier import kept_labels
+from elecbert.inference.labeling.existing_labels import kept_labels
 from elecbert.inference.tasks import usual_task
 from elecbert.models.folder import NETWORK, config_of
 from elecbert.models.registry import MODEL_TYPES, kind_of

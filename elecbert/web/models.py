@@ -14,7 +14,7 @@ from elecbert.data.labels import MODEL
 from elecbert.data.tables import unused_name
 from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
-from elecbert.inference.prediction import Predictions
+from elecbert.inference.prediction import PredictionColumns
 from elecbert.inference.predictor import Predictor
 from elecbert.models.classifier import Classifier
 from elecbert.models.loading import load_classifier
@@ -37,8 +37,10 @@ class Model:
     def classifier(self, election: Election | None = None) -> Classifier:
         return _loaded(self.source, self.options.model_dump_json()).for_election(election)
 
-    def for_posts(self, posts: Posts) -> Predictions:
-        return Predictions(posts, Predictor(self.classifier(posts.election), posts.election, self.options.decision))
+    def for_posts(self, posts: Posts) -> PredictionColumns:
+        return PredictionColumns(
+            posts, Predictor(self.classifier(posts.election), posts.election, self.options.decision)
+        )
 
 
 @cache
@@ -68,7 +70,7 @@ class Offer:
             "classes": classifier.classes,
             "reads_target": classifier.reads_target,
             "needs_target": self.needs_target,
-            "why_silent": classifier.why_silent,
+            "why_silent": classifier.no_answer_reason,
         }
 
     def predict(self, texts: list[str], target: str | None) -> list[dict[str, Any]]:

@@ -14,7 +14,7 @@ from elecbert.election.posts import Posts
 # The libraries come first, since what their own import does is not ours to put back.
 SCRIPT = """
 import csv, ctypes, json, logging, os, random, sys
-import accelerate, datasets, evaluate, huggingface_hub.utils, numpy, sklearn, torch, transformers
+import accelerate, datasets, evaluate, huggingface_hub.utils, numpy, rich.console, sklearn, torch, transformers
 from transformers import BertModel, Trainer
 
 def is_mapped_apart():

@@ -59,7 +59,7 @@ def test_another_models_label_names_are_mapped(labels, class_map, columns):
 
 @pytest.mark.parametrize("labels", [["LABEL_0", "LABEL_1"], ["0", "1"], ["joy", "anger"]])
 def test_labels_that_say_nothing_are_not_guessed(labels):
-    with pytest.raises(ElecbertError, match=f"{labels[0]}.*--class-map"):
+    with pytest.raises(ElecbertError, match=f"{labels[0]}.*class_map="):
         elecbert.predict(["hi"], tiny.save(Path("theirs"), "bert", labels))
 
 
@@ -116,7 +116,7 @@ def test_running_out_of_gpu_memory_is_one_message(trained, monkeypatch):
         raise torch.OutOfMemoryError("CUDA out of memory")
 
     monkeypatch.setattr(Encoder, "forward", exhausted)
-    with pytest.raises(ElecbertError, match="--batch-size"):
+    with pytest.raises(ElecbertError, match="`batch_size`"):
         elecbert.predict(["hi"], trained.model)
 
 

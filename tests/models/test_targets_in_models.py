@@ -37,7 +37,7 @@ def test_a_target_may_be_spelled_any_way(model):
 
 
 def test_stance_needs_somebody_to_be_toward(model):
-    with pytest.raises(ElecbertError, match="--election"):
+    with pytest.raises(ElecbertError, match="`election`"):
         elecbert.predict([SPLIT], model, task="stance")
 
 

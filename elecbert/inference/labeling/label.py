@@ -16,8 +16,8 @@ from elecbert.data.writing.writer import Writer
 from elecbert.election.definition import Election, ElectionLike
 from elecbert.election.posts import Posts
 from elecbert.inference.batches import BatchClassifier, ClassifiedPosts, classify_posts
-from elecbert.inference.labeling.earlier import kept_labels
-from elecbert.inference.labeling.normalising import Normalising
+from elecbert.inference.labeling.existing_labels import kept_labels
+from elecbert.inference.labeling.normalising import NormalisingLabeler
 from elecbert.inference.labeling.teacher import Teacher
 from elecbert.inference.labeling.vader import VaderLabeler
 from elecbert.inference.tasks import task_of_labels, usual_task
@@ -50,7 +50,7 @@ def label(
 ) -> ClassifiedPosts:
     """Add `label` and `label_source`, keeping people's labels and replacing another model's.
 
-    `settings` are model and reading options.
+    `labeler` is a name, a folder, or what `load_model` returns.
     """
     options, reading = ModelOptions.among(settings)
     if lang and tag_is_foreign(lang) is not False:
@@ -97,7 +97,7 @@ def make_labeler(
         if limit or english_only:
             options_named = Option("task", "normalise"), Option("max_requests"), Option("limit"), Option("lang")
             raise ElecbertError(Message("{} sends every post. It takes {}, but not {} or {}.", *options_named))
-        return Normalising(posts, pkgutil.resolve_name(kind.normaliser)(kind.argument_of(labeler), options))
+        return NormalisingLabeler(posts, pkgutil.resolve_name(kind.normaliser)(kind.argument_of(labeler), options))
     kept = partial(kept_labels, posts=posts)
     task = options.task if is_named or not kind.takes_task else task_of(load_classifier(labeler, options))
     if task in ("sentiment", "stance") and (theirs := task_of_labels(posts, kept)) not in (None, task):

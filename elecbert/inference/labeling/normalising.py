@@ -12,7 +12,7 @@ if TYPE_CHECKING:  # it loads an HTTP library
     from elecbert.models.llm.classifier import Normaliser
 
 
-class Normalising:
+class NormalisingLabeler:
     reads_target = False
     columns: tuple[str, ...] = ("normalised",)
     counted: tuple[str, ...] = ()
@@ -27,6 +27,8 @@ class Normalising:
         rewritten = pa.array(self._normaliser.rewrite(texts.to_pylist()), pa.string())
         normalised = rewritten.take(pc.index_in(table["text"], texts))
         self._posts.leave_out("empty", table.filter(empty))
-        self._posts.leave_out(self._normaliser.why_silent, table.filter(pc.and_not(pc.is_null(normalised), empty)))
+        self._posts.leave_out(
+            self._normaliser.no_answer_reason, table.filter(pc.and_not(pc.is_null(normalised), empty))
+        )
         table = with_column(table, "normalised", normalised)
         return with_column(table, "normalised_source", pc.if_else(pc.is_null(normalised), None, self.name))

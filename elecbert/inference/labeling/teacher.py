@@ -7,12 +7,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from elecbert.common.console import worded
+from elecbert.common.messages import Message, Option
 from elecbert.data.indicators import SOURCE_COLUMN, columns_for
 from elecbert.data.labels import PROBABILITY_PREFIX, label_sources, teachers_probability
 from elecbert.data.tables import as_text, is_blank, text_hashes, with_column
 from elecbert.election.posts import Posts
 from elecbert.inference.batches import batches_for
-from elecbert.inference.labeling.earlier import unfolded, without_models_indicators, without_other_models
+from elecbert.inference.labeling.existing_labels import unfolded, without_models_indicators, without_other_models
 from elecbert.inference.predictor import Predictor, probability_columns
 from elecbert.models.classifier import Classifier
 
@@ -66,9 +68,9 @@ class Teacher:
         table, emptied = without_models_indicators(table, self.counted, self._posts.election, own_rows)
         # Beside a person's indicator, an empty one is a 0 and no gap.
         own, everywhere = columns_for(table, self.counted), np.ones(len(table), dtype=bool)
-        unmarked = np.all([everywhere, *(is_blank(_column(table, name)) for name in own.values())], axis=0)
+        unlabelled = np.all([everywhere, *(is_blank(_column(table, name)) for name in own.values())], axis=0)
         return table, {
-            own.get(name, name): unmarked | emptied[name] if name in own else everywhere for name in self.counted
+            own.get(name, name): unlabelled | emptied[name] if name in own else everywhere for name in self.counted
         }
 
     def _own_rows(self, table: pa.Table, sources: pa.Array | pa.ChunkedArray) -> np.ndarray:
@@ -91,7 +93,9 @@ class Teacher:
             askable, *questions = self._predictor.questions(table)
             passed_over = np.zeros(len(table), dtype=bool)
             passed_over[askable] = text_hashes(*questions) > self._last_key
-            self._posts.leave_out("not drawn under --limit", table.filter(asked & passed_over))
+            self._posts.leave_out(
+                worded(Message("not drawn under {}", Option("limit"))), table.filter(asked & passed_over)
+            )
             asked &= ~passed_over
         probabilities = np.full((len(table), len(self._predictor.classes)), np.nan)
         probabilities[asked] = self._predictor(table.filter(asked))
@@ -100,7 +104,7 @@ class Teacher:
 
         shares = probability_columns(PROBABILITY_PREFIX, self._predictor.classes, probabilities)
         if self._classifier.multi_label:
-            answers = self._predictor.mark(probabilities)
+            answers = self._predictor.indicators(probabilities)
             source, earlier_sources = SOURCE_COLUMN, _column(table, SOURCE_COLUMN)
         else:
             answers = {"label": self._predictor.decide(probabilities)}

@@ -12,7 +12,7 @@ from elecbert.data.labels import label_sources
 from elecbert.data.tables import is_blank, with_column
 from elecbert.election.posts import Posts
 from elecbert.inference.cache import PredictionCache
-from elecbert.inference.labeling.earlier import kept_labels
+from elecbert.inference.labeling.existing_labels import kept_labels
 from elecbert.models.vader.scoring import Vader, polarity
 from elecbert.text.language import tag_is_foreign
 
@@ -32,7 +32,7 @@ class VaderLabeler:
         self._posts = posts
         self._drop_foreign = drop_foreign
         self._checks_language = drop_foreign or not exact
-        self._memos = {
+        self._caches = {
             identify: PredictionCache(partial(self._score, identify), 1, [repr(self.vader), identify], work_folder)
             for identify in (False, True)
         }
@@ -46,7 +46,7 @@ class VaderLabeler:
         tagged, tagged_foreign = self._language_tags(table)
         compounds = np.full(len(table), np.nan)
         for identify, rows in ((False, tagged & ~tagged_foreign & ~empty), (True, ~tagged & ~empty)):
-            compounds[rows] = self._memos[identify](table["text"].filter(rows).to_pylist())[:, 0]
+            compounds[rows] = self._caches[identify](table["text"].filter(rows).to_pylist())[:, 0]
         return compounds
 
     def are_foreign(self, table: pa.Table) -> np.ndarray:

@@ -14,14 +14,14 @@ from scipy.special import softmax
 from elecbert.common.errors import ElecbertError, first_line
 from elecbert.common.extras import from_extra
 from elecbert.common.files import write_json
-from elecbert.common.parallel import AllCores
+from elecbert.common.parallel import ParallelMap
 from elecbert.models.classical.features import Ngrams, Weighting
 from elecbert.models.classifier import Classifier
 from elecbert.models.folder import CLASSICAL, CONFIG, WEIGHTS, config_of, hub_file
 from elecbert.models.options import ModelOptions
 from elecbert.text.preparation import Preparation
 
-_on_all_cores = AllCores(worth_it_from=20_000)
+_parallel_map = ParallelMap(worth_it_from=20_000)
 
 
 def raw_scores(arrays: Mapping[str, np.ndarray], features: sparse.csr_matrix) -> np.ndarray:
@@ -70,4 +70,4 @@ class ClassicalClassifier(Classifier):
         self.identity, self.reads_target = ours["fingerprint"], self._model.ngrams.by_target
 
     def probabilities(self, texts: list[str], targets: list[str]) -> Iterator[np.ndarray]:
-        yield softmax(_on_all_cores(self._model.logits, texts, targets), axis=1)
+        yield softmax(_parallel_map(self._model.logits, texts, targets), axis=1)

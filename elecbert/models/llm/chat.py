@@ -14,6 +14,7 @@ from xxhash import xxh3_128_hexdigest
 from elecbert.common.console import note, progress
 from elecbert.common.errors import ElecbertError
 from elecbert.common.http import TryAgain, key_from, retrying
+from elecbert.common.messages import Message, Option
 from elecbert.models.llm.replies import KEPT, KEY_VARIABLE, Declined, Forbidden, Refused, body_of, text_of
 from elecbert.models.options import ChatOptions
 
@@ -102,7 +103,13 @@ class Chat:
             pool.shutdown(cancel_futures=True)
         if unsent:
             self.is_capped = True
-            note(f"--max-requests is reached, with {unsent:,} posts not asked about. The same command resumes.")
+            note(
+                Message(
+                    "{} is reached, with {:,} posts not asked about. The same command resumes.",
+                    Option("max_requests"),
+                    unsent,
+                )
+            )
 
     def _is_about_post(self, failure: Exception, *, has_failed_before: bool) -> bool:
         """A refusal is, once other posts have had replies. But a key that runs out midway also brings 403s."""
@@ -141,8 +148,8 @@ class Chat:
         try:
             (only,) = self._request("GET", "models")["data"]
             return str(only["id"])
-        except TryAgain as setback:
-            raise ElecbertError(f"{setback}.") from None
+        except TryAgain as failure:
+            raise ElecbertError(f"{failure}.") from None
         except (Refused, LookupError, TypeError, ValueError):
             raise ElecbertError("Say which of the endpoint's models to ask, as in llm:NAME.") from None
 
@@ -157,14 +164,19 @@ class Chat:
                 cache.execute("CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, reply TEXT)")
                 yield cache
         except sqlite3.Error as error:
-            raise ElecbertError(f"Cannot keep replies in {path}: {error}. Give another --cache.") from None
+            raise ElecbertError(
+                f"Cannot keep replies in {path}: {error}.", Message("Give another {}.", Option("cache"))
+            ) from None
 
 
 def _checked_url(endpoint: str | None) -> str:
     if not endpoint:
-        raise ElecbertError("llm sends your posts to a server, so name one: --endpoint http://localhost:8080/v1.")
+        raise ElecbertError(
+            "llm sends your posts to a server, and none is named.",
+            Message("Name one, as in {}.", Option("endpoint", "http://localhost:8080/v1")),
+        )
     with suppress(ValueError):
         url = urlsplit(endpoint)
         if url.scheme in ("http", "https") and url.hostname and not url.query:
             return endpoint.rstrip("/").removesuffix("/chat/completions")
-    raise ElecbertError("--endpoint should be a URL such as http://localhost:8080/v1.")
+    raise ElecbertError(Message("{} should be a URL such as http://localhost:8080/v1.", Option("endpoint")))

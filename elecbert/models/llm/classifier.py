@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from elecbert.common.config import CONFIGS, read_text
+from elecbert.common.console import worded
 from elecbert.common.errors import ElecbertError
 from elecbert.data.classes import CLASSES_OF_TASK, NEUTRAL, POLARITY, class_named
 from elecbert.data.labels import LLM
@@ -24,7 +25,7 @@ _FILLERS = frozenset(
 
 
 class _Prompted:
-    why_silent = "no valid reply"
+    no_answer_reason = "no valid reply"
 
     def __init__(self, model: str, options: ModelOptions, task: str) -> None:
         self._prompt = _read_prompt(options.prompt or CONFIGS / "prompts" / f"{task}.txt", task)
@@ -42,7 +43,7 @@ class _Prompted:
 
         answers = self._chat.ask(list(map(fill, texts, targets)), read)
         if self._chat.is_capped:
-            self.why_silent = CAPPED
+            self.no_answer_reason = worded(CAPPED)
         return answers
 
 

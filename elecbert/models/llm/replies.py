@@ -1,4 +1,4 @@
-"""What an OpenAI-compatible endpoint's response means: an answer, a setback, a refusal of one post, or the end."""
+"""What an OpenAI-compatible endpoint's response means: an answer, a retry, a refusal of one post, or the end."""
 
 from contextlib import suppress
 from typing import Any
@@ -7,6 +7,7 @@ import requests
 
 from elecbert.common.errors import ElecbertError
 from elecbert.common.http import TryAgain
+from elecbert.common.messages import Message, Option
 
 # Not OPENAI_API_KEY, which would hand one provider's key to whichever endpoint is named.
 KEY_VARIABLE = "ELECBERT_LLM_KEY"
@@ -55,7 +56,9 @@ def body_of(response: requests.Response, key: str) -> Any:
         raise Forbidden(said)
     if status in (400, 413, 422):
         raise Refused(said)
-    raise ElecbertError(f"{said}. Check the model's name and --endpoint, which usually ends in /v1.")
+    raise ElecbertError(
+        f"{said}.", Message("Check the model's name and {}, which usually ends in /v1.", Option("endpoint"))
+    )
 
 
 def text_of(completion: Any) -> str:

@@ -7,6 +7,7 @@ from scipy.special import expit, softmax
 
 from elecbert.common.console import progress
 from elecbert.common.errors import ElecbertError, listing
+from elecbert.common.messages import Message, Option
 from elecbert.data.classes import POLARITY, class_named, scale_of
 from elecbert.data.labels import ZERO_SHOT, parse_class_map
 from elecbert.models.classifier import Classifier
@@ -59,8 +60,11 @@ def _output_classes(model: str, labels: list[str], class_map: str | Mapping[str,
         names.append(stated.get(label.casefold()) or (class_named(word) if word.isalpha() else None))
     if unknown := [label for label, name in zip(labels, names, strict=True) if name is None]:
         raise ElecbertError(
-            f"{model} calls its classes {listing(labels)}, and does not say what {listing(unknown)} stands for. "
-            f"Look at its model card, then say so for each, as in --class-map '{unknown[0]}=negative,...'."
+            f"{model} calls its classes {listing(labels)}, and does not say what {listing(unknown)} stands for.",
+            Message(
+                "Look at its model card, then say so for each, as in {}.",
+                Option("class_map", f"{unknown[0]}=negative,..."),
+            ),
         )
     scale = scale_of(filter(None, names))
     return [scale[POLARITY[name]] for name in names if name]

@@ -59,7 +59,7 @@ def unpadded_logits(
 ) -> Tensor:
     """What the model's own `logits` would be, for a batch padded on the right.
 
-    `places` says where the real tokens are in the flattened batch, and may go on with any others, which count for
+    `places` says where the real tokens are in the flattened batch, and may continue with any others, which count for
     nothing. Given that, no shape depends on a tensor's values: the pass can be compiled, and a GPU is never waited for.
     """
     order = torch.arange(len(input_ids), device=input_ids.device)

@@ -16,7 +16,7 @@ class VaderClassifier(Classifier):
 
     classes: tuple[str, ...] = SENTIMENT
     class_shares = (1 / 3,) * 3
-    why_silent = "not English"
+    no_answer_reason = "not English"
 
     def __init__(self, vader: Vader) -> None:
         self.vader, self.identity = vader, repr(vader)

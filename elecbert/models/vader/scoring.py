@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from elecbert.common.parallel import AllCores
+from elecbert.common.parallel import ParallelMap
 from elecbert.data.classes import NEGATIVE, NEUTRAL, POSITIVE
 from elecbert.models.vader.analyzer import Analyzer
 from elecbert.models.vader.normalising import NormalisingAnalyzer
@@ -17,7 +17,7 @@ if TYPE_CHECKING:  # the workers start faster without Arrow
 
 THRESHOLD = 0.05  # VADER's own
 
-_on_all_cores = AllCores(worth_it_from=12_000)
+_parallel_map = ParallelMap(worth_it_from=12_000)
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Vader:
 
     def compounds(self, texts: list[str], *, english_only: bool) -> np.ndarray:
         """Compound scores. With `english_only`, NaN for a text that is surely in another language."""
-        return _on_all_cores(partial(_compounds, self, english_only), texts)
+        return _parallel_map(partial(_compounds, self, english_only), texts)
 
 
 def polarity(compounds: np.ndarray) -> np.ndarray:

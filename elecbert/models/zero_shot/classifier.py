@@ -52,7 +52,7 @@ CLASS_SHARES = {"stance": (0.39, 0.33, 0.28), "sentiment": (0.44, 0.32, 0.24)}
 
 class ZeroShotClassifier(Classifier):
     knows_aliases = False
-    why_silent = "not English"
+    no_answer_reason = "not English"
 
     def __init__(self, model: str, options: ModelOptions) -> None:
         task = options.task or "sentiment"
@@ -78,11 +78,13 @@ class ZeroShotClassifier(Classifier):
                 if self._reads_english_only:
                     rows = rows[~np.isnan(Vader().compounds(texts[start : start + _PIECE], english_only=True))]
                 if len(rows):
-                    probabilities[rows - start] = self._judge([texts[at] for at in rows], [targets[at] for at in rows])
+                    probabilities[rows - start] = self._calibrated(
+                        [texts[at] for at in rows], [targets[at] for at in rows]
+                    )
                 bar.update(len(probabilities))
                 yield probabilities
 
-    def _judge(self, texts: list[str], targets: list[str]) -> np.ndarray:
+    def _calibrated(self, texts: list[str], targets: list[str]) -> np.ndarray:
         kinds = [self._toward if target else self._whole for target in targets]
         scores = [[kind.scale] for kind in kinds] * self.log_odds(texts, targets, kinds) + [
             kind.shifts for kind in kinds

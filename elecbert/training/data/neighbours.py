@@ -9,7 +9,7 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 
-from elecbert.common.parallel import AllCores
+from elecbert.common.parallel import ParallelMap
 
 _DIMENSIONS = 64
 _FIT_ROWS = 50_000
@@ -25,7 +25,7 @@ def post_vectors(texts: pa.ChunkedArray, seed: int) -> np.ndarray:
     if axes is None:
         with np.errstate(invalid="ignore", divide="ignore"):  # identical posts leave no variance to explain
             axes = TruncatedSVD(_DIMENSIONS, random_state=seed).fit(weights).components_.T
-    project, on_all_cores = partial(_projected, tfidf, axes), AllCores(worth_it_from=2 * _FIT_ROWS)
+    project, on_all_cores = partial(_projected, tfidf, axes), ParallelMap(worth_it_from=2 * _FIT_ROWS)
     vectors = np.empty((len(texts), axes.shape[1]), dtype=np.float32)
     for start in range(0, len(texts), _FIT_ROWS):
         piece = texts.slice(start, _FIT_ROWS).to_pylist()

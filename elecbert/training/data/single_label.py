@@ -14,7 +14,7 @@ from elecbert.data.labels import are_by_people, label_sources, polarities, teach
 from elecbert.data.tables import text_hashes
 from elecbert.election.posts import Posts
 from elecbert.election.targets import row_per_target, target_names
-from elecbert.inference.labeling.earlier import unfolded
+from elecbert.inference.labeling.existing_labels import unfolded
 from elecbert.models.options import ChatOptions
 from elecbert.models.provenance import are_by_lexicon, is_by
 from elecbert.models.registry import kind_of

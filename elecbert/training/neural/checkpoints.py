@@ -12,7 +12,7 @@ from transformers import TrainerCallback
 from elecbert.common.console import note
 from elecbert.common.errors import ElecbertError
 from elecbert.common.files import write_json
-from elecbert.common.processes import from_each
+from elecbert.common.processes import all_gather
 
 SECONDS_BETWEEN_CHECKPOINTS = 300
 
@@ -32,7 +32,7 @@ def newest_checkpoint(folder: Path, fingerprint: str) -> Path | None:
                 shutil.rmtree(checkpoint)
         write_json(folder / _RUN, fingerprint)
     processes.wait_for_everyone()
-    if set(from_each(_read(folder / _RUN) == fingerprint)) != {True}:
+    if set(all_gather(_read(folder / _RUN) == fingerprint)) != {True}:
         raise ElecbertError("Every machine needs the same data and flags, and an --out on a disk that they all share.")
     return max(folder.glob("checkpoint-*"), key=lambda path: int(path.name.rpartition("-")[2]), default=None)
 
@@ -57,7 +57,7 @@ class Checkpoints(TrainerCallback):
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         is_due = time.monotonic() - self._saved_at > SECONDS_BETWEEN_CHECKPOINTS
         if args.world_size > 1:  # the processes must agree, and asking has a cost
-            is_due = state.global_step % 50 == 0 and any(from_each(is_due))
+            is_due = state.global_step % 50 == 0 and any(all_gather(is_due))
         # The last step of an epoch is saved once it has been validated, and not before.
         is_last = state.epoch % 1 == 0 or control.should_training_stop
         control.should_save = control.should_log = is_due and not is_last

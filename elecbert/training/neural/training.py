@@ -8,7 +8,7 @@ from transformers import set_seed
 
 from elecbert.common.console import note
 from elecbert.common.errors import ElecbertError
-from elecbert.common.processes import joined
+from elecbert.common.processes import distributed_state
 from elecbert.evaluation.metrics import scored_against
 from elecbert.models.transformer.hardware import resolve_precision
 from elecbert.models.transformer.runtime import forked_random_state, neural_runtime
@@ -26,7 +26,7 @@ from elecbert.training.results import FittedModel
 def train_neural(
     data: TrainingData, recipe: Recipe, preparation: Preparation, checkpoints: Path, fingerprint: str
 ) -> FittedModel:
-    processes = joined()
+    processes = distributed_state()
     if recipe.batch_size % processes.num_processes:
         raise ElecbertError(
             f"--batch-size {recipe.batch_size} cannot be shared among {processes.num_processes} processes."

@@ -8,7 +8,7 @@ from sklearn.naive_bayes import MultinomialNB
 
 import elecbert
 from elecbert import ElecbertError
-from elecbert.common.parallel import AllCores
+from elecbert.common.parallel import ParallelMap
 from elecbert.election.posts import Posts
 from elecbert.models.classical.features import Ngrams, Weighting
 from elecbert.training.classical import fitting, search
@@ -145,7 +145,7 @@ def test_many_posts_on_all_cores_get_the_answers_of_a_few(monkeypatch):
     rows = tiny.aimed_posts(200)
     elecbert.train(rows, "model", config="linear", prepare="lower,tokens,stop-words")
     few = elecbert.predict(rows, "model").table
-    monkeypatch.setattr("elecbert.models.classical.classifier._on_all_cores", AllCores(worth_it_from=1))
+    monkeypatch.setattr("elecbert.models.classical.classifier._parallel_map", ParallelMap(worth_it_from=1))
     monkeypatch.setattr("elecbert.common.parallel._WORTH_SENDING", 1)
     assert elecbert.predict(rows, "model").table.equals(few)
 

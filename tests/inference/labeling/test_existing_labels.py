@@ -87,7 +87,7 @@ def test_each_candidates_column_is_relabelled_on_its_own(entailment, wide):
         assert columns(result, "label", "label_source") == [("neutral", "given"), ("against", teacher)]
         assert "label_Jones" not in result.table.column_names
     assert not [name for name in result.table.column_names if name.startswith("compound")]
-    with pytest.raises(ElecbertError, match="Give --election"):
+    with pytest.raises(ElecbertError, match="Give `election`"):
         elecbert.label("wide.csv")
 
 

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elecbert.common.errors import ElecbertError
+from elecbert.common.messages import Message, Option
 from elecbert.data.classes import POLARITY
 from elecbert.data.indicators import SOURCE_COLUMN, columns_for, indicator_sources, read_indicators
 from elecbert.data.labels import (
@@ -43,12 +44,15 @@ def kept_labels(table: pa.Table, posts: Posts, labeler: str | None = None) -> pa
 
 
 def unfolded(table: pa.Table, posts: Posts) -> pa.Table:
-    """A file from --wide gets a row for each candidate, with that one's label, scores and source."""
+    """A wide file gets a row for each candidate, with that one's label, scores and source."""
     election, columns = posts.election, set(table.column_names)
     if not election:
         for name in sorted(name.removeprefix("label_") for name in columns if name.startswith("label_")):
             if any(f"{score}_{name}" in columns for score in _SCORES):
-                raise ElecbertError(f"The posts have labels for each candidate, as in `label_{name}`. Give --election.")
+                raise ElecbertError(
+                    f"The posts have labels for each candidate, as in `label_{name}`.",
+                    Message("Give {}.", Option("election")),
+                )
         return table
     names = [name for name in election.names if f"label_{name}" in columns]
     if not names:
@@ -111,7 +115,7 @@ def without_models_indicators(
         table = _emptied(table, [column], emptied[name])
         table = _emptied(table, [PROBABILITY_PREFIX + name], by_model)
         copies = {f"{one}_{who}" for one in (name, PROBABILITY_PREFIX + name) for who in getattr(election, "names", ())}
-        table = table.drop_columns(list(copies & {*table.column_names}))  # from --wide
+        table = table.drop_columns(list(copies & {*table.column_names}))  # from a wide file
     return with_column(table, SOURCE_COLUMN, pc.if_else(by_model, None, as_text(table[SOURCE_COLUMN]))), emptied
 
 

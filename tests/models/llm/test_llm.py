@@ -200,7 +200,7 @@ def test_no_more_than_the_concurrency_is_in_flight(chat):
 def test_posts_and_keys_go_only_where_the_user_said(chat, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", chat.url)
     monkeypatch.setenv("OPENAI_API_KEY", "another-providers")
-    with pytest.raises(ElecbertError, match="--endpoint"):
+    with pytest.raises(ElecbertError, match="endpoint="):
         elecbert.label(POSTS, labeler="llm:tiny")
     with pytest.raises(ElecbertError, match="unknown key 'endpoint'"):
         elecbert.train(POSTS, config=write("recipe.yaml", f"labeler: llm\nendpoint: {chat.url}"))
@@ -242,15 +242,15 @@ def test_an_endpoint_that_is_not_there(monkeypatch):
 
 def test_nothing_is_scored_or_trained_on_posts_that_the_cap_cut_short(chat):
     gold = [{"text": text, "label": "negative"} for text in POSTS]
-    with pytest.raises(ElecbertError, match="--max-requests was reached"):
+    with pytest.raises(ElecbertError, match="`max_requests` was reached"):
         elecbert.evaluate(gold, "llm", endpoint=chat.url, max_requests=7)
     assert elecbert.evaluate(gold, "llm", endpoint=chat.url, max_requests=5).accuracy == 1
-    with pytest.raises(ElecbertError, match="--max-requests was reached"):
+    with pytest.raises(ElecbertError, match="`max_requests` was reached"):
         elecbert.run(
             POSTS, ELECTION, "out", about="Smith", config="linear", labeler="llm", endpoint=chat.url, max_requests=7
         )
 
 
 def test_normalising_refuses_a_limit_that_it_would_not_keep(chat):
-    with pytest.raises(ElecbertError, match="not --limit"):
+    with pytest.raises(ElecbertError, match="not `limit`"):
         ask(chat, POSTS, task="normalise", limit=3)
