@@ -8,7 +8,7 @@ from helpers import ROOT, write
 
 import elecbert
 from elecbert import synthetic
-from elecbert.training.recipes.common import Recipe
+from elecbert.training.families import recipe_keys
 
 PAGES = [
     *(ROOT / name for name in ("README.md", "CONTRIBUTING.md", "CHANGELOG.md")),
@@ -85,7 +85,7 @@ def test_the_table_of_vaders_normalisation_is_true():
         assert elecbert.label(posts).classes == {normalised: len(posts)}
 
 
-@pytest.mark.parametrize("key", Recipe.model_fields)
+@pytest.mark.parametrize("key", recipe_keys())
 def test_every_recipe_key_is_documented(key):
     pages = "".join(page(f"reference/{name}.md") for name in ("training", "families", "text-preparation"))
     assert re.search(rf"^\|[^|]*`{key}`", pages, re.MULTILINE)

@@ -6,22 +6,28 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import outside_family
 import pytest
 import tiny
 from helpers import ELECTION, write_csv
 
 import elecbert
+from elecbert.common.config import CONFIGS
 from elecbert.models.loading import load_classifier
 from elecbert.models.options import ModelOptions
+from elecbert.models.registry import MODEL_TYPES
+from elecbert.training.estimator import PostClassifier
+from elecbert.training.families import FAMILIES
+from elecbert.training.recipes.loading import load_recipe
 
 NETWORK = {"prepare": "lower", "augment": False, "epochs": 5, "batch_size": 16, "learning_rate": 8e-3}
 TRANSFORMER = {"epochs": 8, "batch_size": 16, "learning_rate": 3e-3, "precision": "fp32"}
-RECIPES = {
-    **{name: {} for name in ("svm", "naive-bayes", "xgboost", "linear")},
-    "philippines-2022": {"search": False},
+# A family that is not here is trained with its shipped recipe if it has one, and else with its defaults.
+SETTINGS = {
     **dict.fromkeys(("cnn", "bilstm", "cnn-bilstm"), NETWORK),
+    "transformer": TRANSFORMER | {"config": "paper", "epochs": 5},
     "emotions": TRANSFORMER | {"frozen_layers": 0},
-    "paper": TRANSFORMER | {"epochs": 5},
+    "philippines-2022": {"search": False},
 }
 TEXTS = ["hate", "smith love the plan", "the " * 900, "?", "never seen"]
 
@@ -35,12 +41,25 @@ def keeps_the_contract(classifier):
     return classifier.multi_label or together.sum(axis=1) == pytest.approx(1)
 
 
-@pytest.mark.parametrize("config", RECIPES)
-def test_a_trained_model_predicts_is_scored_gives_a_share_and_is_published(config, encoder, hub):
-    trained = elecbert.train(tiny.marked_posts(600), "model", config=config, model=encoder, **RECIPES[config])
+@pytest.fixture
+def outside():
+    outside_family.register()
+    yield
+    del FAMILIES[outside_family.NAME], MODEL_TYPES[outside_family.NAME]
+
+
+@pytest.mark.parametrize("name", [*FAMILIES, outside_family.NAME, "emotions", "philippines-2022"])
+def test_a_trained_model_predicts_is_scored_gives_a_share_and_is_published(name, encoder, hub, outside):
+    settings = {"config": name} if (CONFIGS / f"recipes/{name}.yaml").exists() else {"family": name}
+    settings |= SETTINGS.get(name, {})
+    if load_recipe(**settings).base_model:
+        settings["model"] = encoder
+    trained = elecbert.train(tiny.marked_posts(600), "model", **settings)
+    assert load_recipe("model/recipe.yaml").family == trained.family == load_recipe(**settings).family
     assert keeps_the_contract(load_classifier("model"))
     unseen = tiny.marked_posts(200, seed=1)
     assert elecbert.evaluate(unseen, "model").macro_f1 > 0.9 > trained.majority["macro_f1"]
+    assert PostClassifier.load("model").predict_proba(TEXTS).shape == (len(TEXTS), len(trained.classes))
     predicted, by_labels = (
         elecbert.voteshare(table, ELECTION, method="paper").shares
         for table in (elecbert.predict(unseen, "model").table, unseen)
@@ -53,6 +72,18 @@ def test_a_trained_model_predicts_is_scored_gives_a_share_and_is_published(confi
     for name in published:
         Path("model", name).rename(Path("copy", name))
     assert elecbert.evaluate(unseen, "copy").macro_f1 > 0.9
+
+
+def test_a_registered_family_gets_flags_a_card_and_an_estimator(outside, cli):
+    write_csv("posts.csv", rows := tiny.posts(100))
+    assert cli("train", "--data", "posts.csv", "--out", "m", "--family", "centroid", "--buckets", 64).status == 0
+    assert "Its words share 64 hashes." in Path("m/README.md").read_text()
+    assert (
+        "--buckets does not apply to the family svm, only to centroid"
+        in cli("train", "--family=svm", "--buckets=8").err
+    )
+    model = PostClassifier(family="centroid").fit(rows, [row["label"] for row in rows])
+    assert model.predict(["awful liar", "great honest"]).tolist() == ["negative", "positive"]
 
 
 @pytest.mark.parametrize("name", ["vader", "vader-exact", "stock", "aimed", "zero-shot", "llm"])

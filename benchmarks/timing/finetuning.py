@@ -21,7 +21,7 @@ from elecbert.models.transformer.runtime import neural_runtime
 from elecbert.training.data.single_label import read_training_data
 from elecbert.training.neural.initialization import load_pretrained
 from elecbert.training.neural.trainer import FineTuner
-from elecbert.training.recipes.common import Recipe
+from elecbert.training.recipes.sections import TransformerRecipe
 from timing.peers import stock_trainer
 from timing.posts import FILES, Table
 
@@ -29,7 +29,7 @@ CYCLE = 50  # steps in which the length-grouped sampler goes from its longest ba
 
 
 class Contender(NamedTuple):
-    recipe: Recipe
+    recipe: TransformerRecipe
     # Keywords of `stock_trainer`, or None for elecbert's own.
     stock: dict[str, Any] | None = None
 
@@ -91,7 +91,7 @@ def measure(data: Path, work: Path) -> Iterator[Table]:
     for kind, file in FILES.items():
         rows = [["posts a second", "stock, length-grouped", "elecbert", "ratio"]]
         for precision in ("fp32", "bf16"):
-            recipe = Recipe.load(rebalance="none", targets=False, precision=precision)
+            recipe = TransformerRecipe(rebalance="none", targets=False, precision=precision)
             contenders = {"stock": Contender(recipe, {}), "ours": Contender(recipe)}
             stock, ours = posts_a_second(contenders, data / file, turns=CYCLE, steps=1).values()
             rows.append([f"{kind}, {precision}", f"{stock:.1f}", f"{ours:.1f}", f"{ours / stock:.2f}x"])

@@ -6,13 +6,15 @@ import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import torch
 import transformers
 
 from elecbert.models.transformer.hardware import best_device
-from elecbert.training.recipes.common import Recipe
+from elecbert.training.recipes.loading import load_recipe
+from elecbert.training.recipes.sections import TransformerRecipe
 from timing.finetuning import CYCLE, Contender, posts_a_second
 from timing.peers import pipeline
 from timing.posts import FILES, Table, read
@@ -24,7 +26,7 @@ _PAPERS_POSTS, _PAPERS_EPOCHS = 4_250_000, 6
 
 def check(data: Path, work: Path) -> Table:
     """Without dropout every path should have the same losses. Each epoch ends on a short batch, and one is resumed."""
-    small, model, posts = Recipe.load("demo").model, work / "no-dropout", work / "check.csv"
+    small, model, posts = str(load_recipe("demo").base_model), work / "no-dropout", work / "check.csv"
     no_dropout = {"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0}
     transformers.AutoModel.from_pretrained(small, **no_dropout).save_pretrained(model)
     transformers.AutoTokenizer.from_pretrained(small).save_pretrained(model)
@@ -55,8 +57,8 @@ def _losses(options: list[str], killed_in: Path | None = None) -> np.ndarray:
 
 
 def training(data: Path) -> Table:
-    def recipe(config: str = "paper", **changes: object) -> Recipe:
-        return Recipe.load(config, precision="bf16", **changes)
+    def recipe(config: str = "paper", **changes: object) -> TransformerRecipe:
+        return cast(TransformerRecipe, load_recipe(config, precision="bf16", **changes))
 
     plain = recipe(rebalance="none")
     contenders = {

@@ -12,14 +12,20 @@ import transformers
 from elecbert.models.transformer.encoder import Encoder
 from elecbert.models.transformer.hardware import best_device
 from elecbert.training.data.rows import Rows, TrainingData
-from elecbert.training.recipes.common import Recipe
+from elecbert.training.recipes.sections import TransformerRecipe
 
 # From texts and their targets to the names of their classes.
 Predict = Callable[[list[str], list[str]], list[str]]
 
 
 def stock_trainer(
-    encoder: Encoder, data: TrainingData, recipe: Recipe, folder: Path, *, grouped: bool = True, **settings: Any
+    encoder: Encoder,
+    data: TrainingData,
+    recipe: TransformerRecipe,
+    folder: Path,
+    *,
+    grouped: bool = True,
+    **settings: Any,
 ) -> Any:
     """Length-grouped, or else padded to one length, which is what a compiler wants."""
 

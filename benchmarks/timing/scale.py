@@ -28,9 +28,9 @@ SIZES = (530_000, 5_300_000)
 _TRAINING = """
 from pathlib import Path
 from elecbert.election.posts import Posts
-from elecbert.training.recipes.common import Recipe
+from elecbert.training.recipes.loading import load_recipe
 from elecbert.training.data.single_label import read_training_data
-recipe = Recipe.load("paper")
+recipe = load_recipe("paper")
 data = read_training_data(Posts("labelled.parquet", {}, class_columns=["label"]), recipe)
 print("read and split", flush=True)
 from transformers import TrainerCallback

@@ -19,7 +19,8 @@ from elecbert.models.transformer.encoder import Encoder
 from elecbert.models.transformer.hardware import best_device, resolve_precision
 from elecbert.training.data.single_label import read_training_data
 from elecbert.training.neural.initialization import load_pretrained
-from elecbert.training.recipes.common import Recipe
+from elecbert.training.recipes.loading import load_recipe
+from elecbert.training.recipes.sections import TransformerRecipe
 from timing.peers import stock_trainer
 from timing.posts import FILES, TEST, Table
 
@@ -30,8 +31,8 @@ def train_stock_bert(data: Path, out: Path) -> tuple[int, float]:
     """Its best epoch, and the seconds until that had been validated."""
     started = time.perf_counter()
     ends: list[tuple[float, float]] = []
-    precision = resolve_precision("auto", best_device(), favour_speed=True)
-    recipe = Recipe.load(epochs=_EPOCHS, validation_share=0.1, precision=precision)
+    precision: Any = resolve_precision("auto", best_device(), favour_speed=True)
+    recipe = TransformerRecipe(epochs=_EPOCHS, validation_share=0.1, precision=precision)
     rows = read_training_data(Posts(data / FILES["short"], {}, class_columns=["label"]), recipe)
     set_seed(recipe.seed)
     encoder = load_pretrained(recipe, rows.classes, reads_target=True)
@@ -61,8 +62,8 @@ def stock_bert(data: Path, work: Path) -> Path:
 
 
 def measure(data: Path, work: Path) -> Iterator[Table]:
-    for recipe in (Recipe(), Recipe.load("fast")):  # so that no download is timed
-        Encoder.load(recipe.model, needs_head=False)
+    for recipe in (load_recipe(), load_recipe("fast")):  # so that no download is timed
+        Encoder.load(str(recipe.base_model), needs_head=False)
     # The stock Trainer goes first, because ours changes how the process allocates memory.
     epoch, theirs = train_stock_bert(data, work / "stock-bert")
     started = time.perf_counter()

@@ -5,16 +5,14 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
-from elecbert.common.config import CONFIGS, Settings
+from elecbert.common.config import Settings
 from elecbert.models.options import ChatOptions, ModelOptions
-from elecbert.training.recipes.common import Recipe
 
 # Makes a command's parser from its name and summary.
 NewCommand = Callable[[str, str], ArgumentParser]
 
 _POSTS = "files, a folder, a study, a Hub data set, or - for standard input"
 _OUT = "its extension sets the format: csv, tsv, jsonl, json (each also .gz), parquet or xlsx"
-_RECIPES = ", ".join(sorted(path.stem for path in (CONFIGS / "recipes").glob("*.yaml")))
 _ELECTION = "a YAML file, or us2012, us2016, us2020, us2020-parties, ph2022 or id2024; default: a study's own"
 
 
@@ -58,22 +56,15 @@ def quotes_flag(parser: ArgumentParser) -> None:
 
 
 def model_flags(parser: ArgumentParser, *, without: Collection[str] = ()) -> None:
-    _settings_flags(parser, "model", ModelOptions, without={*ChatOptions.model_fields, *without})
+    settings_flags(parser, "model", ModelOptions, without={*ChatOptions.model_fields, *without})
     chat_flags(parser)
 
 
 def chat_flags(parser: ArgumentParser) -> None:
-    _settings_flags(parser, "llm (its key, if it needs one, comes from ELECBERT_LLM_KEY)", ChatOptions)
+    settings_flags(parser, "llm (its key, if it needs one, comes from ELECBERT_LLM_KEY)", ChatOptions)
 
 
-def recipe_flags(parser: ArgumentParser, *, shows_defaults: bool = True, named: bool = True) -> None:
-    parser.add_argument("--overwrite", action="store_true", help="replace a model that is already there")
-    if named:
-        parser.add_argument("--config", help=f"a recipe, which the flags below override: a YAML file, or {_RECIPES}")
-    _settings_flags(parser, "recipe", Recipe, shows_defaults=shows_defaults)
-
-
-def _settings_flags(
+def settings_flags(
     parser: ArgumentParser,
     title: str,
     settings: type[Settings],

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from elecbert import __version__
 from elecbert.cli import estimation, flags, inspection, live, reporting, sampling, services
+from elecbert.cli.recipe_flags import recipe_flags
 
 _MODEL = "a folder, a Hub name, vader, vader-exact, zero-shot, zero-shot:MODEL, llm or llm:MODEL"
 
@@ -26,7 +27,7 @@ def build_parser() -> ArgumentParser:
 
     demo = command("demo", "run the whole pipe on a bundled synthetic sample")
     demo.add_argument("--out", metavar="DIR", help="default: elecbert-demo")
-    flags.recipe_flags(demo, shows_defaults=False, named=False)
+    recipe_flags(demo, shows_defaults=False, named=False)
 
     run = command("run", "label, fine-tune, predict, estimate the vote share and report")
     flags.posts_argument(run)
@@ -35,7 +36,7 @@ def build_parser() -> ArgumentParser:
     estimation.share_flags(run, drop_copies=False)  # here that is the recipe's
     flags.quotes_flag(run)
     flags.lang_flag(run)
-    flags.recipe_flags(run, shows_defaults=False)
+    recipe_flags(run, shows_defaults=False)
     flags.chat_flags(run)
     flags.reading_flags(run)
 
@@ -62,7 +63,7 @@ def build_parser() -> ArgumentParser:
     train.add_argument("--push-to-hub", metavar="REPO", help="publish when done; the token is checked first")
     flags.public_flag(train)
     flags.election_flags(train)
-    flags.recipe_flags(train)
+    recipe_flags(train)
     flags.chat_flags(train)
     flags.reading_flags(train)
 

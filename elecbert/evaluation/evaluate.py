@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from elecbert.common.api import public
 from elecbert.common.errors import ElecbertError
+from elecbert.common.messages import Message, Option
 from elecbert.data.classes import NEGATIVE, NEUTRAL, POLARITY, POSITIVE, VALENCE, scale_of
 from elecbert.data.indicators import columns_for
 from elecbert.data.labels import label_sources, polarities
@@ -96,7 +97,9 @@ def _labelled_rows(reader: Posts) -> pa.Table:
     for batch in reader:
         table = labelled_row_per_target(batch, reader.election)
         if "label" not in table.column_names:
-            raise ElecbertError("There is no `label` column to score against. Name it with --label-column.")
+            raise ElecbertError(
+                "There is no `label` column to score against.", Message("Name it with {}.", Option("label_column"))
+            )
         table = reader.without_blank(reader.without_blank(table, "text", "empty"), "label", "no label")
         kept = [name for name in ("post_id", "text", "label", "target", "target_source") if name in table.column_names]
         table = table.select(kept).append_column("label_source", label_sources(table))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from elecbert.common.files import PathLike, sha256_of
+from elecbert.common.files import sha256_of
 from elecbert.data.options import ReadOptions, split_options
 from elecbert.data.sources import PostsLike, Source, refuse_to_replace, sources_of
 from elecbert.election.definition import Election, ElectionLike
@@ -17,6 +17,7 @@ from elecbert.study.arguments import election_of
 from elecbert.study.folder import Study
 from elecbert.study.manifest import OUTPUTS
 from elecbert.training.recipes.common import Recipe
+from elecbert.training.recipes.loading import RecipeLike, load_recipe
 
 DEFAULT_RECIPE = "student"
 
@@ -42,7 +43,7 @@ class Plan:
         posts: PostsLike | Study,
         study: Study,
         election: ElectionLike | None,
-        config: PathLike | None,
+        config: RecipeLike | None,
         overrides: dict[str, Any],
         reading: ReadOptions,
         sharing: dict[str, Any],
@@ -52,8 +53,8 @@ class Plan:
     ) -> Self:
         origin = posts if isinstance(posts, Study) else None
         usual = None if overrides.get("exact") else DEFAULT_RECIPE
-        recipe = Recipe.load(config or (origin and origin.recipe) or usual, **overrides)
-        if config and Recipe.load(config) == Recipe.load("paper"):
+        recipe = load_recipe(config or (origin and origin.recipe) or usual, **overrides)
+        if config and load_recipe(config) == load_recipe("paper"):
             sharing = {"method": "paper"} | sharing
         if origin:
             ruled_out, own = split_options(study_options(origin, sharing | {"election": election}))

@@ -22,7 +22,8 @@ from elecbert.pipeline.plan import Plan
 from elecbert.pipeline.stages import Stages
 from elecbert.reporting.report import Report
 from elecbert.study.folder import Study
-from elecbert.training.recipes.common import Recipe
+from elecbert.training.families import recipe_keys
+from elecbert.training.recipes.loading import RecipeLike
 from elecbert.training.results import Trained
 
 
@@ -47,7 +48,7 @@ def run(
     election: ElectionLike | None = None,
     out: PathLike | None = None,
     *,
-    config: PathLike | None = None,
+    config: RecipeLike | None = None,
     about: str | Sequence[str] | None = None,
     lang: str | None = None,
     quotes: bool = False,
@@ -61,7 +62,7 @@ def run(
     """
     reading, settings = split_options(settings)
     chat, settings = ChatOptions.among(settings)
-    overrides = {key: settings.pop(key) for key in Recipe.model_fields if key in settings}
+    overrides = {key: settings.pop(key) for key in recipe_keys() if key in settings}
     sharing, unknown = ShareSettings.split(settings)
     overrides |= unknown  # for the recipe to refuse
     origin = Study.find(posts)

@@ -130,13 +130,13 @@ class Stages:
         if not self.has_model:
             self._commit()
         plan, model = self.plan, self.study.path("train")
-        settings = plan.recipe.model_dump() | plan.chat.model_dump()
+        settings: Any = {"config": plan.recipe, **plan.chat.model_dump()}
         trained = train(
             self._source("label"), model, overwrite=self.overwrite, reuse=True, election=plan.election, **settings
         )
         if self.has_model:
             self._commit()
-        self.study.finish("train", (read_provenance(model) or {}).get("fingerprint"), {"model": plan.recipe.model})
+        self.study.finish("train", (read_provenance(model) or {}).get("fingerprint"), {"model": plan.recipe.base_model})
         return trained
 
     def _commit(self) -> None:

@@ -8,7 +8,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from elecbert.common.config import CLASSICAL_FAMILIES
 from elecbert.data.classes import EMOTIONS
 from elecbert.data.tables import is_blank, text_hashes
 from elecbert.election.posts import Posts
@@ -19,11 +18,12 @@ from elecbert.inference.tasks import usual_task
 from elecbert.models.folder import NETWORK, config_of
 from elecbert.models.registry import MODEL_TYPES, kind_of
 from elecbert.training.recipes.common import Recipe
+from elecbert.training.recipes.sections import TransformerRecipe
 
 _BYTES_A_TOKEN = 4
 _QUESTION_TOKENS = 9
 # The other families are quick enough for rough estimates.
-_SMALL_MODELS_SECONDS_A_POST, _CLASSICAL_PASSES, _SEARCH_FITS = 1e-4, 5, 10
+_SMALL_MODELS_SECONDS_A_POST = 1e-4
 
 
 @dataclass
@@ -47,15 +47,14 @@ def time_ahead(posts: Posts, recipe: Recipe) -> str:
         seconds[f"to label {asked:,}"] = asked * passes * _seconds_a_post(name, corpus, favour_speed=kind.is_entailment)
 
     rows = corpus.labelled + asked
-    if recipe.family == "transformer":
+    if isinstance(recipe, TransformerRecipe):
         from elecbert.training.neural.throughput import seconds_to_fine_tune
 
         seconds["to train"] = seconds_to_fine_tune(recipe, rows, corpus.tokens)
         each = _seconds_a_post(recipe.model, corpus)
     else:
         each = _SMALL_MODELS_SECONDS_A_POST
-        passes = _CLASSICAL_PASSES if recipe.family in CLASSICAL_FAMILIES else recipe.epochs * (1 + 2 * recipe.augment)
-        seconds["to train"] = rows * each * passes * (_SEARCH_FITS if recipe.search else 1)
+        seconds["to train"] = rows * each * recipe.passes
     seconds[f"to read all {corpus.distinct:,}"] = corpus.distinct * each
 
     parts = ", ".join(f"{_spoken(taken)} {what}" for what, taken in seconds.items())

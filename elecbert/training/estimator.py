@@ -4,7 +4,7 @@ import shutil
 import tempfile
 import weakref
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -24,7 +24,8 @@ from elecbert.models.registry import MODEL_TYPES, SAVED
 from elecbert.study.folder import model_in
 from elecbert.training.data.arrays import LabelMap, Labels, table_of_posts, training_data
 from elecbert.training.output_folder import OutputFolder, model_files
-from elecbert.training.recipes.common import Recipe
+from elecbert.training.recipes.keywords import RecipeSettings
+from elecbert.training.recipes.loading import RecipeLike, load_recipe
 from elecbert.training.recipes.preparation import preparation_of
 from elecbert.training.results import RECIPE, Trained
 from elecbert.training.train import train_and_save
@@ -40,8 +41,11 @@ class PostClassifier(ClassifierMixin, BaseEstimator):
     Once fitted, it has `classes_`, the loaded `classifier_`, and `trained_`, which is what `train` would return.
     """
 
-    def __init__(self, config: PathLike | None = None, *, label_map: LabelMap | None = None, **recipe: Any) -> None:
-        self.config, self.label_map, self._overrides = config, label_map, recipe
+    def __init__(
+        self, config: RecipeLike | None = None, *, label_map: LabelMap | None = None, **recipe: Unpack[RecipeSettings]
+    ) -> None:
+        self.config, self.label_map = config, label_map
+        self._overrides: dict[str, Any] = dict(recipe)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return super().get_params(deep=False) | self._overrides
@@ -54,7 +58,9 @@ class PostClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any) -> Self:
         """As `train` does, it holds out `validation_share` of the posts to calibrate the probabilities."""
         is_multi_label = np.ndim(y) == 2 and np.shape(y)[1] > 1
-        recipe = Recipe.load(self.config, **self._overrides | {"task": "emotions" if is_multi_label else "sentiment"})
+        recipe = load_recipe(self.config, **self._overrides | ({"task": "emotions"} if is_multi_label else {}))
+        if recipe.task == "emotions" and not is_multi_label:
+            recipe = recipe.model_copy(update={"task": None, "label_columns": ()})
         labels = Labels.of(y, self.label_map, recipe.label_columns)
         data, row_counts = training_data(table_of_posts(X), labels, recipe)
         with plain_errors(), tempfile.TemporaryDirectory(prefix="elecbert-") as scratch:

@@ -12,13 +12,15 @@ import yaml
 from elecbert.common.console import note
 from elecbert.common.errors import ElecbertError, listing
 from elecbert.common.files import exclusive, move_into_place, write_json
+from elecbert.common.messages import Message, Option
 from elecbert.models.folder import CARD, CONFIG, FORMAT_VERSION, WEIGHTS, read_provenance
 from elecbert.models.provenance import TRAINED_ON, record_trained_on
 from elecbert.training.data.rows import TrainingData
+from elecbert.training.job import FittedModel
 from elecbert.training.publishing.card import model_card
 from elecbert.training.publishing.card_edits import Card
 from elecbert.training.publishing.metadata import languages_of
-from elecbert.training.results import METRICS, RECIPE, FittedModel, Trained
+from elecbert.training.results import METRICS, RECIPE, Trained
 
 _VERSIONS = "versions.json"
 _RECORDS = (METRICS, RECIPE, _VERSIONS, TRAINED_ON)
@@ -46,15 +48,19 @@ class OutputFolder:
     def check_free(self, *, overwrite: bool) -> None:
         """Before any work: a model is replaced only when asked, and other people's files never are."""
         if self.path.exists() and not self.path.is_dir():
-            raise ElecbertError(f"{self.path} is a file. Give a folder for --out.")
+            raise ElecbertError(f"{self.path} is a file.", Message("Give a folder for {}.", Option("out")))
         if read_provenance(self.path):
             if not overwrite:
-                raise ElecbertError(f"{self.path} already holds a trained model. Give --overwrite to replace it.")
+                raise ElecbertError(
+                    f"{self.path} already holds a trained model.",
+                    Message("Give {} to replace it.", Option("overwrite", True)),
+                )
         elif not (self.checkpoints / "staged").exists():
             names = (CONFIG, CARD, METRICS, RECIPE, _VERSIONS, WEIGHTS, "tokenizer.json", "vocab.txt")
             if taken := [name for name in names if (self.path / name).exists()]:
                 raise ElecbertError(
-                    f"{self.path} holds {listing(taken)}, which training would replace. Give another --out."
+                    f"{self.path} holds {listing(taken)}, which training would replace.",
+                    Message("Give another {}.", Option("out")),
                 )
 
     def finished(self, fingerprint: str) -> Trained | None:
@@ -70,7 +76,9 @@ class OutputFolder:
         card = model_card(fitted.recipe, trained, languages_of(data.train.texts))
         (staged / CARD).write_bytes(bytes(self._with_edits(card)))
         shutil.copymode(staged / CARD, staged / WEIGHTS)  # safetensors leaves it readable by its owner alone
-        (staged / RECIPE).write_text(yaml.safe_dump(fitted.recipe.in_use(), sort_keys=False), encoding="utf-8")
+        (staged / RECIPE).write_text(
+            yaml.safe_dump(fitted.recipe.model_dump(mode="json"), sort_keys=False), encoding="utf-8"
+        )
         write_json(
             staged / _VERSIONS, {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
         )

@@ -1,10 +1,9 @@
 """What training leaves: a model to save, and the record that `train` returns."""
 
 import json
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from elecbert.common.console import columns
 from elecbert.common.errors import ElecbertError
@@ -12,18 +11,8 @@ from elecbert.data.row_counts import RowCounts
 from elecbert.evaluation.metrics import Scores, score_rows, scored_against
 from elecbert.evaluation.multi_label_metrics import multi_label_rows
 from elecbert.models.folder import read_provenance
-from elecbert.training.recipes.common import Recipe
 
 METRICS, RECIPE = "metrics.json", "recipe.yaml"
-
-
-class FittedModel(NamedTuple):
-    # With whatever was settled on the way, such as the precision.
-    recipe: Recipe
-    # The fields of `Trained` that depend on the family.
-    report: dict[str, Any]
-    # Writes the model to a folder, with the `elecbert` entry for its config.
-    save: Callable[[Path, dict[str, Any]], None]
 
 
 @dataclass(kw_only=True)

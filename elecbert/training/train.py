@@ -4,18 +4,17 @@ import time
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from xxhash import xxh3_128_hexdigest
 
 from elecbert import synthetic
 from elecbert.common.api import public
-from elecbert.common.config import CLASSICAL_FAMILIES
 from elecbert.common.console import is_main_process, note
 from elecbert.common.errors import ElecbertError
 from elecbert.common.files import PathLike, exclusive
 from elecbert.common.processes import process_count
-from elecbert.data.options import split_options
+from elecbert.data.options import ReadOptions, split_options
 from elecbert.data.row_counts import RowCounts
 from elecbert.data.sources import PostsLike
 from elecbert.election.definition import Election, ElectionLike
@@ -23,20 +22,28 @@ from elecbert.election.posts import Posts
 from elecbert.evaluation.metrics import majority_baseline
 from elecbert.evaluation.multi_label_metrics import multi_label_baseline
 from elecbert.models.folder import weights_stamp
-from elecbert.models.options import ChatOptions, refuse_if_capped
+from elecbert.models.options import ChatOptions, ChatSettings, refuse_if_capped
 from elecbert.study.arguments import takes_study
 from elecbert.text.preparation import Preparation
 from elecbert.training.data.multi_label import read_multi_label_data
 from elecbert.training.data.rows import TrainingData
 from elecbert.training.data.single_label import read_training_data
+from elecbert.training.families import FAMILIES
+from elecbert.training.job import TrainingJob
 from elecbert.training.output_folder import OutputFolder
 from elecbert.training.publishing.hub import check_access, publish
 from elecbert.training.publishing.privacy import public_sources
 from elecbert.training.recipes.common import Recipe
+from elecbert.training.recipes.keywords import RecipeSettings
+from elecbert.training.recipes.loading import RecipeLike, load_recipe
 from elecbert.training.recipes.preparation import preparation_of
-from elecbert.training.results import FittedModel, Trained
+from elecbert.training.results import Trained
 
 DEFAULT_OUT = "runs/model"
+
+
+class TrainSettings(RecipeSettings, ChatSettings, ReadOptions, total=False):
+    """Keys of the recipe, the options of a chat model that labels the posts, and reading options."""
 
 
 @public
@@ -45,28 +52,28 @@ def train(
     data: PostsLike = None,
     out: PathLike = DEFAULT_OUT,
     *,
-    config: PathLike | None = None,
+    config: RecipeLike | None = None,
     election: ElectionLike | None = None,
     about: str | Sequence[str] | None = None,
     overwrite: bool = False,
     reuse: bool = False,
     push_to_hub: str | None = None,
     public: bool = False,
-    **settings: Any,
+    **settings: Unpack[TrainSettings],
 ) -> Trained:
-    """Train a model of any family. `settings` are keys of the recipe, which override `config`, and reading options.
+    """Train a model of any family. Keys of the recipe that are given here override `config`.
 
     With `reuse`, a model in `out` from the same data and recipe is the answer, and nothing is trained.
     """
     options, overrides = split_options(settings)
     chat, overrides = ChatOptions.among(overrides)
-    recipe = Recipe.load(config, **overrides)
+    recipe = load_recipe(config, **overrides)
     folder = OutputFolder(Path(out).expanduser())
     # A run killed while tidying up has left both a model and its checkpoints.
     reuse = reuse or (folder.checkpoints.exists() and not overwrite)
     folder.check_free(overwrite=overwrite or reuse)
     if data is None:
-        note("No --data: training on the bundled synthetic sample. Its scores are evidence of nothing.")
+        note("No posts were given: training on the bundled synthetic sample. Its scores are evidence of nothing.")
     posts = Posts(
         synthetic.POSTS if data is None else data,
         options,
@@ -75,8 +82,8 @@ def train(
         class_columns=["label"],
         out=folder.path.resolve(),
     )
-    if recipe.family in CLASSICAL_FAMILIES and process_count() > 1:
-        raise ElecbertError(f"{recipe.family} trains in one process. Run `elecbert train` without a launcher.")
+    if process_count() > 1 and not FAMILIES[recipe.family].distributed:
+        raise ElecbertError(f"{recipe.family} trains in one process.", "Run `elecbert train` without a launcher.")
     preparation = preparation_of(recipe)
     read = read_multi_label_data if recipe.task == "emotions" else read_training_data
     rows = read(posts, recipe, chat.caching_in(folder.path.resolve().parent), chat.cache or folder.checkpoints)
@@ -98,7 +105,7 @@ def train(
 
 
 def _fingerprint(data: TrainingData, recipe: Recipe, preparation: Preparation) -> str:
-    parts = (recipe, preparation, data.digest, weights_stamp(recipe.model), process_count())
+    parts = (recipe, preparation, data.digest, recipe.base_model and weights_stamp(recipe.base_model), process_count())
     return xxh3_128_hexdigest(repr(parts).encode())
 
 
@@ -114,14 +121,17 @@ def train_and_save(
     fingerprint = _fingerprint(data, recipe, preparation)
     with exclusive(folder.checkpoints, folder.path) if is_main_process() else nullcontext():
         started = time.monotonic()
-        fitted = _train(data, recipe, preparation, folder, fingerprint)
+        fitted = FAMILIES[recipe.family].train(TrainingJob(data, recipe, preparation, folder.checkpoints, fingerprint))
+        class_counts = data.by_class(data.train.class_counts())
+        report: dict[str, Any] = {"rebalanced_rows": class_counts} | fitted.report
         trained = Trained(
             **vars(row_counts),
-            **fitted.report,
+            **report,
+            best=fitted.scores,
             model=str(folder.path),
             family=recipe.family,
             classes=list(data.classes),
-            train_rows=data.by_class(data.train.class_counts()),
+            train_rows=class_counts,
             train_label_sources=data.train.sources,
             validation_label_sources=data.validation.sources,
             majority=(multi_label_baseline if data.multi_label else majority_baseline)(
@@ -141,20 +151,8 @@ def _provenance(data: TrainingData, recipe: Recipe, trained: Trained) -> dict[st
         "label_sources": public_sources(trained.train_label_sources),
         "classes": trained.classes,
         "question": trained.question,
+        "tokenizer_files": [],
     }
     if data.multi_label:
         return common | {"thresholds": [scores["threshold"] for scores in trained.best["per_class"].values()]}
     return common | {"class_shares": data.train.class_shares().tolist(), "decision": recipe.decision}
-
-
-def _train(
-    data: TrainingData, recipe: Recipe, preparation: Preparation, folder: OutputFolder, fingerprint: str
-) -> FittedModel:
-    # Imported late, so that a mistake in the input is reported first, and a classical model never loads torch.
-    if recipe.family in CLASSICAL_FAMILIES:
-        from elecbert.training.classical.training import train_classical
-
-        return train_classical(data, recipe, preparation)
-    from elecbert.training.neural.training import train_neural
-
-    return train_neural(data, recipe, preparation, folder.checkpoints, fingerprint)

@@ -17,10 +17,15 @@ Scorer = Callable[[np.ndarray, np.ndarray, Sequence[str]], Scores]
 
 
 def validate(
-    logits: np.ndarray, data: TrainingData, taught: np.ndarray, decision: Decision, scorer: Scorer = score
+    logits: np.ndarray,
+    data: TrainingData,
+    decision: Decision,
+    class_weights: np.ndarray | None = None,
+    scorer: Scorer = score,
 ) -> Scores:
-    """Scores the model as it would be saved. `taught` is how much each class weighed in training, after rebalancing."""
+    """Scores the model as it would be saved. `class_weights` is each class's total in training, if rebalanced."""
     real, labels = data.train.class_shares(), data.validation.labels
+    taught = real if class_weights is None else class_weights
     tilt = np.log(real.clip(1e-6) / (taught / taught.sum(axis=-1, keepdims=True)).clip(1e-6))
     calibration = (calibrate_each if data.multi_label else calibrate)(logits, data.validation.soft_labels, tilt)
     logits = calibration.apply(logits)

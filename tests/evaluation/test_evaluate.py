@@ -47,7 +47,7 @@ def test_several_models(cli, trained):
 
 
 def test_no_labels():
-    with pytest.raises(ElecbertError, match="--label-column"):
+    with pytest.raises(ElecbertError, match="label_column"):
         elecbert.evaluate(["a post"], "vader")
 
 

@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 import elecbert
 from elecbert import ElecbertError
 from elecbert.common.config import Step
-from elecbert.training.recipes.common import Recipe
+from elecbert.training.recipes.loading import load_recipe
 from elecbert.training.recipes.preparation import preparation_of
 
 
 def prepare(text, steps, **settings):
-    return " ".join(preparation_of(Recipe(prepare=steps, **settings))([text])[0].split())
+    return " ".join(preparation_of(load_recipe(prepare=steps, **settings))([text])[0].split())
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def test_negations_survive_unless_a_recipe_does_as_the_papers_did(language, text
 
 @given(st.text(max_size=40), st.lists(st.sampled_from([s for s in get_args(Step) if s != "lemmas"]), max_size=4))
 def test_any_steps_in_any_order_take_any_text(text, steps):
-    preparation = preparation_of(Recipe(prepare=steps))
+    preparation = preparation_of(load_recipe(prepare=steps))
     assert preparation([text, "other"])[0] == preparation([text])[0]
 
 

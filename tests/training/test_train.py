@@ -19,7 +19,7 @@ from elecbert.models.transformer.encoder import Encoder
 from elecbert.training.neural import checkpoints
 from elecbert.training.neural.initialization import load_pretrained
 from elecbert.training.neural.trainer import FineTuner
-from elecbert.training.recipes.common import Recipe
+from elecbert.training.recipes.loading import load_recipe
 
 # 167 training rows: the last batch is short, and so is the last group of batches.
 POSTS = tiny.posts(209, (3, 1, 2), clarity=0.7)
@@ -41,7 +41,7 @@ def test_the_run_folder_records_how_the_model_was_made(trained, encoder):
         *("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"),
         *("README.md", "recipe.yaml", "versions.json", "metrics.json", "trained-on.npy"),
     }
-    recipe = Recipe.load(folder / "recipe.yaml")
+    recipe = load_recipe(folder / "recipe.yaml")
     assert (recipe.model, recipe.epochs, recipe.rebalance) == (str(encoder), 8, "smote")
     assert recipe.precision != "auto"
     assert json.loads((folder / "versions.json").read_text())["torch"] == torch.__version__
@@ -140,7 +140,7 @@ def test_other_encoders_learn(kind):
 @pytest.mark.parametrize(("theirs", "is_kept"), [(["NEG", "POS"], True), (["POS", "NEG"], False)])
 def test_a_trained_head_is_kept_only_if_its_classes_are_ours_in_our_order(theirs, is_kept):
     base = str(tiny.save(Path("base"), "bert", theirs))
-    student = load_pretrained(Recipe(model=base), ["negative", "positive"], reads_target=False)
+    student = load_pretrained(load_recipe(model=base), ["negative", "positive"], reads_target=False)
     assert torch.equal(Encoder.load(base).output_layer().weight, student.output_layer().weight) == is_kept
 
 
@@ -156,10 +156,10 @@ def test_unlabelled_rows_among_labelled_ones_are_counted_not_filled(encoder):
 def test_a_model_is_replaced_only_when_told_and_other_files_never(trained, encoder):
     shutil.copytree(trained.model, "model")
     notes = write("model/notes.csv", "mine")
-    with pytest.raises(ElecbertError, match="--overwrite"):
+    with pytest.raises(ElecbertError, match="overwrite=True"):
         elecbert.train(POSTS, "model", model=encoder)
     elecbert.train(POSTS, "model", model=encoder, max_steps=1, overwrite=True)
-    assert Recipe.load("model/recipe.yaml").max_steps == 1
+    assert load_recipe("model/recipe.yaml").max_steps == 1
     assert notes.read_text() == "mine"
 
     write("project/README.md", "mine")

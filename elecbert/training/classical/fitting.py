@@ -17,7 +17,7 @@ from elecbert.common.extras import from_extra
 from elecbert.models.classical.features import Blocks, Weighting
 from elecbert.training.data.rebalancing import Examples, rebalance
 from elecbert.training.data.rows import UNLABELLED, Rows
-from elecbert.training.recipes.common import Recipe
+from elecbert.training.recipes.sections import ClassicalRecipe
 
 _TREES = {"objective": "multi:softprob", "eta": 0.4, "max_depth": 6, "max_bin": 16, "colsample_bytree": 0.5}
 _ROUNDS = 150
@@ -29,7 +29,7 @@ class Fit:
     arrays: dict[str, np.ndarray]
     examples: Examples
     # How much each class weighed, and how many rows self-training gave to each.
-    taught: np.ndarray
+    class_weights: np.ndarray
     self_labelled: np.ndarray
 
 
@@ -37,7 +37,7 @@ def rows_of(blocks: Blocks, rows: np.ndarray) -> Blocks:
     return [block[rows] for block in blocks]
 
 
-def fit(rows: Rows, counts: Blocks, unlabelled: Blocks | None, recipe: Recipe) -> Fit:
+def fit(rows: Rows, counts: Blocks, unlabelled: Blocks | None, recipe: ClassicalRecipe) -> Fit:
     """All that is learned, the weighting too, is learned from these rows. With `unlabelled`, it self-trains."""
     seen = (
         [sparse.vstack(pair, format="csr") for pair in zip(counts, unlabelled, strict=True)] if unlabelled else counts
@@ -56,7 +56,7 @@ def fit(rows: Rows, counts: Blocks, unlabelled: Blocks | None, recipe: Recipe) -
     return Fit(weighting, arrays, examples, np.bincount(labels, weights), np.bincount(guessed, minlength=classes))
 
 
-def _estimator(recipe: Recipe) -> Any:
+def _estimator(recipe: ClassicalRecipe) -> Any:
     if recipe.family == "naive-bayes":
         return MultinomialNB(alpha=recipe.alpha)
     if recipe.family == "svm":
@@ -66,7 +66,7 @@ def _estimator(recipe: Recipe) -> Any:
 
 
 def _self_labelled(
-    features: sparse.csr_matrix, labels: np.ndarray, unlabelled: sparse.csr_matrix, recipe: Recipe
+    features: sparse.csr_matrix, labels: np.ndarray, unlabelled: sparse.csr_matrix, recipe: ClassicalRecipe
 ) -> tuple[sparse.csr_matrix, np.ndarray]:
     """The unlabelled rows of which the model became sure, and its labels for them."""
     estimator = _estimator(recipe)
@@ -77,7 +77,7 @@ def _self_labelled(
 
 
 def _weights_and_biases(
-    features: sparse.csr_matrix, labels: np.ndarray, weights: np.ndarray, recipe: Recipe
+    features: sparse.csr_matrix, labels: np.ndarray, weights: np.ndarray, recipe: ClassicalRecipe
 ) -> dict[str, np.ndarray]:
     problems = [labels == label for label in range(labels.max() + 1)] if recipe.family == "linear" else [labels]
     models = [_estimator(recipe).fit(features, problem, sample_weight=weights) for problem in problems]
@@ -90,7 +90,7 @@ def _weights_and_biases(
 
 
 def _boost(
-    features: sparse.csr_matrix, labels: np.ndarray, weights: np.ndarray, recipe: Recipe
+    features: sparse.csr_matrix, labels: np.ndarray, weights: np.ndarray, recipe: ClassicalRecipe
 ) -> dict[str, np.ndarray]:
     xgboost = from_extra("xgboost", "xgboost")
     settings = _TREES | {"num_class": labels.max() + 1, "lambda": recipe.alpha, "seed": recipe.seed}

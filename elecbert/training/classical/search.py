@@ -15,12 +15,13 @@ from sklearn.model_selection import RepeatedStratifiedKFold
 
 from elecbert.common.console import progress
 from elecbert.common.errors import ElecbertError
+from elecbert.common.messages import Message, Option
 from elecbert.evaluation.metrics import Scores, score
 from elecbert.models.classical.classifier import raw_scores
 from elecbert.models.classical.features import Blocks, Ngrams, Weighting
 from elecbert.training.classical.fitting import fit, rows_of
 from elecbert.training.data.rows import Rows, TrainingData
-from elecbert.training.recipes.common import Recipe
+from elecbert.training.recipes.sections import NaiveBayesRecipe
 
 ALPHAS = np.arange(1, 11) / 10
 _FOLDS, _REPEATS, _TOP_WORDS = 10, 3, 20
@@ -30,14 +31,17 @@ def folds(rows: Rows, repeats: int, seed: int) -> Iterator[tuple[np.ndarray, np.
     _, first, group = np.unique(rows.groups, return_index=True, return_inverse=True)
     rarest = np.bincount(rows.labels[first], minlength=rows.soft_labels.shape[1]).min()
     if rarest < 2:
-        raise ElecbertError("The search needs more distinct posts of each class. Add some, or give --no-search.")
+        raise ElecbertError(
+            "The search needs more distinct posts of each class.",
+            Message("Add some, or give {}.", Option("search", False)),
+        )
     splitter = RepeatedStratifiedKFold(n_splits=min(_FOLDS, rarest), n_repeats=repeats, random_state=seed)
     for _, held in splitter.split(first, rows.labels[first]):
         is_held = np.isin(group, held)
         yield np.flatnonzero(~is_held), np.flatnonzero(is_held)
 
 
-def search_alpha(rows: Rows, counts: Blocks, recipe: Recipe) -> dict[float, float]:
+def search_alpha(rows: Rows, counts: Blocks, recipe: NaiveBayesRecipe) -> dict[float, float]:
     """The mean accuracy of each alpha. Naive Bayes's sums are the same for all of them, so they are made once."""
     accuracies = []
     for train, held in folds(rows, 1, recipe.seed):
@@ -53,11 +57,11 @@ def search_alpha(rows: Rows, counts: Blocks, recipe: Recipe) -> dict[float, floa
     return dict(zip(ALPHAS.tolist(), np.mean(accuracies, axis=0).tolist(), strict=True))
 
 
-def with_best(recipe: Recipe, accuracies: dict[float, float]) -> Recipe:
+def with_best(recipe: NaiveBayesRecipe, accuracies: dict[float, float]) -> NaiveBayesRecipe:
     return recipe.model_copy(update={"alpha": max(accuracies, key=accuracies.__getitem__)})
 
 
-def compare_ngrams(data: TrainingData, texts: Sequence[str], recipe: Recipe) -> dict[str, Scores]:
+def compare_ngrams(data: TrainingData, texts: Sequence[str], recipe: NaiveBayesRecipe) -> dict[str, Scores]:
     """With an SGD classifier, on a fifth of the training rows."""
     rows, found = data.train, {}
     held = np.concatenate([held for _, held in folds(rows, 1, recipe.seed)][::5])
@@ -72,7 +76,9 @@ def compare_ngrams(data: TrainingData, texts: Sequence[str], recipe: Recipe) -> 
     return found
 
 
-def cross_validate(data: TrainingData, counts: Blocks, unlabelled: Blocks | None, recipe: Recipe) -> dict[str, Scores]:
+def cross_validate(
+    data: TrainingData, counts: Blocks, unlabelled: Blocks | None, recipe: NaiveBayesRecipe
+) -> dict[str, Scores]:
     """Over the held-out rows of all the folds and repeats, as the paper's model answers: with no calibration."""
     both, size = _compacted(counts, unlabelled), len(data.train.labels)
     counts, unlabelled = [one[:size] for one in both], unlabelled and [one[size:] for one in both]

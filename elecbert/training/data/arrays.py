@@ -118,7 +118,7 @@ def training_data(posts: pa.Table, labels: Labels, recipe: Recipe) -> tuple[Trai
     sources = pa.array([GIVEN] * len(posts), mask=~is_labelled)
     table = pa.table({"text": posts["text"], "target": targets, "label_source": sources})
 
-    wanted = {"empty": ~np.asarray(is_blank(table["text"])), "no label": is_labelled | recipe.self_training}
+    wanted = {"empty": ~np.asarray(is_blank(table["text"])), "no label": is_labelled | recipe.uses_unlabelled}
     if recipe.drop_copies:
         wanted["copies and retweets"] = are_originals(table)
     is_kept = np.ones(len(table), dtype=bool)

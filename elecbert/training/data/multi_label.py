@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from elecbert.common.errors import ElecbertError, listing
+from elecbert.common.messages import Message, Option
 from elecbert.data.classes import EMOTIONS, VALENCE
 from elecbert.data.indicators import columns_for, indicator_sources, read_indicators
 from elecbert.data.labels import are_by_people, teachers_probability
@@ -27,8 +28,9 @@ def read_multi_label_data(posts: Posts, recipe: Recipe, chat: ChatOptions, work_
     from_columns = list(recipe.label_columns or (EMOTIONS if needs_labels else found))
     if not from_columns:
         raise ElecbertError(
-            f"There is no 0/1 column for any emotion. Name the columns with --label-columns, or have the posts "
-            f"labelled with --labeler zero-shot. The columns are {listing(first.column_names)}."
+            f"There is no 0/1 column for any emotion. The columns are {listing(first.column_names)}.",
+            Message("Name those to learn with {}.", Option("label_columns")),
+            Message("Or have the posts labelled with {}.", Option("labeler", "zero-shot")),
         )
     from_columns += columns_for(first, candidates)
     from_mentions = [name for name in candidates if name not in from_columns]

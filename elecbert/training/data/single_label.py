@@ -67,11 +67,11 @@ def _labelled_rows(posts: Posts, recipe: Recipe, chat: ChatOptions, work_folder:
     for table in labelled_batches(posts, recipe, chat, work_folder) if needs_labels else by_target(posts):
         if "label" not in table.column_names:
             table = table.append_column("label", pa.nulls(len(table), pa.string()))
-        if needs_labels and not recipe.self_training:  # the labeler has counted what it left out
+        if needs_labels and not recipe.uses_unlabelled:  # the labeler has counted what it left out
             table = table.filter(pc.is_valid(table["label"]))
         table = posts.without_blank(table, "text", "empty")
         batches.append(
-            _essentials(table if recipe.self_training else posts.without_blank(table, "label", "no label"), posts)
+            _essentials(table if recipe.uses_unlabelled else posts.without_blank(table, "label", "no label"), posts)
         )
     return pa.concat_tables(batches)
 

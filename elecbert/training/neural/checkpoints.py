@@ -12,6 +12,7 @@ from transformers import TrainerCallback
 from elecbert.common.console import note
 from elecbert.common.errors import ElecbertError
 from elecbert.common.files import write_json
+from elecbert.common.messages import Message, Option
 from elecbert.common.processes import all_gather
 
 SECONDS_BETWEEN_CHECKPOINTS = 300
@@ -33,7 +34,10 @@ def newest_checkpoint(folder: Path, fingerprint: str) -> Path | None:
         write_json(folder / _RUN, fingerprint)
     processes.wait_for_everyone()
     if set(all_gather(_read(folder / _RUN) == fingerprint)) != {True}:
-        raise ElecbertError("Every machine needs the same data and flags, and an --out on a disk that they all share.")
+        raise ElecbertError(
+            "The machines are not running the same job.",
+            Message("Give each the same data and options, and an {} on a disk that they all share.", Option("out")),
+        )
     return max(folder.glob("checkpoint-*"), key=lambda path: int(path.name.rpartition("-")[2]), default=None)
 
 

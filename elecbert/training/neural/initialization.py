@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from torch import nn
 
 from elecbert.common.errors import ElecbertError
+from elecbert.common.messages import Message, Option
 from elecbert.data.classes import NEUTRAL, POLARITY, class_named
 from elecbert.models.networks.architectures import Network, NetworkConfig, word_tokenizer
 from elecbert.models.questions import entailment_index, first_question
@@ -16,17 +17,22 @@ from elecbert.text.contacts import without_contacts
 from elecbert.text.preparation import Preparation
 from elecbert.training.data.rows import TrainingData
 from elecbert.training.recipes.common import Recipe
+from elecbert.training.recipes.sections import NetworkRecipe, TransformerRecipe
 
 # Entailment models are overconfident, and a head that starts out so spends its first steps unlearning that.
 _ENTAILMENT_SCALE = 0.2
 
 
-def load_pretrained(recipe: Recipe, classes: Sequence[str], *, reads_target: bool, biases: ArrayLike = 0) -> Encoder:
+def load_pretrained(
+    recipe: TransformerRecipe, classes: Sequence[str], *, reads_target: bool, biases: ArrayLike = 0
+) -> Encoder:
     """A new head starts at `biases`."""
     encoder = Encoder.load(recipe.model, unpadded=recipe.compile or recipe.unpadded, needs_head=False)
     config = encoder.model.config
     if recipe.compile and not encoder.unpadded:
-        raise ElecbertError(f"--compile needs the unpadded pass, which a {config.model_type} model does not have.")
+        raise ElecbertError(
+            Message("{} needs the unpadded pass, which a {} model does not have.", Option("compile"), config.model_type)
+        )
     encoder.question = (encoder.question or first_question(config.id2label, classes)) if reads_target else None
     theirs = [str(label) for _, label in sorted(config.id2label.items())]
     if recipe.task == "emotions" or not set(classes) <= set(POLARITY):
@@ -42,7 +48,7 @@ def load_pretrained(recipe: Recipe, classes: Sequence[str], *, reads_target: boo
     return encoder
 
 
-def new_network(recipe: Recipe, data: TrainingData, preparation: Preparation) -> Encoder:
+def new_network(recipe: NetworkRecipe, data: TrainingData, preparation: Preparation) -> Encoder:
     # The vocabulary is published. Contacts go first, since preparation may leave a handle looking like a word.
     prepared = preparation(map(without_contacts, data.train.texts.to_pylist()))
     texts = map(" ".join, zip(prepared, data.train.targets.to_pylist(), strict=True))
@@ -78,7 +84,11 @@ def _freeze(encoder: Encoder, layers: int) -> None:
     base = encoder.model.base_model
     blocks = max((module for module in base.modules() if isinstance(module, nn.ModuleList)), key=len)
     if layers >= len(blocks):
-        raise ElecbertError(f"--frozen-layers must be under {len(blocks)}, the number of layers that the model has.")
+        raise ElecbertError(
+            Message(
+                "{} must be under {}, the number of layers that the model has.", Option("frozen_layers"), len(blocks)
+            )
+        )
     base.requires_grad_(False)
     for module in filter(None, (*blocks[layers:], getattr(base, "pooler", None))):
         module.requires_grad_(True)

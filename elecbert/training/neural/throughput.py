@@ -12,14 +12,14 @@ from elecbert.models.transformer.dense import dense
 from elecbert.models.transformer.encoder import load_config
 from elecbert.models.transformer.hardware import DTYPES, best_device, resolve_precision
 from elecbert.models.transformer.runtime import forked_random_state, neural_runtime
-from elecbert.training.recipes.common import Recipe
+from elecbert.training.recipes.sections import TransformerRecipe
 
 # The work besides matrix products is like this much more width.
 _OVERHEAD_WIDTH = 250
 _SHORTEST_STEP = 0.03  # seconds; a GPU waits on kernel launches
 
 
-def seconds_to_fine_tune(recipe: Recipe, rows: int, tokens: float) -> float:
+def seconds_to_fine_tune(recipe: TransformerRecipe, rows: int, tokens: float) -> float:
     step_rows = recipe.batch_size * recipe.gradient_accumulation
     # Evening out the classes adds examples, and a SMOTE example is two posts.
     growth = {"smote": 1.8, "oversample": 1.4}.get(recipe.rebalance, 1) * (1 + 2 * recipe.augment)

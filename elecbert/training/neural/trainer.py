@@ -16,6 +16,7 @@ from transformers import PrinterCallback, Trainer, TrainerCallback, TrainerState
 
 from elecbert.common.console import note, progress
 from elecbert.common.errors import ElecbertError
+from elecbert.common.messages import Message, Option
 from elecbert.models.folder import WEIGHTS
 from elecbert.models.transformer.encoder import Encoder
 from elecbert.models.transformer.hardware import autocast
@@ -27,24 +28,24 @@ from elecbert.training.neural.checkpoints import Checkpoints
 from elecbert.training.neural.collation import Batches, Mixer, ShuffledAndFilled, soft_cross_entropy, tokenized
 from elecbert.training.neural.fixed_shapes import FixedShapes
 from elecbert.training.neural.metrics import Epoch, describe_epoch, paper_metrics
-from elecbert.training.recipes.common import Recipe
+from elecbert.training.recipes.sections import NeuralRecipe, TransformerRecipe
 from elecbert.training.validation import validate
 
 _VALIDATION_PIECE = 16_384
 
 
 class FineTuner(Trainer):
-    def __init__(self, encoder: Encoder, data: TrainingData, recipe: Recipe, folder: Path) -> None:
+    def __init__(self, encoder: Encoder, data: TrainingData, recipe: NeuralRecipe, folder: Path) -> None:
         self.encoder, self.data, self.recipe = encoder, data, recipe
         rows = augmented(data.train, recipe.seed) if recipe.augment else data.train
         self.examples = rebalance(recipe.rebalance, rows.texts, rows.labels, recipe.seed)
-        self._taught = self.examples.soft_labels(rows.soft_labels).sum(axis=0)
+        self._class_weights = self.examples.soft_labels(rows.soft_labels).sum(axis=0)
         self.steps_per_epoch = math.ceil(len(self.examples) / (recipe.batch_size * recipe.gradient_accumulation))
         tokens = tokenized(_questions(rows), encoder, recipe.max_length)
         batches = Batches(self.examples, rows.soft_labels, tokens, encoder)
         arguments = _arguments(recipe, folder, self.steps_per_epoch, finds_unused=not encoder.unpadded)
         mixer, collate = Mixer(encoder), batches.collate
-        if recipe.compile:
+        if _compiles(recipe):
             torch.compiler.reset()  # or an earlier run's shapes would count toward the limit
             mixer.compile(mode="reduce-overhead", dynamic=False)
             collate = FixedShapes(batches, arguments.per_device_train_batch_size, recipe.max_length)
@@ -105,12 +106,14 @@ class FineTuner(Trainer):
         """Score the model as it would be saved: with the tilt from rebalancing taken out."""
         logits = self._validation_logits()
         if not np.isfinite(logits).all():
-            raise ElecbertError("Training diverged: the scores are no longer numbers. Lower --learning-rate.")
+            raise ElecbertError(
+                "Training diverged: the scores are no longer numbers.", Message("Lower {}.", Option("learning_rate"))
+            )
         report = {
             "epoch": round(self.state.epoch, 3),
             "step": self.state.global_step,
             "train_loss": self._mean_loss_of_epoch(),
-            **validate(logits, self.data, self._taught, self.recipe.decision, paper_metrics),
+            **validate(logits, self.data, self.recipe.decision, self._class_weights, paper_metrics),
         }
         note(describe_epoch(report))
         metrics = {"eval_merit": self._selection_score(report), "eval_report": report}
@@ -143,6 +146,10 @@ class FineTuner(Trainer):
             save_file(weights, Path(output_dir, WEIGHTS))
 
 
+def _compiles(recipe: NeuralRecipe) -> bool:
+    return isinstance(recipe, TransformerRecipe) and recipe.compile
+
+
 def _questions(rows: Rows) -> pa.Table:
     return pa.table({"text": rows.texts, "target": rows.targets})
 
@@ -153,10 +160,10 @@ def _own_share(rows: pa.Table) -> pa.Table:
     return rows.slice(start, end - start)
 
 
-def _arguments(recipe: Recipe, folder: Path, steps_per_epoch: int, *, finds_unused: bool) -> TrainingArguments:
+def _arguments(recipe: NeuralRecipe, folder: Path, steps_per_epoch: int, *, finds_unused: bool) -> TrainingArguments:
     processes = PartialState()
     steps = recipe.epochs * steps_per_epoch
-    is_replayed = recipe.compile and processes.device.type == "cuda"
+    is_replayed = _compiles(recipe) and processes.device.type == "cuda"
     arguments = TrainingArguments(
         output_dir=str(folder),
         per_device_train_batch_size=recipe.batch_size // processes.num_processes,

@@ -9,17 +9,18 @@ from typing import Any
 
 import yaml
 
-from elecbert.common.config import CLASSICAL_FAMILIES
 from elecbert.data.labels import whose_labels
 from elecbert.evaluation.metrics import scored_against
 from elecbert.models.folder import public_name
 from elecbert.models.provenance import is_by, is_by_lexicon
 from elecbert.models.questions import ask
 from elecbert.models.registry import kind_of
+from elecbert.training.families import FAMILIES
 from elecbert.training.publishing.card_edits import Card
 from elecbert.training.publishing.metadata import TAGS, model_metadata
 from elecbert.training.publishing.privacy import public_sources
 from elecbert.training.recipes.common import Recipe
+from elecbert.training.recipes.sections import TransformerRecipe
 from elecbert.training.results import Trained
 
 _TEMPLATE = """\
@@ -42,7 +43,7 @@ the model, and chose any epoch and thresholds, so expect slightly less on new on
 
 ## Limits
 
-- It learns its labels' mistakes.{vader_limit}{words}
+- It learns its labels' mistakes.{vader_limit}{reveals}
 - {scope}
 - Its class shares are calibrated to these posts. They may be off for another election, platform or language.
 - People who post are not a sample of voters. Do not use it to profile individuals.
@@ -61,8 +62,6 @@ classify = pipeline("text-classification", model="<this repository or folder>")
 classify({}, truncation=True)
 ```"""
 _COMMAND = "```sh\nelecbert predict posts.csv --model <this repository or folder> --out predictions.csv\n```"
-_WORDS = "\n- Its tokenizer lists the words that {} or more of the posts had, though not their order."
-_BUCKETS = "\n- It quotes no post, but its hashed n-grams can show whether a known post was among its own."
 _POST = "Smith won that debate"
 _WHOLE = "It classifies a post as a whole, and does not know whom the feeling is aimed at."
 _AIMED = "It must be told the target, and knows best the candidates that it learned from."
@@ -70,14 +69,14 @@ _DECISION = "\n\nThat gives the likeliest class. `elecbert predict`, and the sco
 
 
 def model_card(recipe: Recipe, trained: Trained, languages: list[str]) -> Card:
-    base = _plain(public_name(recipe.model))
-    is_transformer = recipe.family == "transformer"
+    base = recipe.base_model and _plain(public_name(recipe.base_model))
+    reveals = FAMILIES[recipe.family].reveals.format(**dict(recipe))
     train_sources = _plain_sources(trained.train_label_sources)
     against = scored_against(_plain_sources(trained.validation_label_sources))
     heading, *rows = trained.score_rows()
     body = _TEMPLATE.format(
         classes=", ".join(map(_plain, trained.classes)),
-        made=f"`{base}`, fine-tuned" if is_transformer else f"A `{recipe.family}` model, trained",
+        made=f"`{base}`, fine-tuned" if base else f"A `{recipe.family}` model, trained",
         on_sample=" on its synthetic sample, as a demonstration. Its scores are evidence of nothing"
         * trained.synthetic,
         usage=_usage(recipe, trained),
@@ -90,9 +89,7 @@ def model_card(recipe: Recipe, trained: Trained, languages: list[str]) -> Card:
         scores="\n".join(f"| {' | '.join(map(_plain, row))} |" for row in (heading, ["---"] * len(heading), *rows)),
         vader_limit=" VADER reads only English, misses sarcasm, and often disagrees with people on election posts."
         * any(map(is_by_lexicon, train_sources)),
-        words=_BUCKETS
-        if recipe.family in CLASSICAL_FAMILIES
-        else _WORDS.format(recipe.min_posts) * (not is_transformer),
+        reveals=reveals and f"\n- {reveals}",
         recipe=yaml.safe_dump(_public_settings(recipe, train_sources), sort_keys=False),
     )
     return Card.generated(model_metadata(recipe, trained, languages, against), body)
@@ -104,18 +101,19 @@ def _public_settings(recipe: Recipe, sources: Mapping[str, int]) -> dict[str, An
         recipe.labeler.partition(":") if kind_of(recipe.labeler).takes_argument else ("", "", recipe.labeler)
     )
     without_paths = {
-        "model": _plain(public_name(recipe.model)),
+        "model": recipe.base_model and _plain(public_name(recipe.base_model)),
         "labeler": _plain(kind + colon + (name and public_name(name))),
         "lexicon": recipe.lexicon and _plain(Path(recipe.lexicon).name),
         "label_columns": list(map(_plain, recipe.label_columns)),
     }
     unused = () if any(is_by(source, recipe.labeler) for source in sources) else ("labeler", "limit", "exact")
-    return {key: without_paths.get(key, value) for key, value in recipe.in_use().items() if key not in unused}
+    settings = recipe.model_dump(mode="json", exclude=set(unused))
+    return {key: without_paths.get(key) or value for key, value in settings.items()}
 
 
 def _usage(recipe: Recipe, trained: Trained) -> str:
     """A plain pipeline knows nothing of other families, text preparation or thresholds."""
-    if recipe.family != "transformer" or recipe.prepare or trained.multi_label:
+    if not isinstance(recipe, TransformerRecipe) or recipe.prepare or trained.multi_label:
         return _COMMAND
     example = {"text": _POST, "text_pair": ask(trained.question, ["Smith"])[0]} if trained.question else _POST
     return _PIPELINE.format(json.dumps(example)) + _DECISION.format(recipe.decision) * (recipe.decision != "accuracy")

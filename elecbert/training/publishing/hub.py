@@ -17,6 +17,7 @@ from huggingface_hub.errors import HfHubHTTPError, HFValidationError, RemoteEntr
 from elecbert.common.api import public
 from elecbert.common.errors import ElecbertError, first_line, listing
 from elecbert.common.files import PathLike
+from elecbert.common.messages import Message, Option
 from elecbert.common.process_settings import logging_errors_only
 from elecbert.data.columns.ids import have_sound_ids
 from elecbert.data.labels import label_sources
@@ -30,7 +31,7 @@ from elecbert.study.folder import Study
 from elecbert.training.publishing.card import data_set_card, model_card
 from elecbert.training.publishing.card_edits import Card
 from elecbert.training.publishing.privacy import public_config, public_source
-from elecbert.training.recipes.common import Recipe
+from elecbert.training.recipes.loading import load_recipe
 from elecbert.training.results import METRICS, RECIPE, Trained
 
 _LAST_PUBLISHED = ".published-card.md"
@@ -59,7 +60,10 @@ def publish(
 ) -> Published:
     """Upload a model folder or, with `dataset`, a labelled file's ids and labels. A new repository is private."""
     if with_text and not dataset:
-        raise ElecbertError("--with-text goes with --dataset. A model is never published with posts.")
+        raise ElecbertError(
+            "A model is never published with posts.",
+            Message("{} goes with {}.", Option("with_text", True), Option("dataset", True)),
+        )
     if study := Study.find(source):
         source = study.source("label") if dataset else study.path("train")
     if not dataset:
@@ -84,7 +88,8 @@ def _publish_model(folder: Path, repo: str, *, public: bool) -> Published:
     provenance = read_provenance(folder)
     if not provenance:
         raise ElecbertError(
-            f"{folder} is not a model folder from `elecbert train`. For labelled posts, give --dataset."
+            f"{folder} is not a model folder from `elecbert train`.",
+            Message("For labelled posts, give {}.", Option("dataset", True)),
         )
     names = [WEIGHTS, *(Path(name).name for name in provenance["tokenizer_files"])]
     if missing := [name for name in (CARD, *names) if not (folder / name).is_file()]:
@@ -110,7 +115,7 @@ def _card_in(folder: Path) -> bytes:
             f"{folder} lacks {METRICS} or {RECIPE}, without which its card cannot be cleared of coders' names. "
             f"Put them back, or write a {CARD} of your own."
         )
-    recipe = Recipe.load(folder / RECIPE)
+    recipe = load_recipe(folder / RECIPE)
     return bytes(model_card(recipe, trained, languages=[]).with_edits_of(card))
 
 
@@ -123,8 +128,9 @@ def _write_labels(posts: Posts, data: Path, *, with_text: bool) -> Counter[str]:
             table = table.filter(pc.is_valid(table["label"]))
             if not (with_text or have_sound_ids(table).all()):
                 raise ElecbertError(
-                    "Some posts have no sound id, so nobody could tell what their labels belong to. "
-                    "Name the ids with --id-column, or publish the text too with --with-text."
+                    "Some posts have no sound id, so nobody could tell what their labels belong to.",
+                    Message("Name the ids with {}.", Option("id_column")),
+                    Message("Or publish the text too with {}.", Option("with_text", True)),
                 )
             shared = {"id": table["post_id"]} | {
                 name: table[name] for name in ("text",) * with_text + ("target", "label") if name in table.column_names
@@ -157,7 +163,9 @@ def _upload(
         except HfHubHTTPError:
             url, repository = create(exist_ok=True), "an existing repository, whose visibility is unchanged"
             if holds_posts and not public and not api.repo_info(url.repo_id, repo_type=kind).private:
-                raise ElecbertError(f"{repo} is public. Give --public if the posts may be too.") from None
+                raise ElecbertError(
+                    f"{repo} is public.", Message("Give {} if the posts may be too.", Option("public", True))
+                ) from None
             card = _with_edits_on_hub(api, url.repo_id, kind, card, known)
         additions = [CommitOperationAdd(name, content) for name, content in (files | {CARD: card}).items()]
         api.create_commit(url.repo_id, additions, repo_type=kind, commit_message=f"Upload the {kind} with elecbert")

@@ -12,6 +12,7 @@ from elecbert.text.contacts import CONTACT
 from elecbert.text.language import is_foreign
 from elecbert.training.publishing.card_edits import Card
 from elecbert.training.recipes.common import Recipe
+from elecbert.training.recipes.sections import TransformerRecipe
 from elecbert.training.results import Trained
 
 TAGS = ["elecbert", "elections"]
@@ -22,18 +23,17 @@ _TELLING_WORDS = 6  # a shorter post passes for English
 
 
 def model_metadata(recipe: Recipe, trained: Trained, languages: list[str], against: str) -> dict[str, Any]:
-    is_transformer = recipe.family == "transformer"
     metadata: dict[str, Any] = {
         "pipeline_tag": _TASK,
-        "library_name": "transformers" if is_transformer else "elecbert",
+        "library_name": "transformers" if isinstance(recipe, TransformerRecipe) else "elecbert",
         "tags": TAGS,
         "language": languages,
         "license": "unknown",
     }
-    if is_transformer:
-        metadata |= _license_of(recipe.model)
-        if public_name(recipe.model) == recipe.model and not Path(recipe.model).exists():
-            metadata["base_model"] = recipe.model
+    if base := recipe.base_model:
+        metadata |= _license_of(base)
+        if public_name(base) == base and not Path(base).exists():
+            metadata["base_model"] = base
     posts = f"Held-out {'synthetic' if trained.synthetic else 'election'} posts, {against}"
     result = {
         "task": {"type": _TASK},

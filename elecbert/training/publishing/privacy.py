@@ -14,7 +14,7 @@ from elecbert.text.contacts import CONTACT
 
 
 def public_source(source: str) -> str:
-    """A `label_source` or `--labeler` for all to see. Every person is `given`."""
+    """A `label_source` or a labeler for all to see. Every person is `given`."""
     if are_by_people(pa.array([source]))[0]:
         return GIVEN
     kind, colon, name = source.strip().partition(":")

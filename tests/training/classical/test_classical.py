@@ -14,7 +14,7 @@ from elecbert.models.classical.features import Ngrams, Weighting
 from elecbert.training.classical import fitting, search
 from elecbert.training.data.rebalancing import rebalance
 from elecbert.training.data.single_label import read_training_data
-from elecbert.training.recipes.common import Recipe
+from elecbert.training.recipes.loading import load_recipe
 
 POSTS = tiny.posts(150, (3, 1, 2), clarity=0.7)
 TEXTS = [row["text"] for row in POSTS]
@@ -33,7 +33,7 @@ def test_the_features_are_scikit_learns_tf_idf_in_another_order():
 
 
 def test_a_smote_row_lies_between_two_rows_of_its_class():
-    rows = data_of(POSTS, Recipe()).train
+    rows = data_of(POSTS, load_recipe()).train
     counts = Ngrams(1, 0, by_target=False).counts(rows.texts.to_pylist(), [])
     features, examples = Weighting.fit(counts, 1)(counts), rebalance("smote", rows.texts, rows.labels, 0)
     ends = features[examples.post].toarray(), features[examples.partner].toarray()
@@ -78,14 +78,14 @@ def test_self_training_learns_words_that_only_unlabelled_posts_have():
 
 def test_hidden_labels_are_hidden_and_no_copy_of_a_validation_post_is_learned_from():
     rows = POSTS + [{"text": f"RT @ann: {text}", "label": ""} for text in TEXTS]
-    data = data_of(rows, Recipe(family="linear", self_training=True, hidden_share=0.3))
+    data = data_of(rows, load_recipe(family="linear", self_training=True, hidden_share=0.3))
     assert len(data.train.labels) == pytest.approx(0.7 * 120, abs=2)
     assert len(data.unlabelled.labels) == 240 - len(data.train.labels)
     assert not np.isin(data.unlabelled.groups, data.validation.groups).any()
 
 
 def test_the_search_for_alpha_is_scikit_learns_naive_bayes():
-    recipe = Recipe(family="naive-bayes", min_posts=1)
+    recipe = load_recipe(family="naive-bayes", min_posts=1)
     rows = data_of(POSTS, recipe).train
     counts = Ngrams(2, 0, by_target=False).counts(rows.texts.to_pylist(), [])
     accuracies = []
@@ -123,7 +123,7 @@ def test_copies_and_retweets_can_be_dropped():
     ("settings", "message"),
     [
         ({"config": "svm", "self_training": True}, "naive-bayes or linear"),
-        ({"config": "svm", "task": "emotions"}, "neural family"),
+        ({"config": "svm", "task": "emotions"}, "multi-label family"),
         ({"config": "emotions", "rebalance": "smote"}, "weights or none"),
         ({"prepare": "lower,stem"}, "stop-words"),
     ],
@@ -151,7 +151,7 @@ def test_many_posts_on_all_cores_get_the_answers_of_a_few(monkeypatch):
 
 
 def test_of_a_posts_copies_the_labelled_one_is_kept():
-    recipe = Recipe.load("philippines-2022", hidden_share=0)
+    recipe = load_recipe("philippines-2022", hidden_share=0)
     with_blanks, without = data_of([row | {"label": ""} for row in POSTS] + POSTS, recipe), data_of(POSTS, recipe)
     assert with_blanks.train.texts.equals(without.train.texts)
 

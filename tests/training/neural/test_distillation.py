@@ -14,7 +14,7 @@ from elecbert import ElecbertError
 from elecbert.election.posts import Posts
 from elecbert.training.data.single_label import read_training_data
 from elecbert.training.neural.initialization import load_pretrained
-from elecbert.training.recipes.common import Recipe
+from elecbert.training.recipes.loading import load_recipe
 
 SETTINGS = {"learning_rate": 2e-3, "warmup": 0.1, "epochs": 3, "rebalance": "none", "precision": "fp32"}
 TEXTS = sorted({row["text"] for row in tiny.posts(600)})
@@ -27,7 +27,7 @@ def taught(text, positive, **changes):
 
 
 def goals(rows, **settings):
-    data = read_training_data(Posts(rows, {}, class_columns=["label"]), Recipe(**settings))
+    data = read_training_data(Posts(rows, {}, class_columns=["label"]), load_recipe(**settings))
     sides = (data.train, data.validation)
     return {text: goal for side in sides for text, goal in zip(side.texts.to_pylist(), side.soft_labels, strict=True)}
 
@@ -78,7 +78,7 @@ def test_a_recipes_teacher_labels_what_people_did_not(trained, encoder):
 
 
 def test_an_entailment_models_head_starts_out_knowing_which_side_is_which(entailment):
-    student = load_pretrained(Recipe(model=str(entailment)), ["against", "none", "favor"], reads_target=True)
+    student = load_pretrained(load_recipe(model=str(entailment)), ["against", "none", "favor"], reads_target=True)
     questions = [student.question.format(target=name) for name in ("Smith", "Jones")]
     logits = student.logits(student.tokenize(["smith great jones liar on the road"] * 2, questions))
     assert logits.argmax(axis=1).tolist() == [2, 0]

@@ -39,5 +39,5 @@ def test_compiled_training_has_the_stock_models_losses_in_a_few_whole_graphs(gra
 
 def test_an_encoder_with_no_unpadded_pass_is_refused(tmp_path):
     base = tiny.save(tmp_path / "base", "electra", embedding_size=32)
-    with pytest.raises(ElecbertError, match="--compile needs the unpadded pass"):
+    with pytest.raises(ElecbertError, match="`compile` needs the unpadded pass"):
         elecbert.train(POSTS, "model", model=base, compile=True)

@@ -81,7 +81,7 @@ def test_marks_as_people_type_them_give_the_same_model():
     assert (other.best, other.left_out) == (clean.best, {"no label": 1})
     with pytest.raises(ElecbertError, match="'joy' should hold 0 and 1"):
         elecbert.train([*POSTS, POSTS[0] | {"joy": 2}], "c", **QUICK)
-    with pytest.raises(ElecbertError, match="--label-columns"):
+    with pytest.raises(ElecbertError, match="label_columns"):
         elecbert.train(tiny.posts(20), "c", **QUICK)
 
 

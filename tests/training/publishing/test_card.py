@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import elecbert
 from elecbert import ElecbertError
 from elecbert.training.publishing.card_edits import NOTES, Card
-from elecbert.training.recipes.common import Recipe
+from elecbert.training.recipes.loading import load_recipe
 
 # As 0.3.0 wrote it, from synthetic posts that the made-up Ada Quill and bo@example.org had labelled.
 RELEASED = Path(__file__).parent / "released-model"
@@ -48,7 +48,7 @@ def test_a_card_has_what_the_hub_shows_and_only_its_own_familys_settings():
     assert "character_ngrams: 5" in card.text
     for text in (card.text, Path("model/recipe.yaml").read_text()):
         assert not [word for word in ("bert-base", "learning_rate", "epochs") if word in text]
-    assert Recipe.load("model/recipe.yaml") == Recipe.load("linear")
+    assert load_recipe("model/recipe.yaml") == load_recipe("linear")
 
 
 def test_the_license_is_the_base_models_and_the_language_is_the_posts(encoder):
@@ -173,10 +173,10 @@ def test_a_networks_vocabulary_leads_to_nobody(hub, prepare):
 
 @pytest.mark.parametrize(("name", "steps"), [("stance", 300), ("sentiment", 500)])
 def test_a_recipes_short_run_is_only_for_a_cpu_and_yields_to_flags(name, steps):
-    assert (Recipe.load(name).step_limit("cpu"), Recipe.load(name).step_limit("cuda")) == (steps, None)
-    assert Recipe.load(**Recipe.load(name).model_dump()).step_limit("cpu") == steps
-    assert Recipe.load(name, epochs=3).step_limit("cpu") is None
-    assert Recipe.load(name, max_steps=900).step_limit("cpu") == 900
+    assert (load_recipe(name).step_limit("cpu"), load_recipe(name).step_limit("cuda")) == (steps, None)
+    assert load_recipe(**load_recipe(name).model_dump()).step_limit("cpu") == steps
+    assert load_recipe(name, epochs=3).step_limit("cpu") is None
+    assert load_recipe(name, max_steps=900).step_limit("cpu") == 900
 
 
 def test_epochs_are_trained_in_full_when_they_are_asked_for(encoder):

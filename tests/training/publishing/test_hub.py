@@ -82,7 +82,7 @@ def test_a_token_that_can_see_the_repository_but_not_write_there_is_refused_earl
 
 def test_a_data_set_goes_up_only_when_asked_and_as_ids_and_labels(hub):
     write_csv("labelled.csv", [{"id": "1316529221557252096", "tweet": "secret", "author": "ann", "label": "pos"}])
-    with pytest.raises(ElecbertError, match="--dataset"):
+    with pytest.raises(ElecbertError, match="dataset=True"):
         elecbert.publish("labelled.csv", "ada/labels")
     assert not hub.requests
 

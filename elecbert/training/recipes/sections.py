@@ -1,0 +1,89 @@
+"""The keys of each built-in family."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from elecbert.common.config import Precision
+from elecbert.training.recipes.common import Recipe
+
+_MinPosts = Annotated[int, Field(ge=1, description="posts that an n-gram, or a network's word, must be in")]
+_SEARCH_FITS = 10
+
+
+class NeuralRecipe(Recipe):
+    max_length: int = Field(default=64, ge=4, description="tokens of a post that training reads")
+    batch_size: int = Field(default=32, ge=1, description="posts in a batch, over all processes together")
+    gradient_accumulation: int = Field(default=1, ge=1, description="batches in an optimiser step")
+    learning_rate: float = Field(default=2e-5, gt=0, description="peak rate")
+    head_learning_rate: float | None = Field(default=None, gt=0, description="of the last layer, if it is to differ")
+    schedule: Literal["linear", "constant"] = Field(default="linear", description="linear: the rate falls to zero")
+    warmup: float = Field(default=0, ge=0, lt=1, description="share of the steps over which the rate rises")
+    weight_decay: float = Field(default=0, ge=0, description="AdamW weight decay")
+    epochs: int = Field(default=6, ge=1, description="passes over the training rows")
+    max_steps: int | None = Field(default=None, ge=1, description="stop after this many steps, if that comes first")
+    cpu_max_steps: int | None = Field(
+        default=None, ge=1, description="max_steps on a CPU, unless epochs or max_steps is given"
+    )
+    patience: int | None = Field(
+        default=None, ge=1, description="stop after so many epochs with no better validation loss"
+    )
+    augment: bool = Field(default=False, description="triple the training rows by random swap and deletion")
+    precision: Precision = Field(default="auto", description="auto: mixed precision on hardware that has it")
+
+    @property
+    def passes(self) -> int:
+        return self.epochs * (3 if self.augment else 1)
+
+    def step_limit(self, device: str) -> int | None:
+        return self.max_steps or (self.cpu_max_steps if device == "cpu" else None)
+
+
+class TransformerRecipe(NeuralRecipe):
+    model: str = Field(default="google-bert/bert-base-uncased", description="encoder: a Hub name or a folder")
+    frozen_layers: int | None = Field(
+        default=None, ge=0, description="leave the embeddings and this many layers as they are"
+    )
+    unpadded: bool | None = Field(default=None, description="skip padding; done on a CPU, if the encoder allows it")
+    compile: bool = Field(default=False, description="unpadded, in a few fixed shapes that a GPU replays as graphs")
+
+    def conflicts(self) -> dict[str, object]:
+        cannot_compile = self.unpadded is False or self.gradient_accumulation > 1
+        rule = "compile needs unpadded, and no gradient_accumulation"
+        return super().conflicts() | {rule: self.compile and cannot_compile}
+
+    @property
+    def base_model(self) -> str:
+        return self.model
+
+
+class NetworkRecipe(NeuralRecipe):
+    min_posts: _MinPosts = 2
+
+
+class ClassicalRecipe(Recipe):
+    word_ngrams: int = Field(default=1, ge=1, le=5, description="the longest run of words")
+    character_ngrams: int = Field(default=0, ge=0, le=8, description="the longest run of characters, or 0")
+    min_posts: _MinPosts = 2
+    alpha: float = Field(default=1, gt=0, description="smoothing, or the strength of regularisation")
+
+    def conflicts(self) -> dict[str, object]:
+        return super().conflicts() | {"character_ngrams is 0, or 2 or more": self.character_ngrams == 1}
+
+
+class SelfTrainingRecipe(ClassicalRecipe):
+    """For the classical models that give probabilities as they are fitted."""
+
+    self_training: bool = Field(default=False, description="learn from the rows with no label too")
+
+    @property
+    def uses_unlabelled(self) -> bool:
+        return self.self_training
+
+
+class NaiveBayesRecipe(SelfTrainingRecipe):
+    search: bool = Field(default=False, description="compare n-grams, search for alpha, cross-validate")
+
+    @property
+    def passes(self) -> int:
+        return super().passes * (_SEARCH_FITS if self.search else 1)
