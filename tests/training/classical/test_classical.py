@@ -122,7 +122,7 @@ def test_copies_and_retweets_can_be_dropped():
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"config": "svm", "self_training": True}, "naive-bayes or linear"),
+        ({"config": "svm", "self_training": True}, "only to linear, naive-bayes"),
         ({"config": "svm", "task": "emotions"}, "multi-label family"),
         ({"config": "emotions", "rebalance": "smote"}, "weights or none"),
         ({"prepare": "lower,stem"}, "stop-words"),
