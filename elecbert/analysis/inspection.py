@@ -152,6 +152,6 @@ def _as_typed(rules: Sequence[Alias]) -> list[str]:
     """Spelled so as to mean the same in a file. A surname that needs its capital still follows from the name."""
     return [
         text.title() if case == "any" and text.isupper() and text[0] not in "@#" else text
-        for text, case in rules
+        for text, case, _ in rules
         if case != "capitalised"
     ]

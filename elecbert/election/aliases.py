@@ -6,11 +6,14 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from elecbert.data.parsing.strings import name_key
+from elecbert.election.folding import UNSPACED
+from elecbert.election.inflection import inflected
 
 
 class Alias(NamedTuple):
     text: str
     case: Literal["any", "capitalised", "capitals"] = "any"
+    inflections: tuple[str, ...] = ()
 
 
 class Contestant(NamedTuple):
@@ -34,9 +37,10 @@ _OF_AN_ORGANISATION = re.compile(
     r"|and|und|et|en"
 )
 # Where a name may begin with the family name, or people go by the name that comes first.
-_FIRST_NAME_COUNTS = frozenset("CN TW HK MO SG KR KP JP VN KH MN HU ID MY TH ET IS".split())
-_TWO_SURNAMES = frozenset("ES MX AR BO CL CO CR CU DO EC GT HN NI PA PE PR PY SV UY VE".split())
+_FIRST_NAME_COUNTS = frozenset("CN TW HK MO SG KR KP JP VN KH MN HU ID MY TH ET IS BR".split())
+_TWO_SURNAMES = frozenset("ES MX BO CL CO CR CU DO EC GT HN NI PA PE PR PY SV UY VE".split())
 _LOOKS_SPANISH = re.compile(r"ñ|[áéíóú]\w*e?z\b|\w{3}ez\b", re.IGNORECASE)
+_PATRONYMIC = re.compile("(?:[оеє]вич|[оеії]вна|ьич|ична)$")
 _NICKNAME = re.compile(r"""\s(?:\((.+)\)|["“'‘](.+)["”'’])(?=\s|$)""")
 
 
@@ -44,22 +48,31 @@ def aliases_of(contestants: Mapping[str, Contestant], country: str | None) -> di
     """What follows from a name is left out where it could as well be another candidate."""
     written = {name: list(_written(name, one)) for name, one in contestants.items()}
     parties = [name for name in contestants if is_organisation(name) or (name.isupper() and len(name) < 5)]
-    is_by_party = len(parties) >= max(2, len(contestants) / 2)
+    is_by_party = len(parties) >= max(2, len(contestants) / 3)
     custom = _Custom.of(country, contestants)
     implied: dict[str, list[Alias]] = {}
     for name, one in contestants.items():
         is_a_person = name_key(one.party) != name_key(name) if one.party else not is_by_party
-        implied[name] = list(_implied(name, one.aliases, custom)) if is_a_person and not one.exact else []
+        as_person = _implied(name, one.aliases, custom) if is_a_person else ()
+        as_party = _party_forms(name) if is_organisation(name) or "/" in name or not is_a_person else ()
+        implied[name] = [] if one.exact else [*_nicknames(name), *as_person, *as_party]
 
     aliases = {}
     for name in contestants:
         others = [other for other in contestants if other != name]
         theirs = [*others, *(alias.text for other in others for alias in (*written[other], *implied[other]))]
         taken = {name_key(part) for text in theirs for part in (text, *text.split())}
-        taken |= {name_key(alias.text) for alias in written[name] if alias.text[0] not in "@#"}
-        own = {name_key(alias.text): alias for alias in implied[name] if name_key(alias.text) not in taken}
+        known = taken | {name_key(alias.text) for alias in written[name] if alias.text[0] not in "@#"}
+        own = {name_key(alias.text): alias for alias in implied[name] if name_key(alias.text) not in known}
         aliases[name] = (*written[name], *own.values())
+        if not contestants[name].exact:
+            aliases[name] = tuple(_with_inflections(alias, country, taken) for alias in aliases[name])
     return aliases
+
+
+def _with_inflections(alias: Alias, country: str | None, taken: set[str]) -> Alias:
+    forms = () if alias.case == "capitals" else inflected(alias.text, country)
+    return alias._replace(inflections=tuple(form for form in forms if name_key(form) not in taken))
 
 
 @cache
@@ -111,12 +124,51 @@ def _implied(name: str, aliases: Sequence[str], custom: _Custom) -> Iterator[Ali
 
 
 def is_organisation(name: str) -> bool:
+    from anyascii import anyascii
+
     words = _NICKNAME.sub("", name).split()
-    return len(words) > 1 and any(word == "&" or _OF_AN_ORGANISATION.fullmatch(name_key(word)) for word in words)
+    keys = {name_key(spelling) for word in words for spelling in (word, anyascii(word))}
+    is_pair = "&" in words or (len(words) == 3 and words[1] in ("i", "y", "e", "a"))  # Prawo i Sprawiedliwość
+    return len(words) > 1 and (is_pair or any(map(_OF_AN_ORGANISATION.fullmatch, keys)))
+
+
+def _nicknames(name: str) -> Iterator[Alias]:
+    """Bongbong, in quotes. Brackets hold a party's own acronym, but a person's party or state."""
+    for in_brackets, in_quotes in _NICKNAME.findall(name):
+        if in_quotes:
+            yield Alias(in_quotes, "capitalised")
+        elif is_organisation(name) and len(in_brackets) > 1:
+            yield Alias(in_brackets, "capitals" if in_brackets.isupper() else "capitalised")
+
+
+def _party_forms(name: str) -> Iterator[Alias]:
+    """Labour for the Labour Party, and its initials for a longer name. Being words, they need their capitals."""
+    halves = _NICKNAME.sub("", name).split("/")
+    for half in filter(name_key, map(str.strip, halves)):
+        if half != name and (len(half) > 3 or half.isupper()):
+            yield Alias(half, "capitals" if half.isupper() and " " not in half else "any")
+        if " " not in half or re.search(r"(?i)\d|\b(vote|option|candidate|team|yes|no)\b", half):
+            continue
+        if found := re.fullmatch(r"(?:The |Les )?(\w{4,})(?: Party(?: of .+)?| [A-Z]{2})?", half):
+            if found[1] not in ("Workers", "National"):
+                yield Alias(found[1], "capitalised")
+                if " Party" in half and re.search("(ive|al|[ae]n|ist|cratic)$", found[1]):
+                    yield Alias(found[1].removesuffix("ic") + "s", "capitalised")
+        elif is_organisation(half):
+            words = [word for word in half.split() if word.lower() not in ("of", "for", "and", "the", "&", "die")]
+            if len(words) > 1 and (initials := "".join(word[0] for word in words)).isalpha() and initials[0].isupper():
+                yield Alias(initials, "capitals")
+            if half.endswith("crats"):
+                yield Alias(half[:-1])
 
 
 def _short_forms(full_name: str, custom: _Custom) -> Iterator[Alias]:
     parts = _parts(_NICKNAME.sub("", full_name))
+    if len(parts) == 2 and re.fullmatch(f"[{UNSPACED}]{{2,3}}", parts[0]):  # 石破 茂
+        yield Alias(parts[0])
+        return
+    if len(parts) == 3 and _PATRONYMIC.search(parts[2]) and not _PATRONYMIC.search(parts[1]):  # the surname is first
+        parts = [*parts[1:], parts[0]]
     if len(parts) < 2 or any(map(str.isdigit, full_name)) or len(name_key(parts[-1])) < 2:
         return
     if not full_name.isupper() and (capitals := [part for part in parts if part.isupper() and _is_word(part)]):
@@ -134,7 +186,7 @@ def _short_forms(full_name: str, custom: _Custom) -> Iterator[Alias]:
         yield Alias(bare[1], "capitalised")
     if middle and _is_word(middle[-1]):
         yield Alias(f"{middle[-1]} {last}")
-        if custom.two_surnames:
+        if custom.two_surnames or re.match("d(?:[aeo]s? |')", last):  # Lula da Silva
             yield _surname(middle[-1])
 
 

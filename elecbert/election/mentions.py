@@ -66,7 +66,7 @@ def _spellings(alias: Alias) -> list[str]:
     spellings = [fold(text), fold(text.translate(_SPELLED_OUT))]  # Söder is also Soeder
     if re.search(f"[{UNSPACED}]", text):
         spellings.append(fold(unicodedata.normalize("NFD", text)))
-    return list(dict.fromkeys(spellings))
+    return list(dict.fromkeys([*spellings, *map(fold, alias.inflections)]))
 
 
 def _is_gap(character: str) -> bool:

@@ -77,14 +77,14 @@ def is_abroad(location: str, state: str) -> bool:
     if len(parts) < 2 or _THE_US.search(f" {parts[-1]}"):
         return False
     own = next((at for at, part in enumerate(parts) if states().get(name_key(part)) == state), None)
-    if own is None:
-        return False
+    ends_in_a_country = "," in location and parts[-1] in _countries().keys() - states().keys()
+    if own is None:  # La Florida, Chile
+        return ends_in_a_country and words_of(state) in parts[-2]
     names = [part for part in parts[:own] if len(part) > 2]  # not the LA of `LA, CA`
     before = [place for part in names for place in (*_cities().get(part, ()), *_areas().get(part, ()))]
     if any(place.state == state for place in before):
         return False
-    # Florida, Uruguay
-    is_in_a_country = own == len(parts) - 2 and "," in location and parts[-1] in _countries().keys() - states().keys()
+    is_in_a_country = own == len(parts) - 2 and ends_in_a_country  # Florida, Uruguay
     countries = {place.country for place in _areas().get(parts[own], ())}
     return any(place.country in countries for place in before) or is_in_a_country
 
@@ -110,7 +110,7 @@ def _countries() -> dict[str, str]:
     import pycountry
 
     names = {words_of(getattr(one, "common_name", one.name)): one.alpha_2 for one in pycountry.countries}
-    return names | dict.fromkeys(("england", "scotland", "wales"), "GB")
+    return names | dict.fromkeys(("uk", "england", "scotland", "wales"), "GB")
 
 
 @cache

@@ -100,6 +100,21 @@ def test_what_an_alias_matches(alias, naming, not_naming):
         ("Green Party", "green party", "party|green"),
         ("Die Mitte", "die Mitte", "die|Mitte"),
         ("Forward UK", "Forward UK", "UK"),
+        ("Harvest Party", "Vote Harvest|#Harvest2030", "a good harvest"),
+        ("Agrarian Party of Norland", "Agrarian|the Agrarians", "Norland|agrarian"),
+        ("Democratic Party", "the Democrats", "democratic"),
+        ("Partido Agrario Unido", "el PAU", "pau|Unido"),
+        ("Allianz für Heimat", "die AfH", "Heimat"),
+        ("Ład i Praca", "ŁiP", "praca"),
+        ("Harvest Front (HVF)", "HVF|Harvest Front", "Front"),
+        ("ABU/CDV", "die ABU|CDV", "abu"),
+        ('Ferdo "Bongo" Varnell Jr.', "Bongo|Varnell", "bongo"),
+        ("Luiz Amaro Tuca da Serra", "Tuca", "Amaro"),
+        ("Варнелов Иван Петрович", "Варнелов|за Варнелова|Иван Варнелов", "Петрович|Олег Петрович"),
+        ("石丘 茂", "石丘首相", "茂木"),
+        ("Jan Borzewski", "Borzewskiego|z borzewskim|#Borzewskiemu", "Borzewska|Borzewo"),
+        ("Олег Борзевський", "за Борзевського", "Борзевська"),
+        ("Νίκος Καρβέλης", "τον Καρβέλη", "Καρβ"),
         ("Option B", "option b", "b"),
     ],
 )
@@ -120,6 +135,20 @@ def test_what_a_name_alone_matches(name, naming, not_naming):
 )
 def test_a_full_name_beside_aliases(name, settings, naming, not_naming):
     check(election_of({name: settings}), name, naming, not_naming)
+
+
+@pytest.mark.parametrize(
+    ("country", "name", "form"),
+    [("PL", "Jan Wilda", "Wildzie"), ("DE", "Ina Varnell", "Varnells"), ("FI", "Ina Varnonen", "Varnosen")],
+)
+def test_the_country_says_how_a_name_is_inflected(country, name, form):
+    assert names(election_of({name: []}, country=country), form) == [name]
+    assert names(election_of({name: []}, country="US"), form) == []
+    assert names(election_of({name: {"exact": True}}, country=country), form) == []
+
+
+def test_an_inflection_is_never_a_rivals_name():
+    assert names(election_of({"Иван Варнелов": [], "Анна Варнелова": []}), "Варнелова") == ["Анна Варнелова"]
 
 
 def test_a_shared_surname_names_neither():

@@ -30,6 +30,15 @@ question_id,cycle,state,pollster,sample_size,end_date,answer,candidate_name,cand
 7,2026,,Birch,800,10/21/26,Oduya,Tom Oduya,REP,80
 """,
     "polls with a column each": "Pollster,Sample size,Varnell,Oduya,Lead\nA,900,52,38,14\nB,800,56,34,22\n",
+    "polls among results, averages, subgroups and later polls": """\
+Pollster,Fieldwork,Population,Varnell,Oduya
+2030 general election,5 Nov 2030,,10%,80%
+Poll average,,,20%,70%
+Aster,1–3 Oct 2030,Likely Voters,52%,38%[a]
+Aster,1–3 Oct 2030,Likely Voters - Democrat,95%,2%
+Birch,"October 28 – November 3, 2030",Likely Voters,56%,34%
+Birch,"November 4–9, 2030",Likely Voters,10%,80%
+""",
     "the last general election, with its fusion lines": """\
 cycle,stage,state,candidate_name,ballot_party,votes
 2026,general,New York,Rex Malo,DEM,500
@@ -54,6 +63,25 @@ district,name,party,votes
 @pytest.mark.parametrize("content", PRIORS.values(), ids=PRIORS)
 def test_priors_as_publishers_write_them(content):
     assert read_prior(ELECTION, write("prior.csv", content)).national == pytest.approx([0.6, 0.4])
+
+
+@pytest.mark.parametrize("blank", ["", "–", "NA"])
+def test_a_poll_with_no_number_for_a_candidate_is_left_out_and_counted(blank, capsys):
+    prior = write("prior.csv", PRIORS["polls with a column each"] + f"C,700,{blank},60,1\n")
+    assert read_prior(ELECTION, prior).national == pytest.approx([0.6, 0.4])
+    assert "without 1 that lack a number" in capsys.readouterr().err
+
+
+def test_polls_on_two_scales_are_refused():
+    with pytest.raises(ElecbertError, match="shares of 1 and some of 100"):
+        read_prior(ELECTION, write("prior.csv", "Pollster,Varnell,Oduya\nA,52,38\nB,0.56,0.34\n"))
+
+
+def test_the_area_that_is_the_whole_electorate_can_be_chosen():
+    prior = write("prior.csv", "Pollster,Area,Varnell,Oduya\nA,GB,52,38\nB,GB,56,34\nC,UK,10,80\n")
+    with pytest.raises(ElecbertError, match="--prior-where"):
+        read_prior(ELECTION, prior)
+    assert read_prior(ELECTION, prior, where="Area=GB").national == pytest.approx([0.6, 0.4])
 
 
 def test_a_districts_polls_are_not_its_states():

@@ -10,6 +10,7 @@ UNSTATED, US = (Gazetteer(Election.load(ELECTION | more)) for more in ({}, {"cou
 @pytest.mark.parametrize(
     "location",
     "Berlin, DE|München, DE|Mumbai, IN|New Delhi IN|Chennai, TN|Toronto, CA|Toronto, ON, CA|Alberta, CA|Perth, WA|"
+    "La Florida, Chile|Virginia Water, UK|"
     "Tbilisi, Georgia|Batumi Georgia|Florida, Uruguay|Washington, England|Paris|Birmingham|Surprise".split("|"),
 )
 def test_a_place_abroad_or_in_doubt_is_no_state(location):

@@ -139,6 +139,27 @@ Total,550,55%,400,40%,50,150,"1,000"
     "votes of two years": "Candidate,Votes 2026,Votes 2030,Seats\nVarnell,1,550,3\nOduya,9,400,2\nLunde,1,50,0\n",
     "totals in another language": "Nom,Voix\nInscrits,1900\nVotants,1020\nVierges,20\nExprimés,1000\n"
     "Varnell,550\nOduya,400\nLunde,50\n",
+    "ballots for nobody, and no total": "Nome,Votos\nVarnell,550\nOduya,400\nLunde,50\nVOTO NULO,31\n"
+    "Votos en blanco,17\nSchede bianche,3\nAbstentions,700\n",
+    "an alliance's subtotal": "name,votes\nVarnell,6105\nLunde,333\nLeft,6438\nOduya,4440\nHolt,222\n",
+    "a total under any heading, among other numbers": "region,Uprawnieni,Karty,Puste,Oddane,Lunde,Varnell,Oduya\n"
+    "A,900,509,9,500,30,300,170\nB,800,504,4,500,20,250,230\n",
+    "a column for each candidate and year": "state,varnell_count_2030,oduya_count_2030,lunde_2030,oduya_2026\n"
+    "A,550,400,50,900\n",
+    "rows longer than the header": "Département;Exprimés;Nom;Prénom;Voix\n"
+    "Ain;500;VARNELL;Ina;300;ODUYA;Tom;170;LUNDE;Pia;30\nAisne;500;ODUYA;Tom;230;VARNELL;Ina;250;LUNDE;Pia;20\n",
+    "merged headings over votes, shares and seats": """\
+State,Varnell/Malo,,,Oduya/Holt,,,Total votes
+,Seats,Votes,%,Seats,Votes,%,
+Maine,2,300,60%,–,170,34%,500
+Ohio,9,250,50%,–,230,46%,500
+""",
+    "merged headings over kinds of vote": """\
+,,Ina Varnell (Dem),,,Tom Oduya (Rep),,,
+County,Registered Voters,Election Day,Mail,Total Votes,Election Day,Mail,Total Votes,Total
+Adams,900,200,100,300,100,70,170,500
+Clay,800,200,50,250,200,30,230,500
+""",
 }
 
 BY_PARTY = {
@@ -253,6 +274,12 @@ def test_any_column_that_separates_a_candidates_rows_is_refused_until_chosen(col
             PEOPLE,
             "more than one at",
         ),
+        ("candidate,Votes,%,Votes,%\nVarnell,4,40,7,70\nOduya,5,50,3,30\n", PEOPLE, "'Votes', 'Votes_2'"),
+        ("candidate,Votes,Runoff votes\nVarnell,4,7\nOduya,5,3\n", PEOPLE, "--results-votes-column"),
+        ("party,Total\nHarvest,411\nAnchor,121\n", PARTIES, "--results-votes-column"),
+        ("county,Varnell,Oduya,income\nA,300,170,2700\nB,250,230,1020\n", PEOPLE, "whether 'income'"),
+        ("ward,Varnell,Oduya,Total\nA,,170,470\nB,250,230,480\n", PEOPLE, "'A' has no number for 'Varnell'"),
+        ("ward,Varnell,Oduya\nA,#REF!,170\nB,250,230\n", PEOPLE, "'#REF!' is not a number"),
         ("candidate,votes\nVarnell,4\nOduya,5\nVarnell,3\n", PEOPLE, "2 rows for 'Ina Varnell'"),
         ("candidate,First votes,Second votes\nVarnell,4,7\nOduya,5,3\n", PEOPLE, "--results-votes-column"),
         (
@@ -265,6 +292,46 @@ def test_any_column_that_separates_a_candidates_rows_is_refused_until_chosen(col
 def test_what_the_election_file_does_not_settle_is_refused(content, candidates, message):
     with pytest.raises(ElecbertError, match=message):
         read(content, {name: {} for name in candidates})
+
+
+TWO_BALLOTS = """\
+Endergebnis;
+Nr;Gebiet;Gültige Stimmen;;;;Harvest;;;;Anchor;;;;
+;;Erststimmen;;Zweitstimmen;;Erststimmen;;Zweitstimmen;;Erststimmen;;Zweitstimmen;;
+;;Jetzt;Vorperiode;Jetzt;Vorperiode;Jetzt;Vorperiode;Jetzt;Vorperiode;Jetzt;Vorperiode;Jetzt;Vorperiode;
+1;Nord;490;480;500;470;100;90;300;80;310;70;170;60;
+2;Süd;491;481;500;471;101;91;250;81;311;71;230;61;
+"""
+TWO_ROUNDS = (
+    "Party,First round,,Second round,\n,Votes,%,Votes,%\nHarvest,30,30,550,55\nAnchor,70,70,400,40\nGlen,0,0,50,5\n"
+)
+
+
+@pytest.mark.parametrize(("content", "heading"), [(TWO_BALLOTS, "Zweitstimmen Jetzt"), (TWO_ROUNDS, "Second round")])
+def test_contests_under_merged_headings_are_refused_until_chosen(content, heading):
+    with pytest.raises(ElecbertError, match=f"--results-where 'heading={heading}'"):
+        read(content, PARTIES)
+    assert read(content, PARTIES, where={"heading": heading}).national == pytest.approx([55, 40])
+
+
+def test_a_column_for_each_candidates_party():
+    candidates = {"Ina Varnell": {"party": "Democratic"}, "Tom Oduya": {"party": "Republican"}}
+    content = "county,votes_gop,votes_dem,total_votes,per_gop,per_dem\nA,170,300,500,0.34,0.6\nB,230,250,500,0.46,0.5\n"
+    assert read(content, candidates).national == pytest.approx([55, 40])
+
+
+def test_some_regions_are_not_the_nation():
+    content = "state,candidate,votes\nOhio,Varnell,1\nOhio,Oduya,3\nIowa,Varnell,2\nIowa,Oduya,2\n"
+    election = {"regions": ["Ohio", "Iowa", "Utah"]}
+    with pytest.raises(ElecbertError, match="lacks 'Utah'"):
+        read(content, election=election)
+    result = read(content, election=election | {"results": {"Varnell": "55%", "Oduya": "40%"}})
+    assert [*result.national, *result.regions["Ohio"]] == pytest.approx([55, 40, 25, 75])
+
+
+def test_an_exact_party_is_not_those_that_share_its_word():
+    content = "party,votes\nHarvest,55\nNew Harvest,5\nAnchor,40\n"
+    assert read(content, PARTIES | {"Harvest": {"exact": True}}).national == pytest.approx([55, 40])
 
 
 def test_a_write_in_with_a_candidates_surname_is_someone_else():

@@ -32,8 +32,8 @@ def test_suggestions_are_near_the_name_and_work_as_they_are():
 
 
 def test_an_inflected_name_gets_a_stem():
-    texts = ["Borzewska wygra", "na Borzewską", "z Borzewskiej", "Borzewskich"]
-    assert suggested_aliases(election_of({"Borzewska": []}), Vocabulary(texts)) == {"Borzewska": {"Borzewsk*": 2}}
+    texts = ["Borzewska wygra", "Borzewskiemu", "z Borzewskimi", "Borzewskich"]
+    assert suggested_aliases(election_of({"Borzewska": []}), Vocabulary(texts)) == {"Borzewska": {"Borzewsk*": 3}}
 
 
 def test_a_name_that_the_posts_put_first_is_suggested():

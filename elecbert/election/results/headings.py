@@ -11,6 +11,8 @@ CANDIDATE_NAMES = ("candidate", "candidates", "candidatename", "contestant", "na
 REGION_NAMES = ("region", "state", "province", "district", "constituency", "county", "statecode", "statepo")
 VOTES_NAMES = ("votes", "candidatevotes", "votecount", "popularvote", "vote", "anzahl")
 PERCENT_NAMES = ("percent", "percentage", "pct", "share", "voteshare", "votepercent")
+# A year far ahead, as in Polska 2050, is part of a name.
+YEAR = r"(?<!\d)(?:19\d|20[0-4])\d(?!\d)"
 
 
 def _has(*starts: str) -> Callable[[str], bool]:
@@ -49,24 +51,33 @@ is_election_day = _has(r"election ?da|wahltag|dt eleicao|polling da")
 is_code = _has(r"id\b|code|fips|cd\b|nr\b|sq\b|\w*nummer")
 is_poll = _has(r"poll(ster|s|ing firm)?\b|sample|survey|fieldwork")
 is_votes = _has(r"\w*vot(es?|os?|i)\b|voix|\w*stimmen|anzahl|suara|count\b|result\b|total\b")
+is_later_round = _has(r"run ?off|(second|2nd|final) round|round \d|(second|2n?d?e?) (tour|turno)|stichwahl")
+is_population = _has(r"(sub)?population|sub ?(group|sample)|sample type")
 is_percent = _has(r"%|per\b|percent|pct|share|prozent|po[ur]+cent|persen")
 is_total = _has(r"total|valid|gultig|exprimes")
 # Numbers that stand beside a result and are not it.
 is_other_number = _has(
-    r"prev|vorp|last|prior|diff|change|swing|margin|majorit|lead\b|seats?\b|sieges|sitze|mandat|delegates|elector",
+    r"prev|vorp|last|prior|diff|change|swing|margin|majorit|lead\b|seats?\b|sieges|sitze|mandat|diputados|escanos|seggi|evs?\b|delegates|elector",
+    r"population|poblacion|census|censo|einwohner",
     r"registered|eligible|turnout|inscrits|rank|position|order|age\b|sample|moe\b|ins$|invalid|informal|rejected",
 )
 
 _TOTAL_ROW = re.compile(
     r"(grand|sub)?total|sum$|all$|(all|valid)votes|(votes|ballots)cast|registered|turnout|electorate|margin$|majority$"
 )
-_INVALID_ROW = re.compile(
-    r"((blank|void|spoil(ed|t)|(over|under)(?=vote)|invalid|informal|rejected|nul+|blanc|branco|nulo|ungultige?)s?"
-    r"(votes?|ballots?)?)+$"
+_NO_VOTE = (
+    r"(blank[oa]?|blancs?|blancos?|brancos?|bianch[ei]|void|spoil(ed|t)|(over|under)(?=vote)|invalid[aeio]?s?|informal"
+    r"|rejected|rejetes|nul+[aeio]?s?|anulados|ungultige?|ongeldige?|ogiltiga|niewazne|neplatne|gecersiz|tidaksah"
+    r"|abstentions?|abstenc(ion|ao|oes)|astenuti|nichtwahler|недеиствительн\w+)"
 )
+_BALLOT = r"(vot[eoi]s?|ballots?|papers?|bulletins?|schede|stimmen|stemmen|roster|głosy|hlasy|suara|oy|бюллетени)"
+_INVALID_ROW = re.compile(rf"({_BALLOT}(en|em)?)?({_NO_VOTE}s?{_BALLOT}*(and|or|et|ou|[ey])?)+$")
 
 
 def names_no_contestant(name: str) -> bool:
     """Whether a row's name is that of a total, or of ballots that count for nobody."""
-    key = name_key(name)
-    return bool(_TOTAL_ROW.match(key) or _INVALID_ROW.match(key))
+    return bool(_TOTAL_ROW.match(name_key(name))) or counts_for_nobody(name)
+
+
+def counts_for_nobody(name: str) -> bool:
+    return bool(_INVALID_ROW.match(name_key(name)))

@@ -33,6 +33,7 @@ class Names:
             name: {words for form in (name, *one.aliases) if form[0] not in "@#" and (words := _words(form))}
             for name, one in election.candidates.items()
         }
+        self._exact = {name for name, one in election.candidates.items() if one.exact}
         self.best_fit = lru_cache(maxsize=None)(self._best_fit)
 
     def candidate(self, spelling: str) -> str:
@@ -96,7 +97,7 @@ class Names:
         if all(fit == Fit.EXACT for fit in fits.values()):
             return spellings
         in_full = [one for one in spellings if fits[one] >= Fit.FULL and len(_words(one)) > 1]
-        if parties and any(fits[one] == Fit.EXACT for one in in_full):
+        if parties and any(fits[one] == Fit.EXACT for one in (spellings if name in self._exact else in_full)):
             return [one for one in spellings if fits[one] == Fit.EXACT]
         if in_full and not parties:
             namesakes = [one for one in spellings if any({*_words(one)} & {*_words(full)} for full in in_full)]
@@ -113,6 +114,8 @@ class Names:
             raise ElecbertError(
                 f"In {origin}, more than one {'party' if parties else 'person'} matches {name!r}: "
                 f"{listing(spellings, 8)}. In the election file, give each full name that is theirs as an alias."
+                + " If the others are other parties, add `exact: true`."
+                * parties
             )
         return spellings
 

@@ -47,7 +47,8 @@ def party_in(election: Election, candidate: str) -> str:
 
 
 def _party_key(party: str) -> str:
-    return re.sub(r"^the|(ic|s)?(party)?$", "", name_key(party))
+    key = re.sub(r"^the|(ic|s)?(party)?$", "", name_key(party))
+    return "republican" if key == "gop" else key
 
 
 @cache

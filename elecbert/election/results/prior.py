@@ -15,6 +15,7 @@ from elecbert.data.formats.files import format_of
 from elecbert.data.parsing.strings import name_key
 from elecbert.election.definition import Election
 from elecbert.election.regions import Gazetteer
+from elecbert.election.results.coverage import absent_regions, not_the_nation
 from elecbert.election.results.names import Names
 from elecbert.election.results.parties import Successors, party_in, shipped_elections
 from elecbert.election.results.returns import Returns, TableOptions, by_candidate
@@ -97,17 +98,14 @@ def _returns(election: Election, prior: Any, options: TableOptions) -> Returns:
 def _weighted(
     election: Election, regions: dict[str, np.ndarray], electorates: np.ndarray | None, origin: str
 ) -> np.ndarray:
-    present = set(map(name_key, regions))
-    absent = [name for name in Gazetteer(election).listed if name_key(name) not in present]
+    absent = absent_regions(election, regions)
     if len(absent) > _MOST_ABSENT * (len(regions) + len(absent)):
-        raise ElecbertError(
-            f"{origin} lacks {listing(absent, 5)}, so its regions do not add up to the nation. "
-            "Add national rows, or leave those regions out of the election file."
-        )
+        raise not_the_nation(origin, absent)
     if electorates is None:
         raise ElecbertError(
             f"{origin} gives percentages by region, which cannot be added up. Give votes, add national rows, "
-            "or give each region an `electorate` in the election file."
+            "give each region an `electorate` in the election file, or choose the area that is the whole electorate "
+            "with --prior-where."
         )
     return electorates @ np.array(list(regions.values()))
 

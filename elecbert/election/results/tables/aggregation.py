@@ -8,6 +8,7 @@ import pandas as pd
 from elecbert.common.errors import ElecbertError, listing
 from elecbert.data.parsing.strings import name_key
 from elecbert.election.definition import Election
+from elecbert.election.regions import Gazetteer
 from elecbert.election.results import headings
 from elecbert.election.results.returns import Entry, Returns, number
 from elecbert.election.results.tables import areas, contests
@@ -94,6 +95,9 @@ def averaged(table: Table, election: Election) -> Returns:
     table.area_columns = [region] if region else []
     national = areas.split_nation(table, election, region) if region else table.rows
     areas.drop_districts(table, election, region)
+    if national is None and region and table.is_chosen(region) and table.rows[region].nunique() == 1:
+        is_a_region = Gazetteer(election).located(table.rows[region].iloc[0])
+        national, region = (None, region) if is_a_region else (table.rows, None)
 
     def means(rows: pd.DataFrame) -> list[Entry]:
         counts = rows[CANDIDATE].value_counts()

@@ -33,9 +33,9 @@ def name_column(table: Table, candidate: Callable[[str], str]) -> str:
     return max([name for name in texts if not is_place[name]] or table.rows, key=merit)
 
 
-def read_values(table: Table, year: int) -> None:
-    """Finds the column of votes, or else of percentages, and parses it. Of columns for several years, `year`'s."""
-    column = table.value_column or table.stated_column("votes") or _votes_column(table, year) or _percent_column(table)
+def read_values(table: Table) -> None:
+    """Finds the column of votes, or else of percentages, and parses it."""
+    column = table.value_column or table.stated_column("votes") or _votes_column(table) or _percent_column(table)
     if not column:
         raise ElecbertError(
             f"{table.origin} needs a `votes` or `percent` column. Its columns are {listing(table.columns)}; "
@@ -50,17 +50,21 @@ def read_values(table: Table, year: int) -> None:
     table.unit = "%" if texts.str.contains("%").any() else "shares" if is_share else "votes"
 
 
-def _votes_column(table: Table, year: int) -> str | None:
+def _votes_column(table: Table) -> str | None:
     own = table.own
     filled = [name for name in table.columns if (own[name] != "").any()]
     by_key = {name_key(name): name for name in reversed(filled) if not headings.is_percent(name)}
     if usual := next((by_key[key] for key in VOTES_NAMES if key in by_key), None):
+        rounds = [name for name in filled if headings.is_votes(name) and headings.is_later_round(name)]
+        if others := [name for name in filled if name == f"{usual}_2" or (name in rounds and is_numeric(own[name]))]:
+            raise _several_columns(table, "votes", [usual, *others])
         return usual
     counts = {name: numbers(own[name]) for name in filled if _may_count_votes(name) and is_numeric(own[name])}
     counts = {name: one for name, one in counts.items() if one.notna().any() and not _is_shared(own, name)}
-    dated = {name: int(found[0]) for name in counts if (found := re.search(r"(?<!\d)(19|20)\d\d(?!\d)", name))}
-    latest = max((one for one in dated.values() if one <= year), default=None)
-    counts = {name: one for name, one in counts.items() if dated.get(name, latest) == latest}
+    # A few hundred under a bare "Result" or "Total" are as likely seats or percentages.
+    counts = {
+        name: one for name, one in counts.items() if name_key(name) not in ("result", "total") or one.sum() >= 1000
+    }
     named = {name: one for name, one in counts.items() if headings.is_votes(name)}
     # Seats and places on the ballot are small numbers.
     pool = named or {name: one for name, one in counts.items() if one.max() >= 1000 and not (one % 1).any()}
@@ -74,8 +78,12 @@ def _votes_column(table: Table, year: int) -> str | None:
         return largest
     if len(totals) == 1 and pool[totals[0]].sum() >= 0.9 * pool[largest].sum():
         return totals[0]
-    raise ElecbertError(
-        f"In {table.origin}, the votes could be in {listing(pool)}. Choose with {table.flag}votes-column."
+    raise _several_columns(table, "votes", list(pool))
+
+
+def _several_columns(table: Table, kind: str, columns: list[str]) -> ElecbertError:
+    return ElecbertError(
+        f"In {table.origin}, the {kind} could be in {listing(columns)}. Choose with {table.flag}votes-column."
     )
 
 
@@ -99,9 +107,7 @@ def _percent_column(table: Table) -> str | None:
     shares = [name for name in shares if not headings.is_other_number(name) and (own[name] != "").any()]
     usual = [name for name in shares if name_key(name) in PERCENT_NAMES]
     if len(shares) > 1 and not usual:
-        raise ElecbertError(
-            f"In {table.origin}, the shares could be in {listing(shares)}. Choose with {table.flag}votes-column."
-        )
+        raise _several_columns(table, "shares", shares)
     return next(iter(usual or shares), None)
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from elecbert.data.tables import unused_name
 from elecbert.election.results import headings
-from elecbert.election.results.tables.table import Table, each, is_numeric, numbers
+from elecbert.election.results.tables.table import Table, each, is_numeric
 
 
 def fill_merged(table: Table) -> None:
@@ -57,7 +57,7 @@ def split_parties(table: Table, candidate: Callable[[str], str]) -> None:
     table.rows[table.name_column] = parties
 
 
-def stack_blocks(table: Table) -> None:
+def stack_blocks(table: Table) -> bool:
     """Name, votes, name, votes and so on along each row, under numbered headings or none after the first block."""
     names = list(table.rows)
     stems = ["" if re.fullmatch(r"[A-Z]{1,3}", name) else re.sub(r"[\W_]*\d+$", "", name) for name in names]
@@ -77,58 +77,15 @@ def stack_blocks(table: Table) -> None:
             ]
             stacked = pd.concat(blocks).sort_index(kind="stable").reset_index(drop=True)
             table.rows = stacked[(stacked[block] != "").any(axis=1)]
-            return
+            return True
+    return False
 
 
-def melt_candidates(table: Table, candidate: Callable[[str], str], wanted: int) -> None:
-    """A column for each candidate becomes a `candidate` column and a `votes` or `percent` column."""
-    rows = table.rows
-    numeric = [name for name in rows if is_numeric(rows[name]) and not headings.is_other_number(name)]
-    shares = [name for name in numeric if headings.is_percent(name) or (numbers(rows[name]) % 1 > 0).any()]
-    shares += [name for name in numeric if rows[name].str.contains("%").any()]
-    votes = [name for name in numeric if name not in shares]
-    for columns in (votes, shares, numeric):
-        own = [name for name in columns if candidate(_contestant(name))]
-        if len({candidate(_contestant(name)) for name in own}) == wanted:
-            break
-    else:
-        return
-    are_votes = columns is votes and rows[own].apply(numbers).sum(axis=1).max() > 100
-    ids = [name for name in rows if name not in numeric or _is_label(name)]
-    ids = [name for name in ids if name not in own and not candidate(_contestant(name))]
-    values = rows[own].set_axis([_contestant(name) for name in own], axis=1)
-    if columns is votes:
-        others = _other_votes(rows, own, [name for name in votes if name not in own + ids])
-        values = values.assign(Others=others.clip(lower=0).astype(int).astype(str))
-    table.name_column = unused_name("candidate", ids)
-    is_count = are_votes or (columns is votes and not any(map(headings.is_poll, rows)))
-    table.value_column = unused_name("votes" if is_count else "percent", ids)
-    stacked = [
-        rows[ids].assign(**{table.name_column: name, table.value_column: column}) for name, column in values.items()
-    ]
-    rows = pd.concat(stacked).sort_index(kind="stable").reset_index(names=unused_name("row", ids)).astype(str)
-    table.rows = rows[rows[table.value_column] != ""]
-
-
-def _contestant(heading: str) -> str:
-    return re.sub(r"(?i)(?<![a-z])(votes?|pct|percent|share|per)(?![a-z])|%|_\d+$", "", heading).strip(" _()")
-
-
-def _is_label(heading: str) -> bool:
-    tests = (headings.is_area, headings.is_code, headings.is_year, headings.is_contest, headings.is_poll)
-    return any(test(heading) for test in tests) or "date" in heading.lower()
-
-
-def _other_votes(rows: pd.DataFrame, own: list[str], rest: list[str]) -> pd.Series:
-    """The smallest total less the candidates' votes; with no total, the other columns of votes."""
-    own_votes = rows[own].apply(numbers).sum(axis=1)
-    votes = {name: numbers(rows[name]).fillna(0) for name in rest}
-    totals = [one for name, one in votes.items() if headings.is_total(name) and one.sum() >= own_votes.sum()]
-    if totals:
-        return min(totals, key=pd.Series.sum) - own_votes
-    below = own_votes
-    for one in sorted(votes.values(), key=pd.Series.sum):
-        if one.sum() >= below.sum() and (one >= below).all() and len(rows) > 5:  # a total under another name
-            break
-        below = below + one
-    return below - own_votes
+def drop_other_years(table: Table, wanted: range) -> None:
+    """Of columns of numbers such as `Votes 2026` and `Votes 2030`, keeps those of the last year that is `wanted`."""
+    names = [name for name in table.rows if not (headings.is_area(name) or headings.is_code(name))]
+    years = {name: int(found[0]) for name in names if (found := re.search(headings.YEAR, name))}
+    years = {name: year for name, year in years.items() if is_numeric(table.rows[name])}
+    latest = max((year for year in years.values() if year in wanted), default=None)
+    if not table.options.votes_column:
+        table.rows = table.rows.drop(columns=[name for name, year in years.items() if year != latest])

@@ -1,6 +1,9 @@
 """The steps in order: lay the table out, find its columns, choose the contest, and add up what adds up."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -13,7 +16,7 @@ from elecbert.election.results.names import Names
 from elecbert.election.results.parties import Successors
 from elecbert.election.results.prior import unmatched
 from elecbert.election.results.returns import Returns, TableOptions
-from elecbert.election.results.tables import aggregation, columns, contests, layout, polls
+from elecbert.election.results.tables import aggregation, columns, contests, headers, layout, polls, wide
 from elecbert.election.results.tables.table import (
     CANDIDATE,
     VALUE,
@@ -26,12 +29,13 @@ from elecbert.election.results.tables.table import (
 
 def read_returns(source: Any, election: Election, options: TableOptions) -> Returns:
     names = Names(election)
-    table = _laid_out(source, "--results-", election, options, names.candidate)
+    year = election.date.year
+    table = _laid_out(source, "--results-", election, options, names.candidate, range(year, year + 1))
     _mark(table, names.candidate)
     _require_everyone(table, election)
-    columns.read_values(table, election.date.year)
+    columns.read_values(table)
     table.area_columns = columns.area_columns(table)
-    contests.choose_year(table, election.date.year)
+    contests.choose_year(table, year)
     contests.choose_day(table, election.date)
     _narrow(table)
 
@@ -46,12 +50,12 @@ def read_returns(source: Any, election: Election, options: TableOptions) -> Retu
 
 def read_prior_returns(source: Any, election: Election, options: TableOptions) -> Returns:
     names, successors = Names(election), Successors(election)
-    table = _laid_out(source, "--prior-", election, options, successors.by_name)
+    table = _laid_out(source, "--prior-", election, options, successors.by_name, range(election.date.year))
     _mark(table, names.candidate)
     has_everyone = table.own[CANDIDATE].nunique() == len(election.names)
     by_name = table.name_column
     _mark_successors(table, successors, election)
-    columns.read_values(table, election.date.year - 1)
+    columns.read_values(table)
     table.area_columns = columns.area_columns(table)
     if polls.holds_polls(table):
         contests.choose_year(table, election.date.year, last_before=election.date.year + 1)
@@ -72,17 +76,44 @@ def read_prior_returns(source: Any, election: Election, options: TableOptions) -
 
 
 def _laid_out(
-    source: Any, flag: str, election: Election, options: TableOptions, candidate: Callable[[str], str]
+    source: Any, flag: str, election: Election, options: TableOptions, candidate: Callable[[str], str], years: range
 ) -> Table:
-    table = read_table(source, flag, options, candidate)
+    table = _read(source, flag, options, candidate)
     layout.fill_merged(table)
     apply_where(table)
+    layout.drop_other_years(table, years)
     if not options.candidate_column:
         layout.stack_blocks(table)
-        layout.melt_candidates(table, candidate, len(election.names))
+        wide.melt_candidates(table, candidate, len(election.names))
+        if not table.name_column and not any(map(headings.is_person, table.rows)):
+            wide.melt_candidates(table, Successors(election).by_party, len(election.names), by_party=True)
     layout.join_names(table)
     table.name_column = columns.name_column(table, candidate)
     layout.split_parties(table, candidate)
+    return table
+
+
+def _read(source: Any, flag: str, options: TableOptions, candidate: Callable[[str], str]) -> Table:
+    read = partial(read_table, source, flag, options, candidate)
+
+    def under_short_header() -> Table | None:
+        """One that names only the first of each row's blocks, so that rows look broken or it looks like a title."""
+        with suppress(ElecbertError):
+            if layout.stack_blocks(table := read(header_rows=1)):
+                return table
+        return None
+
+    try:
+        table = read()
+    except ElecbertError:
+        if stacked := under_short_header():
+            return stacked
+        raise
+    if headers.has_gaps(table.rows):
+        with suppress(ElecbertError):
+            if (rows := headers.under_merged_headings(read(header_rows=0).rows, candidate)) is not None:
+                return replace(table, rows=rows)
+        return under_short_header() or table
     return table
 
 

@@ -73,6 +73,7 @@ def read_table(
     is_candidate: Callable[[str], object],
     value_names: Iterable[str] = (*VOTES_NAMES, *PERCENT_NAMES),
     reading: ReadOptions | None = None,
+    header_rows: int | None = None,
 ) -> Table:
     """Every value as text. Every number matters to the answer, so a broken row is an error unless it is a note."""
 
@@ -81,6 +82,8 @@ def read_table(
             raise ElecbertError(f"{place} cannot be read: {reason}. A number with commas needs quotes in a CSV.")
 
     reading = reading or ({"encoding": options.encoding} if options.encoding else {})
+    if header_rows is not None:
+        reading = {**reading, "header_rows": header_rows}
     essential = {*CANDIDATE_NAMES, *value_names}
     request = Request(
         reading, essential | {*REGION_NAMES, "year"}, essential, refuse, f"{flag[2:]}encoding".replace("-", "_")
