@@ -19,7 +19,7 @@ from elecbert.estimation.estimators import ESTIMATORS
 from elecbert.estimation.gold.labels import read_gold
 from elecbert.estimation.inputs.reading import read_observations
 from elecbert.estimation.results.blocks import Block, as_html, as_text
-from elecbert.estimation.results.printing import ERROR_HEADINGS, REGION_HEADINGS, region_cells, winner_cell
+from elecbert.estimation.results.printing import ERROR_HEADINGS, REGION_HEADINGS, format_region_errors, format_winner
 from elecbert.estimation.results.summary import Estimate, Scored
 from elecbert.estimation.share_analysis import ShareAnalysis
 from elecbert.estimation.specification import Specification
@@ -100,8 +100,8 @@ class Backtest:
                 rows.append([trial.election, *[""] * (len(rows[0]) - 1)])
             one, posts = trial.scored, "-" if trial.posts is None else f"{trial.posts:,}"
             covered = {True: "yes", False: "no", None: "-"}[trial.covered]
-            errors = [f"{one.mae:.2f}", f"{one.rmse:.2f}", winner_cell(one), covered]
-            rows.append([f"  {trial.method}", posts, *errors, *region_cells(one)])
+            errors = [f"{one.mae:.2f}", f"{one.rmse:.2f}", format_winner(one), covered]
+            rows.append([f"  {trial.method}", posts, *errors, *format_region_errors(one)])
         return [rows, "\nOnly `forecast` forecasts the vote; the rest are support among posters, or baselines."]
 
 
@@ -125,7 +125,7 @@ def backtest(plan: PathLike | Mapping[str, Any], *, data: PathLike | None = None
         try:
             trials += [Trial(name, *trial) for trial in _trials(case, folder.expanduser())]
         except ElecbertError as error:
-            raise ElecbertError(f"{name}: {error}") from None
+            raise error.within(name) from None
     return Backtest(trials)
 
 

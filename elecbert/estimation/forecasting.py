@@ -10,6 +10,7 @@ from typing import Self
 import numpy as np
 
 from elecbert.common.errors import ElecbertError
+from elecbert.common.messages import Message, Option
 from elecbert.election.results.prior import Prior
 from elecbert.estimation.stats.intervals import Shares, normalised
 
@@ -29,9 +30,17 @@ class Assumptions:
     def of(cls, drift: float | None = None, gap: float | None = None, post_weight: float | None = None) -> Self:
         drift, gap = 5.0 if drift is None else drift, 10.0 if gap is None else gap
         if not (0 < drift <= 50 and 0 <= gap <= 50):
-            raise ElecbertError("--drift must be above 0 and --gap at least 0, in points, and neither over 50.")
+            raise ElecbertError(
+                Message(
+                    "{} must be above 0 and {} at least 0, in points, and neither over 50.",
+                    Option("drift"),
+                    Option("gap"),
+                )
+            )
         if post_weight is not None and not 0 <= post_weight <= 1:
-            raise ElecbertError(f"--post-weight must be from 0 to 1; it was given {post_weight:g}.")
+            raise ElecbertError(
+                Message("{} must be from 0 to 1; it was given {:g}.", Option("post_weight"), post_weight)
+            )
         return cls(drift, gap, drift**2 / (drift**2 + gap**2) if post_weight is None else post_weight)
 
 

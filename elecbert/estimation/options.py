@@ -8,6 +8,7 @@ import numpy as np
 
 from elecbert.common.console import note
 from elecbert.common.errors import ElecbertError, listing
+from elecbert.common.messages import Message, Option
 from elecbert.data.filters import WhereLike
 from elecbert.data.options import ReadOptions
 from elecbert.data.sources import PostsLike
@@ -112,16 +113,30 @@ class ShareSettings:
         if unknown := [one for one in self.groupings if one not in GROUPINGS]:
             raise ElecbertError(f"Cannot group by {listing(unknown)}: the choices are {listing(GROUPINGS)}.")
         if self.prior is None and (self.post_weight, self.gap, self.drift) != (None, None, None):
-            raise ElecbertError("--post-weight, --gap and --drift shape a forecast, which needs --prior.")
+            raise ElecbertError(
+                Message(
+                    "{}, {} and {} shape a forecast, which needs {}.",
+                    *map(Option, ("post_weight", "gap", "drift", "prior")),
+                )
+            )
         for table in ("results", "prior"):
             given = [key for key, value in self._table_options(table).items() if value]
             if given and (getattr(self, table) is None or isinstance(getattr(self, table), Mapping | Result | Prior)):
-                raise ElecbertError(f"--{table}-{given[0].replace('_', '-')} needs a table as --{table}.")
+                raise ElecbertError(Message("{} needs a table as {}.", Option(f"{table}_{given[0]}"), Option(table)))
         if self.width is not None and (self.gold is None or not 0 < self.width <= 100):
-            raise ElecbertError("--width is the wanted width of an interval, in points above 0, and needs --gold.")
+            raise ElecbertError(
+                Message(
+                    "{} is the wanted width of an interval, in points above 0, and needs {}.",
+                    Option("width"),
+                    Option("gold"),
+                )
+            )
         if self.gold is not None and not get_estimator(self.method).uses_classes:
             raise ElecbertError(
-                f"{get_estimator(self.method).title.capitalize()} uses no classifier, so --gold has nothing to correct."
+                Message(
+                    "{} uses no classifier, so gold labels have nothing to correct.", Option("method", self.method)
+                ),
+                Message("Leave out {}.", Option("gold")),
             )
 
     @property

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from elecbert.common.errors import ElecbertError, listing
+from elecbert.common.messages import Message, Option
 from elecbert.data.parsing.strings import name_key
 from elecbert.election.regions import Gazetteer
 from elecbert.election.results.prior import Prior
@@ -29,26 +30,27 @@ from elecbert.estimation.specification import Specification
 from elecbert.estimation.stats.agreement import krippendorff_alpha
 from elecbert.estimation.stats.intervals import Shares
 
-NOTHING_CLASSIFIED = (
-    "There is no `prediction` or `label` column, nor counts under `positive` and `negative`. "
-    "Run `elecbert predict` or `elecbert label` on the posts first."
-)
 _WEIGHTS_SHOWN = (0.0, 0.1, 0.2, 0.5, 1.0)
 
 
 class NoShareError(ElecbertError):
     """The input is sound, but nothing in it supports any candidate."""
 
-    def __init__(self, finding: str, advice: str = "") -> None:
-        super().__init__(finding + advice)
-        # Without the advice, which names flags that the reader of a report cannot give.
-        self.finding = finding.strip()
+
+def nothing_classified() -> ElecbertError:
+    return ElecbertError(
+        "There is no `prediction` or `label` column, nor counts under `positive` and `negative`.",
+        "Run `predict` or `label` on the posts first.",
+    )
 
 
 class ShareAnalysis:
     def __init__(self, observations: Observations, spec: Specification) -> None:
         if spec.gold and observations.based_on == "counts":
-            raise ElecbertError("--gold needs the posts that were labelled, and this is a table of counts.")
+            raise ElecbertError(
+                "Gold labels need the posts that were labelled, and this is a table of counts.",
+                Message("Leave out {}.", Option("gold")),
+            )
         self.observations, self.spec, self.rule = observations, spec, spec.rule
         self.row_counts = deepcopy(observations.row_counts)
         self.unmatched: dict[str, list[str]] = {}
@@ -100,17 +102,18 @@ class ShareAnalysis:
 
     def _classifiers_support(self) -> Shares:
         if not self.observations.based_on and self.rule.estimator.uses_classes:
-            raise ElecbertError(NOTHING_CLASSIFIED)
+            raise nothing_classified()
         if len(self.votes.rows) and (shares := self.votes.shares()).size:
             return shares
         if self.spec.gold and len(self.rule.rows(self.observations, classified_only=False)):
             return Shares.unknown(len(self.observations.names))
-        advice = "Check the election file's aliases, or say whom the posts are about with --about."
+        fix = Message("Check the election file's aliases, or say whom the posts are about with {}.", Option("about"))
         if any(reason.startswith("posted") for reason in self.row_counts.left_out):
-            advice = "Check the election file's date, or widen the window with --since and --until."
-        left_out = "".join(f"{line}. " for line in self.row_counts.lines())
+            window = Option("since"), Option("until")
+            fix = Message("Check the election file's date, or widen the window with {} and {}.", *window)
+        left_out = "".join(f" {line}." for line in self.row_counts.lines())
         raise NoShareError(
-            f"No post takes a side on {listing(self.observations.names)}, so there is no share. {left_out}", advice
+            f"No post takes a side on {listing(self.observations.names)}, so there is no share.{left_out}", fix
         )
 
     def _parts(self, by: str) -> dict[str, GroupShares]:

@@ -5,6 +5,7 @@ from typing import Unpack
 
 from elecbert.common.api import public
 from elecbert.common.errors import ElecbertError
+from elecbert.common.messages import Message, Option
 from elecbert.data.options import ReadOptions
 from elecbert.data.sources import PostsLike
 from elecbert.election.definition import Election, ElectionLike
@@ -48,7 +49,7 @@ def classified_posts(
 
 def load_contest(election: ElectionLike | None) -> Election:
     if election is None:
-        raise ElecbertError("A vote share needs an election. Give --election.")
+        raise ElecbertError("A vote share needs an election.", Message("Give {}.", Option("election")))
     contest = Election.load(election)
     if len(contest.names) < 2:
         raise ElecbertError("A vote share needs an election with at least two candidates.")

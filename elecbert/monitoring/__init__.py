@@ -1,1 +1,1 @@
-"""Following a stream of posts: `following` gives lines, `window` judges and keeps them, `update` is the result."""
+"""Following a stream of posts: `following` gives lines, `window` classifies and keeps them, `update` is the result."""

@@ -32,7 +32,7 @@ def follow(name: str, *, once: bool) -> Iterator[list[bytes]]:
     elif path.is_fifo():
         chunks = _piped(os.open(path, os.O_RDONLY))
     else:
-        raise ElecbertError(f"There is no file '{name}'. Give a JSON Lines file, or - for standard input.")
+        raise ElecbertError(f"There is no file '{name}'.", "Give a JSON Lines file, or - for standard input.")
     return _with_indented_joined(_lines(chunks))
 
 

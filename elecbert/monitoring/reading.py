@@ -1,4 +1,4 @@
-"""Batches of lines as posts, through the one reader. A stream goes on past whatever is broken in it."""
+"""Batches of lines as posts, through the one reader. A stream skips whatever is broken in it."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
+from elecbert.common.console import option_style
 from elecbert.common.errors import ElecbertError
 from elecbert.data.formats.json_text import values_in_lines
 from elecbert.data.formats.records import tables_from_records
@@ -19,7 +20,7 @@ from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
 from elecbert.estimation.inputs import columns
 
-# With this many broken lines before the first post, it is the wrong input or the wrong flags.
+# With this many broken lines before the first post, it is the wrong input or the wrong options.
 _ENOUGH_TO_TELL = 50
 
 
@@ -71,7 +72,7 @@ class StreamReader:
             tables = list(map(self._with_sound_weights, posts))
         except ElecbertError as error:
             if len(records) == 1:
-                self._count_broken(str(error).removeprefix(f"{self.name}: ").removesuffix("."))
+                self._count_broken(error.worded(option_style.get()).removeprefix(f"{self.name}: ").removesuffix("."))
             else:  # halved until the records at fault stand alone
                 yield from self._standardised(records[: len(records) // 2])
                 yield from self._standardised(records[len(records) // 2 :])

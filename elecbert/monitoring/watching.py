@@ -10,6 +10,7 @@ from typing import Unpack
 from elecbert.common.api import public
 from elecbert.common.errors import ElecbertError, plain_errors
 from elecbert.common.files import PathLike
+from elecbert.common.messages import Message, Option
 from elecbert.election.definition import ElectionLike
 from elecbert.estimation.counting.rule import CountingRule, DayLike
 from elecbert.estimation.estimators import DEFAULT_METHOD
@@ -44,7 +45,13 @@ def watch(
 ) -> Iterator[Update]:
     """Yields the share among the last `window` posts as lines arrive, at most once `every` seconds, and at the end."""
     if window < 1 or not every >= 0:
-        raise ElecbertError("--window is a number of posts from 1 up, and --every a number of seconds from 0 up.")
+        raise ElecbertError(
+            Message(
+                "{} is a number of posts from 1 up, and {} a number of seconds from 0 up.",
+                Option("window"),
+                Option("every"),
+            )
+        )
     contest = load_contest(election)
     rule = CountingRule.of(contest, method, since, until, drop_retweets, drop_copies)
     options, reading = ModelOptions.among(settings)

@@ -1,4 +1,4 @@
-"""The latest posts, judged, and the share that they give under the rule that `voteshare` applies."""
+"""The latest posts, classified, and the share that they give under the rule that `voteshare` applies."""
 
 import numpy as np
 import pyarrow as pa
@@ -60,8 +60,8 @@ class Window:
         latest = self._latest(pa.table(kept | {"is_retweet": columns.wordings(posts)[1], "place": places}))
         rows = row_per_target(latest, self._election)
         if len(rows := rows.filter(targets_of(rows, self._election).any(axis=1))):
-            judged = PredictionColumns(reader, self._predictor())(rows)
-            self._rows = pa.concat_tables([self._rows, judged], promote_options="default")
+            predicted = PredictionColumns(reader, self._predictor())(rows)
+            self._rows = pa.concat_tables([self._rows, predicted], promote_options="default")
         self._rows = self._latest(self._rows).combine_chunks()
 
     def _latest(self, rows: pa.Table) -> pa.Table:

@@ -1,1 +1,1 @@
-"""The report: one page, and each of its figures as a file."""
+"""The report: one page, and each of its charts as a file."""

@@ -12,15 +12,15 @@ from elecbert.reporting.glossary import Glossary
 from elecbert.reporting.plotting.palette import series_colours
 
 _MOST_ROWS = 200  # of a table on the page; its CSV has them all
-_LONGEST_CELL = 120
+_LONGEST_VALUE = 120
 
 
-def _cell(value: Any, decimals: int) -> str:
+def _formatted(value: Any, decimals: int) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int | float):
         return f"{value:,.{decimals * isinstance(value, float)}f}"
-    return "–" if value is None else value[:_LONGEST_CELL]
+    return "–" if value is None else value[:_LONGEST_VALUE]
 
 
 _TEMPLATES = Environment(
@@ -30,7 +30,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters |= {"cell": _cell, "base64": lambda content: b64encode(content).decode()}
+_TEMPLATES.filters |= {"formatted": _formatted, "base64": lambda content: b64encode(content).decode()}
 
 
 def page(

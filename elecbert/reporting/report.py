@@ -87,7 +87,7 @@ def report(
     destination = Destination(out or (study.path("report") if study else PAGE))
     is_in_study = study and destination.page.resolve().parent == study.folder.resolve()
     with study.locked() if study and is_in_study else nullcontext():
-        own_model, labelling = None, None
+        own_model, labeling = None, None
         own_election = election_of(study or posts)
         if study:
             given = study_options(study, given | {"election": election}) | given
@@ -95,7 +95,7 @@ def report(
             # Whichever are named, it is the study's model that made its predictions.
             if own_model := study.own_model():
                 models = [own_model, *(one for one in models if Path(name_of(one)).resolve() != own_model.resolve())]
-            labelling = study.row_counts("label")
+            labeling = study.row_counts("label")
         election = election or own_election
         settings, reading = ShareSettings.among(given)
         reading.setdefault("rejects", f"{destination.page}{REJECTS_SUFFIX}")
@@ -104,7 +104,7 @@ def report(
         classifiers = Classifiers.of(models, test, reader.election, reading)
         evidence = gather(reader, settings, [about] if isinstance(about, str) else about or [])
         classifiers = classifiers.credited(evidence.sources, first_is_the_runs=bool(own_model))
-        sections = _sections(evidence, classifiers, labelling, quotes=quotes)
+        sections = _sections(evidence, classifiers, labeling, quotes=quotes)
         files = _files(sections, ["svg", "pdf"] if pdf else ["svg"])
         found = finding(evidence, classifiers)
         title = title or (reader.election and reader.election.name) or "Report on the posts"
@@ -112,12 +112,12 @@ def report(
         destination.write(html, files)
     cautions = [*found.warnings, *found.cautions]
     return Report(
-        str(destination.page), str(destination.figures), list(files), found.headline, cautions, evidence.share, html
+        str(destination.page), str(destination.charts), list(files), found.headline, cautions, evidence.share, html
     )
 
 
 def _sections(
-    evidence: Evidence, classifiers: Classifiers, labelling: RowCounts | None, *, quotes: bool
+    evidence: Evidence, classifiers: Classifiers, labeling: RowCounts | None, *, quotes: bool
 ) -> list[Section]:
     posts = masked_posts(evidence.corpus, evidence.election)
     sections = [
@@ -130,7 +130,7 @@ def _sections(
         quote_section(evidence, posts if quotes else []),
         training_section(classifiers),
         comparison_section(classifiers),
-        data_section(evidence, labelling, classifiers),
+        data_section(evidence, labeling, classifiers),
     ]
     return list(filter(None, sections))
 

@@ -14,8 +14,8 @@ THREE = ELECTION | {"candidates": ELECTION["candidates"] | {"Brown": ["brown"]}}
 COUNTS = "candidate,positive,neutral,negative\nSmith,3000,500,1000\nJones,1000,500,3000\n"
 
 
-def judged(*rows, column="prediction"):
-    return [{"text": text, column: judgement} for text, judgement in rows]
+def classified(*rows, column="prediction"):
+    return [{"text": text, column: value} for text, value in rows]
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ def test_the_papers_errors_follow_from_its_shares(democratic, errors, mae):
 
 
 def test_the_papers_rule_on_posts():
-    posts = judged(
+    posts = classified(
         ("Smith!", "positive"),
         ("Jones!", "negative"),
         ("Smith and Jones!", "positive"),
@@ -54,7 +54,7 @@ def test_the_papers_rule_on_posts():
 
 
 def test_with_three_candidates_the_papers_rule_counts_a_post_against_one_for_nobody():
-    posts = judged(("smith", "favor"), ("jones", "favor"), ("jones", "against"), ("brown", "none"), column="label")
+    posts = classified(("smith", "favor"), ("jones", "favor"), ("jones", "against"), ("brown", "none"), column="label")
     assert elecbert.voteshare(posts, THREE, method="paper").shares == {"Smith": 50, "Jones": 50, "Brown": 0}
 
 
@@ -151,7 +151,7 @@ def test_results_that_cannot_be_trusted(content, message):
 
 @pytest.mark.parametrize(
     ("posts", "message"),
-    [(["smith, jones"], "elecbert predict"), (judged(("smith, jones", "neutral")), "takes a side")],
+    [(["smith, jones"], "Run `predict`"), (classified(("smith, jones", "neutral")), "takes a side")],
 )
 def test_no_share_is_made_from_nothing(posts, message):
     with pytest.raises(ElecbertError, match=message):
@@ -172,7 +172,7 @@ def test_the_results_may_have_an_encoding_of_their_own():
     election = ELECTION | {"candidates": {"López": ["lópez"], "Jones": ["jones"]}}
     posts = write("posts.csv", "text,label\nlópez,pos\njones,neu\n")
     results = write("results.csv", "candidate,votes\nLópez,3\nJones,1\n".encode("cp1252"))
-    with pytest.raises(ElecbertError, match="--results-encoding"):
+    with pytest.raises(ElecbertError, match="`results_encoding`"):
         elecbert.voteshare(posts, election, results=results, encoding="utf-8")
     assert elecbert.voteshare(posts, election, results=results).mae == 25
     assert elecbert.voteshare(posts, election, results=results, results_encoding="cp1252").mae == 25

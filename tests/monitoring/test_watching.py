@@ -46,7 +46,7 @@ def test_the_window_agrees_with_voteshare_on_the_same_posts(rule, has_authors, m
     assert update.intervals["Okafor"] == pytest.approx(whole.intervals["Okafor"])
 
 
-def test_a_stance_model_judges_each_candidate_in_a_post(aimed):
+def test_a_stance_model_classifies_each_candidate_in_a_post(aimed):
     posts = [{"text": row["text"]} for row in tiny.aimed_posts(30)[::2]]
     whole = elecbert.voteshare(elecbert.predict(posts, aimed.model, election=ELECTION).table, ELECTION)
     update = last(lines(*posts), model=aimed.model)
@@ -78,7 +78,7 @@ def test_old_posts_leave_the_window():
 def test_a_half_written_line_waits_for_its_end(is_taken_back):
     updates = following(lines("Smith is great") + '{"text": "Jones i')
     assert next(updates).posts_read == 1
-    if is_taken_back:  # as `collect` does when it goes on after a crash
+    if is_taken_back:  # as `collect` does when it resumes after a crash
         write("live.jsonl", lines("Smith is great", "I love Jones"))
     else:
         append('s great"}')

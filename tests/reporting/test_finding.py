@@ -95,7 +95,7 @@ def test_a_model_is_credited_only_with_its_own_predictions_and_never_tested_on_i
     assert "macro-F1" not in cautions
     assert re.search("may have been mine, but nothing confirms.*only if it made", said(unsigned)[0])
 
-    with pytest.raises(ElecbertError, match="learned from 100% of the posts in --test"):
+    with pytest.raises(ElecbertError, match="learned from 100% of the test posts"):
         said("own.csv", training)
     Path(model, TRAINED_ON).unlink()
     assert "keeps no record" in said("own.csv", training)[0]

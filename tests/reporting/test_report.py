@@ -190,10 +190,10 @@ def test_broken_rows_are_counted_and_saved_beside_the_page():
 @pytest.mark.parametrize(
     ("settings", "advice"),
     [
-        ({"label_column": ""}, "elecbert predict"),
-        ({"prior": "us2016"}, "--election"),
-        ({"model": ["vader", "vader-exact"]}, "--test"),
-        ({"test": posts()}, "--model"),
+        ({"label_column": ""}, "Run `predict`"),
+        ({"prior": "us2016"}, "`election`"),
+        ({"model": ["vader", "vader-exact"]}, "`test`"),
+        ({"test": posts()}, "`model`"),
         ({"model": "/no/such/model"}, "no model folder"),
         ({"colour": "red"}, "Unknown option"),
     ],

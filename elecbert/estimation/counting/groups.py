@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from elecbert.common.errors import ElecbertError
+from elecbert.common.messages import Message, Option
 from elecbert.estimation.counting.votes import Votes
 from elecbert.estimation.inputs.columns import NO_DAY, day_of
 from elecbert.estimation.inputs.observations import NO_REGION, Observations
@@ -60,7 +61,11 @@ def period_name(first_day: int, by: str) -> str:
 def nothing_to_group(by: str) -> ElecbertError:
     if by == "region":
         return ElecbertError(
-            "No post that counts has a region. Choose the column with --region-column, or list the `regions` and "
-            "their aliases in the election file, so that they can be found in a `location` column."
+            "No post that counts has a region.",
+            Message("Choose the column with {}.", Option("region_column")),
+            "To find regions in a `location` column, list the `regions` and their aliases in the election file.",
         )
-    return ElecbertError(f"No post that counts has a date, for --by {by}. Choose the column with --created-at-column.")
+    return ElecbertError(
+        f"No post that counts has a date, so there is no share by {by}.",
+        Message("Choose the column with {}.", Option("created_at_column")),
+    )

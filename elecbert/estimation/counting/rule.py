@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from elecbert.common.errors import ElecbertError, listing
+from elecbert.common.messages import Message, Option
 from elecbert.data.parsing.dates import single_time
 from elecbert.data.row_counts import RowCounts
 from elecbert.election.definition import Election
@@ -43,10 +44,13 @@ class CountingRule:
     ) -> Self:
         """The window ends on election day unless it is given, or the estimator's has no end."""
         estimator = get_estimator(method)
-        first = _day(since, "--since")
-        last = _day(until, "--until") or (election.date if election and estimator.ends_on_election_day else None)
+        first = _day(since, Option("since"))
+        last = _day(until, Option("until")) or (election.date if election and estimator.ends_on_election_day else None)
         if first and last and first > last:
-            raise ElecbertError(f"--since {first} is after {last}, the last day that counts. Give --until too.")
+            raise ElecbertError(
+                Message("{} is after {}, the last day that counts.", Option("since", str(first)), last),
+                Message("Give a later {}.", Option("until")),
+            )
         return cls(method, first, last, drop_retweets, drop_copies)
 
     @property
@@ -78,8 +82,9 @@ class CountingRule:
             window = f"after {self.until}" if self.until else f"before {self.since}"
             raise ElecbertError(
                 f"{unread.mean():.0%} of the posts about the candidates have a date that cannot be read, such as "
-                f"{listing(observations.unread_dates)}, so it is not known which were posted {window}. Choose another "
-                "column with --created-at-column, or give --created-at-column '' to count posts of any date."
+                f"{listing(observations.unread_dates)}, so it is not known which were posted {window}.",
+                Message("Choose another column with {}.", Option("created_at_column")),
+                Message("To count posts of any date, give {}.", Option("created_at_column", "")),
             )
 
     def _exclusions(
@@ -104,8 +109,8 @@ class CountingRule:
             yield "copies", copies
 
 
-def _day(value: DayLike, flag: str) -> datetime.date | None:
+def _day(value: DayLike, option: Option) -> datetime.date | None:
     try:
         return datetime.date.fromisoformat(single_time(str(value))[:10]) if value else None
     except ValueError as problem:
-        raise ElecbertError(f"{flag}: {problem}.") from None
+        raise ElecbertError(Message("{}: {}.", option, problem)) from None

@@ -10,11 +10,11 @@ from elecbert.data.formats.workbook import CODEBOOK_SHEET
 from elecbert.data.writing.encoders import EXCEL_CELL_CHARACTERS, check_fits_excel, write_text
 
 _CODEBOOK = (
-    ("The question", "How does the author feel about the target? With no target, judge the post as a whole."),
+    ("The question", "How does the author feel about the target? With no target, label the post as a whole."),
     ("positive", "Supports, praises or defends the target, or says that they will vote for them."),
     ("negative", "Opposes, blames or mocks the target, or says that they will not vote for them."),
     ("neutral", "News, a question, a view that is evenly mixed, no view that you can tell, or about someone else."),
-    ("Several names", "BatchClassifier only the row's target. An attack on a rival is not in itself praise."),
+    ("Several names", "Label only the row's target. An attack on a rival is not in itself praise."),
     ("Sarcasm", "Go by what is meant. Anger on the target's behalf is positive."),
     ("Retweets", "A retweet with nothing added takes the side of the post that it repeats."),
     ("Order", "Work from the top down and skip nothing: passing over hard posts biases the share. Stop when you like."),

@@ -34,7 +34,7 @@ class GoldSample:
         self.uses_classifier = self._is_like_the_rest()
         self.whole = self.votes.ppi(self._labelled, self.uses_classifier)
         if not self.whole.shares.size:
-            raise ElecbertError("No gold label supports a candidate, so there is no share. Label more posts.")
+            raise ElecbertError("No gold label supports a candidate, so there is no share.", "Label more posts.")
 
     def _post_stratified(self, labelled: LabelledSample) -> LabelledSample:
         """Unclassified posts keep their true weight, though coders may have skipped those in another language."""

@@ -64,7 +64,7 @@ def read_gold(
     options: ReadOptions = {"encoding": encoding} if encoding else {}
     sources = sources_of(gold, options)
     if len({os.path.realpath(source.path or str(number)) for number, source in enumerate(sources)}) < len(sources):
-        raise ElecbertError("A --gold file is given twice.")
+        raise ElecbertError("A file of gold labels is given twice.")
     ratings, unlabelled, strangers = [], 0, set()
     for number, source in enumerate(sources):
         for table, sides in _labelled_tables(source, options, label_map):
@@ -145,8 +145,8 @@ def _rows(table: pa.Table) -> list[Any]:
     ids = pc.coalesce(*(pc.if_else(pc.or_(are_damaged(one), is_blank(one)), None, one) for one in written))
     if lost := written[0].filter(pc.is_null(ids)).to_pylist():
         raise ElecbertError(
-            f"a labelled row has the id {lost[0]!r}, which is empty or damaged by a spreadsheet. "
-            "Copy the ids from the sample again, as text."
+            f"a labelled row has the id {lost[0]!r}, which is empty or damaged by a spreadsheet.",
+            "Copy the ids from the sample again, as text.",
         )
     probabilities = np.ones(len(table))
     if name := columns.column_called(table, name_key(PROBABILITY_COLUMN)):

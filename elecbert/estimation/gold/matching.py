@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elecbert.common.errors import ElecbertError, listing
+from elecbert.common.messages import Message, Option
 from elecbert.data.classes import NEGATIVE, POSITIVE
 from elecbert.data.tables import text_hashes
 from elecbert.estimation.counting.votes import Votes
@@ -74,7 +75,13 @@ def refuse_smaller_frame(matched: Matched, votes: Votes) -> None:
         if drawn_from * _FRAME_SLACK < counted:
             raise ElecbertError(
                 f"The gold sample was drawn from {drawn_from:,.0f} rows, and {counted:,} count here, so it cannot "
-                "stand for them. Give the posts, dates and --drop flags that `sample` had, or draw another."
+                "stand for them.",
+                Message(
+                    "Give the posts, dates, {} and {} that `sample` had.",
+                    Option("drop_retweets"),
+                    Option("drop_copies"),
+                ),
+                "A new sample of these posts would stand for them.",
             )
 
 
@@ -83,8 +90,8 @@ def _refuse_other_texts(ratings: Mapping[int, Rating], votes: Votes) -> None:
     both = votes.observations.has_text[rows] & (wordings > 0)
     if np.sum(both & (wordings != votes.observations.wording[rows])) > both.sum() / 2:
         raise ElecbertError(
-            "Most gold rows have another text than the post with their id, so the ids seem to be another file's. "
-            "If the texts were only edited, delete the gold file's `text` column."
+            "Most gold rows have another text than the post with their id, so the ids seem to be another file's.",
+            "If the texts were only edited, delete the gold file's `text` column.",
         )
 
 

@@ -1,4 +1,4 @@
-"""`elecbert sample`: a random sample for people to label, drawn so that `voteshare --gold` can use it."""
+"""`elecbert sample`: a random sample for people to label, drawn so that `voteshare` can use it as gold labels."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -88,18 +88,21 @@ def sample(
     With `by`, half of them are spread evenly over the days, weeks or regions instead.
     """
     if n < 1 or seed < 0:
-        raise ElecbertError("-n must be 1 or more, and --seed 0 or more.")
+        raise ElecbertError(Message("{} must be 1 or more, and {} 0 or more.", Option("n"), Option("seed")))
     writer = Writer(out, spreadsheet=True)
     path = Path(out).expanduser()
     if path.exists():
-        raise ElecbertError(f"{out} is already there, and may hold people's labels. Write to another name.")
+        raise ElecbertError(f"{out} is already there, and may hold people's labels.", "Write to another name.")
     contest = Election.load(election) if election else None
     rule = CountingRule.of(contest, method, since, until, drop_retweets, drop_copies)
     groupings = [by] if isinstance(by, str) else list(dict.fromkeys(by or []))
     if unknown := [one for one in groupings if one not in GROUPINGS]:
         raise ElecbertError(f"Cannot group by {listing(unknown)}: the choices are {listing(GROUPINGS)}.")
     if "region" in groupings and not contest:
-        raise ElecbertError("--by region needs --election, which says what the regions are.")
+        raise ElecbertError(
+            Message("{} needs an election, which says what the regions are.", Option("by", "region")),
+            Message("Give {}.", Option("election")),
+        )
     reader = Posts(posts, options, election=contest, about=about, out=out)
     observations = read_observations(reader, weight_column, regions="region" in groupings)
     rule.check_dates(observations)

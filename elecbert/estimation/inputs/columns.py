@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elecbert.common.errors import ElecbertError, listing
+from elecbert.common.messages import Message, Option
 from elecbert.data.classes import SENTIMENT, STANCE
 from elecbert.data.columns.ids import are_damaged
 from elecbert.data.parsing.numbers import parse_number
@@ -111,50 +112,55 @@ def weights(table: pa.Table, wanted: str) -> np.ndarray:
     name = wanted if wanted in table.column_names else column_called(table, name_key(wanted))
     if name is None:
         raise ElecbertError(
-            f"There is no column {wanted!r} for --weight-column. The columns are {listing(table.column_names)}."
+            Message(
+                "There is no column {!r} for {}. The columns are {}.",
+                wanted,
+                Option("weight_column"),
+                listing(table.column_names),
+            )
         )
     return numbers(table[name], name)
 
 
 def numbers(column: pa.ChunkedArray, name: str, *, may_be_large: bool = True) -> np.ndarray:
-    """Numbers of zero or more, however they are spelled, with NaN for an empty cell."""
+    """Numbers of zero or more, however they are written, with NaN for an empty value."""
     if not (pa.types.is_floating(column.type) or pa.types.is_integer(column.type)):
         column = as_text(column)
         column = pc.if_else(is_blank(column), None, column)
     try:
         values = np.asarray(column.cast(pa.float64(), safe=False).fill_null(np.nan))
     except pa.ArrowInvalid:
-        spellings = pc.unique(column.drop_null())
-        parsed = pa.array(_spelled_numbers(spellings.to_pylist(), name, may_be_large), pa.float64())
-        values = np.asarray(parsed.take(pc.index_in(column, spellings)).fill_null(np.nan))
+        strings = pc.unique(column.drop_null())
+        parsed = pa.array(_parse_numbers(strings.to_pylist(), name, may_be_large), pa.float64())
+        values = np.asarray(parsed.take(pc.index_in(column, strings)).fill_null(np.nan))
     if len(wrong := values[(values < 0) | np.isinf(values)]):
         raise ElecbertError(f"In the column {name!r}, {wrong[0]:g} is not a number of zero or more.")
     return values
 
 
-def _spelled_numbers(spellings: list[str], name: str, may_be_large: bool) -> list[float]:
-    def parsed(spelling: str, whole: bool) -> float:
+def _parse_numbers(strings: list[str], name: str, may_be_large: bool) -> list[float]:
+    def parsed(string: str, whole: bool) -> float:
         try:
-            return parse_number(spelling, whole=whole) / (100 if "%" in spelling else 1)
+            return parse_number(string, whole=whole) / (100 if "%" in string else 1)
         except ValueError as error:
             with suppress(ValueError):
-                return float(spelling.replace(",", "."))  # 1,5e-05, or a negative number for the caller to refuse
+                return float(string.replace(",", "."))  # 1,5e-05, or a negative number for the caller to refuse
             raise ElecbertError(f"In the column {name!r}, {error}.") from None
 
-    small = [parsed(spelling, False) for spelling in spellings]
-    doubtful = [one for one, value in zip(spellings, small, strict=True) if parsed(one, True) != value]
+    small = [parsed(string, False) for string in strings]
+    doubtful = [one for one, value in zip(strings, small, strict=True) if parsed(one, True) != value]
     commas = [one for one in doubtful if "," in one]
-    has_decimal_comma = any(re.fullmatch(r"\d+,\d+", one.strip()) for one in {*spellings} - {*doubtful})
+    has_decimal_comma = any(re.fullmatch(r"\d+,\d+", one.strip()) for one in {*strings} - {*doubtful})
     if may_be_large and doubtful and not (has_decimal_comma and commas == doubtful):
         raise ElecbertError(
-            f"In the column {name!r}, {doubtful[0]!r} could be thousands or decimals. Write it with no separator "
-            "for thousands and a point for decimals."
+            f"In the column {name!r}, {doubtful[0]!r} could be thousands or decimals.",
+            "Write it with no separator for thousands and a point for decimals.",
         )
     return small
 
 
 class Numbering:
-    """A number for each distinct cell, the same from batch to batch."""
+    """A number for each distinct value, the same from batch to batch."""
 
     def __init__(self) -> None:
         self.numbers: dict[str, int] = {}

@@ -21,32 +21,32 @@ _COLUMNS = {"candidate": CANDIDATE_NAMES, "region": REGION_NAMES, **_POLARITIES}
 
 def holds_counts(posts: Posts) -> bool:
     counted = {key for keys in _COLUMNS.values() for key in keys}
-    judged = usual_names(posts.options, "text", "label", "prediction")
-    request = Request(posts.options, usual_names(posts.options) | counted, judged | counted, lambda *_: None)
+    of_posts = usual_names(posts.options, "text", "label", "prediction")
+    request = Request(posts.options, usual_names(posts.options) | counted, of_posts | counted, lambda *_: None)
     first = next(posts.sources[0].tables(request), pa.table({}))
     keys = set(map(name_key, first.column_names))
     has_both_sides = all(keys.intersection(_COLUMNS[side]) for side in ("negative", "positive"))
-    return has_both_sides and not keys & (judged - MAY_BE_COUNTS)
+    return has_both_sides and not keys & (of_posts - MAY_BE_COUNTS)
 
 
 def read_counts(posts: Posts, election: Election) -> Observations:
     from elecbert.election.results.tables.counts import counts_by_region
 
     row_counts = RowCounts()
-    spellings: set[str] = set()
+    row_names: set[str] = set()
     by_region: dict[str, np.ndarray] = {}
     for source in posts.sources:
         tables, named = counts_by_region(source, election, posts.options, _POLARITIES)
         row_counts.rows_read += len(named)
-        spellings.update(named)
+        row_names.update(named)
         for name, counts in tables.items():
             name = next((known for known in by_region if name_key(known) == name_key(name)), name)
             by_region[name] = by_region.get(name, 0) + counts
-    if missing := election.missing_from(spellings):
-        raise ElecbertError(f"The counts have no row for {listing(missing)}. They name {listing(sorted(spellings))}.")
-    for spelling in sorted(spellings):
-        if not election.candidate_called(spelling):
-            row_counts.left_out[f"counts for {spelling!r}, who is no candidate"] = 1
+    if missing := election.missing_from(row_names):
+        raise ElecbertError(f"The counts have no row for {listing(missing)}. They name {listing(sorted(row_names))}.")
+    for row_name in sorted(row_names):
+        if not election.candidate_called(row_name):
+            row_counts.left_out[f"counts for {row_name!r}, who is no candidate"] = 1
 
     names = [name for name in by_region if name]
     counts = np.array(list(by_region.values()))

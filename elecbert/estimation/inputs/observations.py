@@ -1,4 +1,4 @@
-"""Every judgement about a candidate, as a few numbers each, so that millions fit in memory."""
+"""Every (post, candidate) and its class, as a few numbers each, so that millions fit in memory."""
 
 from dataclasses import dataclass, field
 
@@ -19,7 +19,7 @@ class Observations:
     """Each array has an entry for each (post, candidate)."""
 
     names: list[str]
-    based_on: str | None  # "prediction", "label", "counts", or None for posts that nothing has judged
+    based_on: str | None  # "prediction", "label", "counts", or None for posts that nothing has classified
     row_counts: RowCounts
     first_texts: pa.ChunkedArray | None = None  # some posts, unless the file itself says whom all are about
     label_sources: dict[str, int] = field(default_factory=dict)

@@ -48,7 +48,7 @@ class PolarityReader:
         if column in table.column_names:
             fill(slice(None), table[column], "")
         for index, name in enumerate(self.election.names if self.election else []):
-            if column and (own := f"{column}_{name}") in table.column_names:  # written with --wide
+            if column and (own := f"{column}_{name}") in table.column_names:  # a wide file
                 is_theirs = candidate == index
                 if column == "label":
                     classes = wide_labels(table, name)
@@ -72,7 +72,7 @@ class PolarityReader:
     def finish(self, arrays: dict[str, np.ndarray]) -> str | None:
         """Settles `arrays`, and gives the column that they are based on."""
         if len(self._based_on) > 1:
-            raise ElecbertError("Some inputs have predictions and others do not. Run `elecbert predict` on them all.")
+            raise ElecbertError("Some inputs have predictions and others do not.", "Run `predict` on them all.")
         if "label" in arrays:
             self._put_people_first(arrays)
         return self._based_on.pop()

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from elecbert.common.console import note
 from elecbert.common.errors import ElecbertError, listing
+from elecbert.common.messages import Message, Option
 from elecbert.data.columns.ids import have_sound_ids
 from elecbert.data.tables import is_blank, text_hashes
 from elecbert.election.definition import Election
@@ -42,7 +43,7 @@ def read_observations(
     `on_batch` is shown each batch of posts, so that a caller who needs more of them need not read them twice.
     """
     batches = iter(posts)
-    # Only what does not read as judged posts is looked at again, to see whether it is counts.
+    # Only what does not read as classified posts is looked at again, to see whether it is counts.
     try:
         first = next(batches)
     except ElecbertError:
@@ -54,7 +55,10 @@ def read_observations(
     if weight_column or not posts.class_columns:
         raise ElecbertError("This is a table of counts, which has no posts to weight or to label.")
     if not posts.election:
-        raise ElecbertError("This is a table of counts. Say whose with --election.")
+        raise ElecbertError(
+            "This is a table of counts, which needs an election.",
+            Message("Say whose counts they are with {}.", Option("election")),
+        )
     return read_counts(posts, posts.election)
 
 
@@ -92,7 +96,7 @@ class _Reader:
         names = self.election.names if self.election else list(self.targets.numbers)
         based_on = self.sides.finish(arrays)
 
-        # (post, target) is the key of a judgement, so a post that was collected twice counts once.
+        # (post, target) is the key of a prediction, so a post that was collected twice counts once.
         post = post_keys(arrays["post_id"], arrays["wording"])
         is_peoples = arrays["is_labelled"] | arrays.get("is_corrected", False)
         seen = _are_repeats(with_candidate(post, arrays["candidate"]), preferred=is_peoples)
@@ -147,8 +151,8 @@ class _Reader:
             of_rows["weight"] = columns.weights(table, self.weight_column)
             if len(empty := rows[np.isnan(of_rows["weight"][rows])]):
                 raise ElecbertError(
-                    f"Post {start + empty[0] + 1:,} has no weight under {self.weight_column!r}. "
-                    "Give every post one; 0 leaves it out."
+                    f"Post {start + empty[0] + 1:,} has no weight under {self.weight_column!r}.",
+                    "Give every post one; 0 leaves it out.",
                 )
         if self.reads_regions:
             of_rows["region"] = self.regions(table, "region")
@@ -157,7 +161,7 @@ class _Reader:
         return arrays | self.sides.read(table, rows, candidate) | {"row": start + rows, "candidate": candidate}
 
     def _targets(self, table: pa.Table) -> tuple[np.ndarray, np.ndarray]:
-        """The row and the candidate of each judgement in a batch."""
+        """The row and the candidate of each mention in a batch."""
         if not self.election:
             return np.arange(len(table)), self.targets(table, "target")
         named = targets_of(table, self.election)
@@ -171,21 +175,21 @@ class _Reader:
         return rows, candidate.astype(np.int16)
 
     def _placed(
-        self, cell: np.ndarray, location: np.ndarray, election: Election
+        self, stated: np.ndarray, location: np.ndarray, election: Election
     ) -> tuple[np.ndarray, list[str], list[str]]:
-        """Each row's region, from its own cell or else its location; the regions; and the cells that are none."""
+        """Each row's region, from its own value or else its location; the regions; and the values that are none."""
         gazetteer = Gazetteer(election)
-        spellings = list(self.regions.numbers)
-        of_cells = gazetteer.regions(spellings)
+        values = list(self.regions.numbers)
+        of_values = gazetteer.regions(values)
         of_locations = [gazetteer.located(text) if text else None for text in self.locations.numbers]
-        names = sorted(filter(None, {*of_cells, *of_locations}))
+        names = sorted(filter(None, {*of_values, *of_locations}))
         numbers: dict[str | None, int] = {name: number for number, name in enumerate(names)}
 
         def numbered_by(found: list[str | None]) -> np.ndarray:
             return np.array([numbers.get(name, NO_REGION) for name in found], np.int32)
 
-        is_empty = np.array([not spelling.strip() for spelling in spellings])
-        region = np.where(is_empty[cell], numbered_by(of_locations)[location], numbered_by(of_cells)[cell])
-        uses = np.bincount(cell, minlength=len(spellings)) * ~is_empty
-        unknown = [spellings[at] for at in np.argsort(-uses, kind="stable") if uses[at] and not of_cells[at]]
+        is_empty = np.array([not value.strip() for value in values])
+        region = np.where(is_empty[stated], numbered_by(of_locations)[location], numbered_by(of_values)[stated])
+        uses = np.bincount(stated, minlength=len(values)) * ~is_empty
+        unknown = [values[at] for at in np.argsort(-uses, kind="stable") if uses[at] and not of_values[at]]
         return region, names, unknown

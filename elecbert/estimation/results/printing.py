@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from elecbert.common.errors import listing
+from elecbert.common.messages import Message, Option
 from elecbert.data.labels import whose_labels
 from elecbert.estimation.results.blocks import Block, Table
 from elecbert.estimation.results.summary import Estimate, Forecast, GoldCorrection, Scored, ShareSummary
@@ -38,10 +39,10 @@ def _support(result: ShareSummary) -> Iterator[Block]:
         yield from _gold(result.gold)
     else:
         is_classified = result.based_on in ("prediction", "label") and result.estimator.uses_classes
-        advice = " Any bias in how posts were classified is outside it, and --gold removes that." * is_classified
-        yield f"The interval is {result.interval_covers}.{advice}"
+        bias = Message(" Any bias in how posts were classified is outside it, and {} removes that.", Option("gold"))
+        yield Message("The interval is {}.{}", result.interval_covers, bias if is_classified else "")
     if not result.forecast:
-        yield "Posters are not voters: this is no forecast of the vote. --prior makes one."
+        yield Message("Posters are not voters: this is no forecast of the vote. {} makes one.", Option("prior"))
 
 
 def _gold(gold: GoldCorrection) -> Iterator[Block]:
@@ -84,9 +85,10 @@ def _groups(result: ShareSummary) -> Iterator[Block]:
         shrunk = " and is shrunk toward the whole" * (result.estimator.shrinks_thin_groups and not result.gold)
         yield f"A thin group is worth fewer than {MIN_EFFECTIVE_SIZE} independent voters, so it has no leader{shrunk}."
     if result.gold:
-        yield (
+        yield Message(
             "Each group is corrected by its own gold labels; a thin one borrows from the correction of the whole. "
-            "`elecbert sample --by` draws more labels for small groups."
+            "`sample` with {} draws more labels for small groups.",
+            Option("by"),
         )
 
 
@@ -142,7 +144,7 @@ def _errors(result: ShareSummary) -> Iterator[Block]:
     rows = [["", *ERROR_HEADINGS.values(), "winner", *(REGION_HEADINGS if is_regional else [])]]
     for name, one in methods.items():
         errors = [f"{getattr(one, key):.2f}" for key in ERROR_HEADINGS]
-        rows.append([name, *errors, winner_cell(one), *(region_cells(one) if is_regional else [])])
+        rows.append([name, *errors, format_winner(one), *(format_region_errors(one) if is_regional else [])])
     yield "Errors against the result, in points"
     yield rows
 
@@ -150,13 +152,13 @@ def _errors(result: ShareSummary) -> Iterator[Block]:
 REGION_HEADINGS = ("region MAE", "region RMSE", "regions called")
 
 
-def winner_cell(one: Scored) -> str:
+def format_winner(one: Scored) -> str:
     if isinstance(one, Estimate) and one.too_few:
         return "-"
     return "called" if one.winner_called else "missed" if len(set(one.shares.values())) > 1 else "-"
 
 
-def region_cells(one: Scored) -> list[str]:
+def format_region_errors(one: Scored) -> list[str]:
     if not (errors := one.by_region):
         return ["-"] * len(REGION_HEADINGS)
     return [f"{errors.mae:.2f}", f"{errors.rmse:.2f}", f"{errors.winners_called} of {errors.regions}"]
@@ -168,12 +170,12 @@ def _notes(result: ShareSummary) -> Iterator[Block]:
         yield f"Posted from {result.first_day} to {result.last_day}"
     yield from result.lines()
     if result.based_on != "counts":
-        for role, flag, percent in (
-            ("dates", "created-at", result.dated_percent),
-            ("authors", "author", result.authored_percent),
+        for role, option, percent in (
+            ("dates", "created_at_column", result.dated_percent),
+            ("authors", "author_column", result.authored_percent),
         ):
             if not percent:
-                yield f"No {role} were found. If a column has them, name it with --{flag}-column."
+                yield Message("No {} were found. If a column has them, name it with {}.", role, Option(option))
     yield from unmatched_lines(result)
 
 
@@ -211,11 +213,11 @@ def _by_candidate(estimate: Estimate, extra: Mapping[str, Mapping[str, str]]) ->
         "95% interval": {name: _span(interval) for name, interval in estimate.intervals.items()},
         **extra,
     }
-    for heading, figures in (("result", estimate.result), ("as cast", estimate.result_as_cast)):
-        if figures:
-            shown[heading] = {name: f"{value:.2f}" for name, value in figures.items()}
+    for heading, actual in (("result", estimate.result), ("as cast", estimate.result_as_cast)):
+        if actual:
+            shown[heading] = {name: f"{value:.2f}" for name, value in actual.items()}
             shown[f"error{' as cast' * (heading != 'result')}"] = {
-                name: f"{estimate.shares[name] - value:+.2f}" for name, value in figures.items()
+                name: f"{estimate.shares[name] - value:+.2f}" for name, value in actual.items()
             }
     return _table(list(estimate.shares), shown)
 
@@ -229,12 +231,12 @@ def _by_row(estimates: Mapping[str, Estimate], extra: Mapping[str, Mapping[str, 
 
 
 def _mae_column(estimates: Mapping[str, Estimate]) -> dict[str, dict[str, str]]:
-    cells = {name: f"{one.mae:.2f}" for name, one in estimates.items() if one.mae is not None}
-    return {"MAE": cells} if cells else {}
+    errors = {name: f"{one.mae:.2f}" for name, one in estimates.items() if one.mae is not None}
+    return {"MAE": errors} if errors else {}
 
 
-def _table(rows: list[str], cells: Mapping[str, Mapping[str, str]]) -> Table:
-    return [["", *cells], *([row, *(column.get(row, "") for column in cells.values())] for row in rows)]
+def _table(rows: list[str], by_heading: Mapping[str, Mapping[str, str]]) -> Table:
+    return [["", *by_heading], *([row, *(column.get(row, "") for column in by_heading.values())] for row in rows)]
 
 
 def _span(interval: list[float]) -> str:

@@ -18,8 +18,8 @@ class Scorer:
     # Those on which every method is scored.
     regions: list[str]
 
-    def by_name(self, figures: np.ndarray) -> dict[str, Any]:
-        return dict(zip(self.names, figures.tolist(), strict=True))
+    def by_name(self, values: np.ndarray) -> dict[str, Any]:
+        return dict(zip(self.names, values.tolist(), strict=True))
 
     def within(self, region: str | None) -> "Scorer":
         as_cast = self.result.regions.get(region) if self.result and region else None
@@ -28,18 +28,18 @@ class Scorer:
     def scored(self, shares: np.ndarray, regional: Mapping[str, np.ndarray] | None = None) -> Scored:
         if self.result is None:
             return Scored(shares=self.by_name(100 * shares))
-        figures: dict[str, Any] = {"winner_called": _calls_winner(shares, self.result.national)}
+        scores: dict[str, Any] = {"winner_called": _calls_winner(shares, self.result.national)}
         for suffix, result in (("", 100 * normalised(self.result.national)), ("_as_cast", self.result.national)):
             errors = 100 * shares - result
-            figures |= {f"result{suffix}": self.by_name(result), f"errors{suffix}": self.by_name(errors)}
-            figures[f"mae{suffix}"], figures[f"rmse{suffix}"] = _mae_and_rmse(errors)
+            scores |= {f"result{suffix}": self.by_name(result), f"errors{suffix}": self.by_name(errors)}
+            scores[f"mae{suffix}"], scores[f"rmse{suffix}"] = _mae_and_rmse(errors)
         if regional and self.regions:
             ours = np.array([regional[name] for name in self.regions])
             results = normalised(np.array([self.result.regions[name] for name in self.regions]))
             mae, rmse = _mae_and_rmse(100 * (ours - results))
             called = sum(map(_calls_winner, ours, results))
-            figures["by_region"] = RegionErrors(regions=len(ours), mae=mae, rmse=rmse, winners_called=called)
-        return Scored(shares=self.by_name(100 * shares), **figures)
+            scores["by_region"] = RegionErrors(regions=len(ours), mae=mae, rmse=rmse, winners_called=called)
+        return Scored(shares=self.by_name(100 * shares), **scores)
 
     def estimate(
         self, shares: Shares, regional: Mapping[str, Shares] | None = None, *, is_forecast: bool = False

@@ -99,7 +99,7 @@ class _Ratio:
 class _Fit:
     share: float
     power: float
-    labelling_variance: float
+    labeling_variance: float
     sampling_variance: float
     size: float
 
@@ -166,11 +166,11 @@ class PPI:
         for fit in self._fits:
             if (now := float(np.ptp(fit.interval))) <= width:
                 continue
-            wanted = (fit.labelling_variance + fit.sampling_variance) * (width / now) ** 2
-            if (room := wanted - fit.sampling_variance) <= 0 or not fit.labelling_variance:
+            wanted = (fit.labeling_variance + fit.sampling_variance) * (width / now) ** 2
+            if (room := wanted - fit.sampling_variance) <= 0 or not fit.labeling_variance:
                 return None
             # The labelling variance goes as 1/n - 1/N.
-            needed = max(needed, n / (labelled_part + (1 - labelled_part) * room / fit.labelling_variance))
+            needed = max(needed, n / (labelled_part + (1 - labelled_part) * room / fit.labeling_variance))
         return math.ceil(needed) - n
 
     def _tuned(self, alone: _Fit, ratio: _Ratio) -> _Fit:
@@ -189,17 +189,17 @@ class PPI:
         terms = self._by_author(mistakes[0] - share * mistakes[1])
         unseen = (_UNSEEN_MISTAKES / Z) ** 2 * ((1 - self._labelled.probability) @ self._weight**3)
         freedom = max(len(terms) - 1 - bool(power), 1)
-        labelling = max(terms @ terms * len(terms) / freedom, unseen) / total**2
+        labeling = max(terms @ terms * len(terms) / freedom, unseen) / total**2
         # Few authors have two posts in the sample, so this takes the worst case: that an author's posts all agree.
         influence = truth[0] - share * truth[1] + ratio.transfer_error
         sampling = (self._weight * self._author_weight) @ influence**2 / total**2
         sided = np.bincount(self._author, self._weight * truth[1])
         size = voices = sided.sum() ** 2 / (sided @ sided)
-        if 0 < share < 1 and labelling + sampling:
-            size = share * (1 - share) / (labelling + sampling)
+        if 0 < share < 1 and labeling + sampling:
+            size = share * (1 - share) / (labeling + sampling)
         if len(terms) < _FEWEST_TO_TUNE:
             size = min(size, voices)
-        return _Fit(float(share), power, float(labelling), float(sampling), float(min(size, self._most_voters)))
+        return _Fit(float(share), power, float(labeling), float(sampling), float(min(size, self._most_voters)))
 
     def _by_author(self, values: np.ndarray) -> np.ndarray:
         """Terms whose squares add up to the variance of the sample's weighted mean of `values`."""

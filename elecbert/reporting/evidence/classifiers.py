@@ -9,6 +9,7 @@ from typing import Any, Self
 import pyarrow as pa
 
 from elecbert.common.errors import ElecbertError
+from elecbert.common.messages import Message, Option
 from elecbert.data.options import ReadOptions
 from elecbert.data.sources import PostsLike, sources_of
 from elecbert.election.definition import Election
@@ -40,10 +41,16 @@ class Classifiers:
     @classmethod
     def of(cls, models: Sequence[ModelLike], test: PostsLike, election: Election | None, options: ReadOptions) -> Self:
         if test is None and len(models) > 1:
-            raise ElecbertError("To compare models, give --test a file of labelled posts that none was trained on.")
+            raise ElecbertError(
+                "Comparing models needs labelled posts that none was trained on.",
+                Message("Give a file of them as {}.", Option("test")),
+            )
         if not models:
             if test is not None:
-                raise ElecbertError("--test scores models against a file's labels. Name them with --model.")
+                raise ElecbertError(
+                    Message("{} scores models against a file's labels, and no model is named.", Option("test")),
+                    Message("Name them with {}.", Option("model")),
+                )
             return cls()
         first = Path(name_of(models[0])).expanduser()
         is_path = first.is_absolute() or (len(first.parts) > 1 and first.parent.exists())  # and so no Hub name
@@ -88,7 +95,8 @@ def _trained_on(models: Sequence[str], test: Posts) -> dict[str, float | None]:
     for model, share in shares.items():
         if share and share > _MOST_TRAINED_ON:
             raise ElecbertError(
-                f"{model} learned from {share:.0%} of the posts in --test, so its score on them is no test score. "
-                "Give labelled posts that it was not trained on, or leave out --test to see its validation scores."
+                f"{model} learned from {share:.0%} of the test posts, so its score on them is no test score.",
+                "Give labelled posts that it was not trained on.",
+                Message("To see its validation scores instead, leave out {}.", Option("test")),
             )
     return shares

@@ -11,6 +11,7 @@ import numpy as np
 
 from elecbert import synthetic
 from elecbert.common.errors import ElecbertError
+from elecbert.common.messages import Message, Option
 from elecbert.data.classes import POLARITY, scale_of
 from elecbert.data.row_counts import RowCounts
 from elecbert.election.definition import Election
@@ -22,7 +23,7 @@ from elecbert.estimation.inputs.reading import read_observations
 from elecbert.estimation.options import ShareSettings
 from elecbert.estimation.results.corpus import corpus_fields
 from elecbert.estimation.results.share import VoteShare
-from elecbert.estimation.share_analysis import NOTHING_CLASSIFIED, NoShareError, ShareAnalysis
+from elecbert.estimation.share_analysis import NoShareError, ShareAnalysis, nothing_classified
 from elecbert.estimation.specification import Specification
 from elecbert.reporting.evidence.corpus import Corpus
 from elecbert.reporting.plotting.palette import candidate_colours
@@ -118,12 +119,15 @@ def gather(posts: Posts, settings: ShareSettings, about: Sequence[str]) -> Evide
     contest = posts.election
     spec = settings.specification(contest, posts.options) if contest and len(contest.names) > 1 else None
     if not spec and any(one is not None for one in (settings.results, settings.gold, settings.prior)):
-        raise ElecbertError("--results, --gold and --prior need an --election with at least two candidates.")
+        raise ElecbertError(
+            "A result, gold labels or a prior need an election with at least two candidates.",
+            Message("Give one as {}.", Option("election")),
+        )
     rule, corpus = settings.rule(contest), Corpus(contest)
     observations = read_observations(posts, settings.weight_column, regions=bool(spec), on_batch=corpus.add)
     can_be_shared = bool(observations.based_on) or not rule.estimator.uses_classes
     if not (can_be_shared or corpus.emotions):
-        raise ElecbertError(NOTHING_CLASSIFIED)
+        raise nothing_classified()
 
     row_counts = deepcopy(observations.row_counts)
     rows = rule.rows(observations, row_counts)
@@ -149,9 +153,9 @@ def gather(posts: Posts, settings: ShareSettings, about: Sequence[str]) -> Evide
     try:
         share = ShareAnalysis(observations, _grouped(spec, evidence)).summarise()
     except NoShareError as reason:
-        # The finding may say where the broken rows are, and a page that is passed around shows no paths.
+        # The problem may say where the broken rows are, and a page that is passed around shows no paths.
         rejects = row_counts.rejects or ""
-        return replace(evidence, why_no_share=reason.finding.replace(rejects, Path(rejects).name))
+        return replace(evidence, why_no_share=str(reason.problem).replace(rejects, Path(rejects).name))
     return replace(evidence, share=share, row_counts=share)
 
 

@@ -29,7 +29,7 @@ def are_several(authors: int, anonymous_texts: int, *, is_public: bool) -> bool:
 def regions_to_show(
     observations: Observations, rows: np.ndarray, election: Election, official: Collection[str]
 ) -> set[str]:
-    """A region's cell may be free text. `official` regions are those of a result or a prior."""
+    """A post's region may be free text. `official` regions are those of a result or a prior."""
     if observations.based_on == "counts":
         return set(observations.regions)
     rows = rows[observations.region[rows] != NO_REGION]

@@ -99,11 +99,11 @@ class _NameFinder:
         joined = names.full_names_among({self._key[first] + self._key[second] for first, second in pairs})
         self._pairs = {(first, second) for first, second in pairs if self._key[first] + self._key[second] in joined}
 
-        spellings = {word: {*_spellings(word, parts[word], word in hashtags)} for word in uses}
-        full = names.full_names_among(set().union(*spellings.values()) - {""})
+        variants = {word: {*_variants(word, parts[word], word in hashtags)} for word in uses}
+        full = names.full_names_among(set().union(*variants.values()) - {""})
         ordinary = self._ordinary(known | full, uses, Counter({pair: pairs[pair] for pair in self._pairs}), languages)
         known, full = known - ordinary - public, full - ordinary - public
-        self._always = {w for w in uses if not (known.isdisjoint(parts[w]) and full.isdisjoint(spellings[w]))}
+        self._always = {w for w in uses if not (known.isdisjoint(parts[w]) and full.isdisjoint(variants[w]))}
 
     def _ordinary(
         self, keys: set[str], uses: Counter[str], pairs: Counter[tuple[str, str]], languages: Languages
@@ -132,7 +132,7 @@ class _NameFinder:
         return [is_name and word not in self._public for word, is_name in zip(words, found, strict=True)]
 
 
-def _spellings(word: str, parts: list[str], is_hashtag: bool) -> Iterator[str]:
+def _variants(word: str, parts: list[str], is_hashtag: bool) -> Iterator[str]:
     """The stretches of a word that could be a full name."""
     yield (key := "".join(parts))
     if key and not word.isalpha():  # patriot1776 is no ordinary word

@@ -99,11 +99,11 @@ def _groups(share: VoteShare, by: str) -> dict[str, Group]:
     return {name: group for name, group in share.groups.items() if group.by == by}
 
 
-def _about_groups(share: VoteShare, groups: dict[str, Group], by: str, mark: str = "") -> str:
+def _about_groups(share: VoteShare, groups: dict[str, Group], by: str, symbol: str = "") -> str:
     thin = sum(group.thin for group in groups.values())
     shrunk = ", and drawn toward the whole" * (share.estimator.shrinks_thin_groups and not share.gold)
     few = (
-        f" Thin {by}s{mark}, worth fewer than {MIN_EFFECTIVE_SIZE} voters{shrunk}: {thin:,} of {len(groups):,}."
+        f" Thin {by}s{symbol}, worth fewer than {MIN_EFFECTIVE_SIZE} voters{shrunk}: {thin:,} of {len(groups):,}."
         * bool(thin)
     )
     gold = f" Each {by} is corrected by its own gold labels, and borrows from the whole where those are few."

@@ -13,17 +13,17 @@ from elecbert.reporting.evidence.gathering import Evidence
 _ROLES = {"created_at": "date", "lang": "language"}
 
 
-def data_section(evidence: Evidence, labelling: RowCounts | None, classifiers: Classifiers) -> Section:
-    """`labelling` has the row counts of a run's first stage, which read the user's own file."""
+def data_section(evidence: Evidence, labeling: RowCounts | None, classifiers: Classifiers) -> Section:
+    """`labeling` has the row counts of a run's first stage, which read the user's own file."""
     stages = {
-        "labelling": labelling,
+        "labelling": labeling,
         "training": classifiers.trained,
         "testing": classifiers.tested,
         "counting": evidence.row_counts,
     }
     rows = [row for stage, counts in stages.items() if counts for row in _left_out(stage, counts, evidence)]
     notes = [f"Rows read: {evidence.row_counts.rows_read:,}" + ". None was left out" * (not rows)]
-    if columns := (labelling and labelling.columns) or evidence.row_counts.columns:
+    if columns := (labeling and labeling.columns) or evidence.row_counts.columns:
         used = "; ".join(f"{_ROLES.get(role, role)} from “{name}”" for role, name in columns.items())
         notes.append(f"Columns used: {used}")
     notes += _turned_off(evidence)

@@ -38,7 +38,7 @@ def _by_candidate(evidence: Evidence) -> Iterator[Chart]:
     yield Chart(
         "volume",
         "Posts about each candidate",
-        "Classified or not. A post about several counts for each. Being talked about is not being supported.",
+        "Classified or not. A post about several counts for each. Being mentioned is not being supported.",
         [
             {"candidate": name, "posts": count, "classified": int(observations.frequency[classified[name]].sum())}
             for name, count in posts.items()

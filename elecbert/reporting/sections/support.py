@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from math import nan
 
-from elecbert.estimation.results.printing import ERROR_HEADINGS, assumptions, gold_notes, winner_cell, with_baselines
+from elecbert.estimation.results.printing import ERROR_HEADINGS, assumptions, format_winner, gold_notes, with_baselines
 from elecbert.estimation.results.share import VoteShare
 from elecbert.estimation.results.summary import Estimate, Forecast
 from elecbert.reporting.content import Chart, Drawing, Row, Section
@@ -111,7 +111,7 @@ def _errors(share: VoteShare) -> Chart:
     rows = []
     for name, one in methods.items():
         row = {"method": name, **{heading: getattr(one, key) for key, heading in ERROR_HEADINGS.items()}}
-        row["winner"] = winner_cell(one).strip("-") or "none named"
+        row["winner"] = format_winner(one).strip("-") or "none named"
         if share.by_region:
             keys = {"region MAE": "mae", "regions called": "winners_called", "regions": "regions"}
             row |= {heading: getattr(one.by_region, key, None) for heading, key in keys.items()}

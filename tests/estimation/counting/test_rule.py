@@ -56,14 +56,14 @@ def test_the_default_reads_probabilities_and_the_papers_rule_counts_predictions(
     assert smith(posts, method="paper") == 100
 
 
-def test_a_wide_file_gives_each_candidate_their_own_judgement():
+def test_a_wide_file_gives_each_candidate_their_own_class():
     post = {"text": "smith, not jones", "prediction": "positive", "prediction_Smith": "positive"}
     assert smith([post | {"prediction_Jones": "negative"}]) == 100
-    chances = {"p_negative_Smith": 0.5, "p_positive_Smith": 0.5, "p_negative_Jones": 1, "p_positive_Jones": 0}
-    assert smith([post | {"prediction_Jones": "negative"} | chances]) == 75
+    probabilities = {"p_negative_Smith": 0.5, "p_positive_Smith": 0.5, "p_negative_Jones": 1, "p_positive_Jones": 0}
+    assert smith([post | {"prediction_Jones": "negative"} | probabilities]) == 75
 
 
-def test_mention_volume_needs_no_judgements():
+def test_mention_volume_needs_no_classes():
     result = elecbert.voteshare(["smith", "smith!", "smith?", "jones"], ELECTION, method="volume")
     assert result.shares == result.baselines["mention_volume"]["shares"] == {"Smith": 75, "Jones": 25}
 
@@ -110,7 +110,7 @@ def test_times_may_be_typed_or_missing():
 
 
 def test_a_window_with_no_posts_says_so():
-    with pytest.raises(ElecbertError, match=r"posted after 2031-05-11: 1.*--until"):
+    with pytest.raises(ElecbertError, match=r"posted after 2031-05-11: 1.*`until`"):
         smith(for_("Smith", created_at="2031-06-01"))
 
 

@@ -118,7 +118,9 @@ def test_gold_labels_that_are_also_in_the_file_do_not_vouch_for_the_classifier()
     assert covers(result, WHOLE)
 
 
-@pytest.mark.parametrize(("options", "message"), [({"by": "region"}, "needs --election"), ({"by": "hour"}, "'hour'")])
+@pytest.mark.parametrize(
+    ("options", "message"), [({"by": "region"}, "needs an election.*`election`"), ({"by": "hour"}, "'hour'")]
+)
 def test_strata_that_cannot_be_had(options, message):
     with pytest.raises(ElecbertError, match=message):
         elecbert.sample(POSTS, "sample.csv", **options)

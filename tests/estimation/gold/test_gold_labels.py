@@ -52,6 +52,7 @@ def test_the_workbook_has_a_drop_down_a_codebook_and_no_answers():
     assert {(row[0].data_type, row[2].data_type, row[3].value) for row in rows} == {("s", "s", None)}
     (choices,) = workbook["posts"].data_validations.dataValidation
     assert (choices.formula1, str(choices.sqref)) == ('"negative,neutral,positive"', "D2:D201")
+    assert any(cell.value.startswith("Label only the row's target.") for cell in workbook["codebook"]["B"])
     assert "Sarcasm" in [cell.value for cell in workbook["codebook"]["A"]]
     assert sum(row[1].value == "Jones" for row in rows) <= 1  # the bot has one vote
     assert max(row[4].value for row in rows) == pytest.approx(200 / 1001)
@@ -103,7 +104,7 @@ def test_a_half_filled_workbook_counts_for_less_and_a_further_one_for_more():
     assert elecbert.voteshare(POSTS, ELECTION, gold=half).gold.unlabelled == 150
 
 
-def test_raw_posts_with_no_ids_can_be_sampled_before_they_are_judged(cli):
+def test_raw_posts_with_no_ids_can_be_sampled_before_they_are_classified(cli):
     write_csv("raw.csv", [{"text": f"smith is {'great' if n % 4 else 'awful'} {n}"} for n in range(200)])
     assert cli("sample", "raw.csv", "-n", 500, "--out", "sample.csv", "--json").json()["rows"] == 200
     write_csv("gold.csv", [row | {"label": "neg" if "great" in row["text"] else "pos"} for row in read("sample.csv")])

@@ -45,7 +45,7 @@ def test_a_label_counts_where_there_is_no_prediction_and_on_a_repeat_of_the_post
 
 def test_labels_that_are_partly_understood_are_not_dropped_in_silence():
     posts = [{"text": "smith", "target": "Smith", "label": label, **SURE} for label in ("negative", "mixed")]
-    with pytest.raises(ElecbertError, match="--label-map"):
+    with pytest.raises(ElecbertError, match="`label_map`"):
         smith(posts)
     assert smith(posts, label_map="mixed=") == 50
 

@@ -80,7 +80,7 @@ def test_a_few_unreadable_dates_are_left_out_where_there_is_a_cut():
 
 def test_many_unreadable_dates_are_refused_with_examples_and_the_fix():
     posts = SOUND + crowd(10, start=100, created_at="the day after") + crowd(10, start=110, created_at="2031-13-45")
-    with pytest.raises(ElecbertError, match=r"17%.*'the day after', '2031-13-45'.*--created-at-column ''"):
+    with pytest.raises(ElecbertError, match=r"17%.*'the day after', '2031-13-45'.*created_at_column=''"):
         elecbert.voteshare(posts, ELECTION)
     with pytest.raises(ElecbertError, match="cannot be read"):
         elecbert.sample(posts, "sample.csv", election=ELECTION)

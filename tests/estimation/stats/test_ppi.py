@@ -30,13 +30,11 @@ def population(random, authors):
     author = np.repeat(np.arange(authors), posts)
     side = random.choice(3, len(author), p=[0.2, 0.2, 0.6])
     target = np.where(side == 2, favourite[author], (favourite[author] + random.integers(1, 3, len(author))) % 3)
-    judged = np.where(random.random(len(side)) < 0.15, random.integers(3, size=len(side)), side)
-    judged[(target == 0) & (random.random(len(side)) < 0.35)] = 0
+    guess = np.where(random.random(len(side)) < 0.15, random.integers(3, size=len(side)), side)
+    guess[(target == 0) & (random.random(len(side)) < 0.35)] = 0
     names = pa.array(SENTIMENT)
     columns = {"author": author, "target": pa.array(THREE.names).take(target), "text": [""] * len(side)}
-    table = pa.table(
-        columns | {"id": np.arange(len(side)), "prediction": names.take(judged), "label": names.take(side)}
-    )
+    table = pa.table(columns | {"id": np.arange(len(side)), "prediction": names.take(guess), "label": names.take(side)})
     return table, side
 
 
@@ -76,7 +74,7 @@ def trials():
     return found
 
 
-def test_with_true_judgements_the_clustered_interval_covers_despite_heavy_posters(trials):
+def test_with_true_classes_the_clustered_interval_covers_despite_heavy_posters(trials):
     assert np.mean(list(map(covers, trials["sampling only"])), axis=0) == pytest.approx(0.95, abs=0.03)
 
 
@@ -131,14 +129,14 @@ def test_it_agrees_with_ppi_python_where_a_share_is_a_plain_mean(seed):
     random = np.random.default_rng(seed)
     n, total = 1500, 6000
     truth = (random.random(total) < 0.6).astype(float)
-    chance = (0.75 * truth + random.normal(0.05, 0.3, total)).clip(0, 1).round(3)
+    probability = (0.75 * truth + random.normal(0.05, 0.3, total)).clip(0, 1).round(3)
     ids = {"id": np.arange(total), "target": ["A"] * total}
-    predicted = np.where(chance > 0.5, "positive", "negative")
-    posts = pa.table(ids | {"prediction": predicted, "p_positive": chance, "p_negative": 1 - chance})
+    predicted = np.where(probability > 0.5, "positive", "negative")
+    posts = pa.table(ids | {"prediction": predicted, "p_positive": probability, "p_negative": 1 - probability})
     gold = pa.table(ids | {"label": np.where(truth, "positive", "negative")})[:n]
     ours = elecbert.voteshare(posts, TWO, gold=gold)
 
-    samples = (truth[:n], chance[:n], chance[n:])
+    samples = (truth[:n], probability[:n], probability[n:])
     # Theirs sets the labelled posts against the unlabelled ones, and ours against all.
     same_power = ours.gold.power["A"] * (total - n) / total
     assert ours.shares["A"] == pytest.approx(100 * ppi_mean_pointestimate(*samples, lam=same_power).item(), abs=1e-4)
