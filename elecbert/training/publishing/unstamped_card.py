@@ -3,13 +3,13 @@
 import re
 from typing import Any
 
-from elecbert.training.recipes.common import Recipe
+from elecbert.training.families import recipe_keys
 
 _NAME, _COUNT = r"[\w .+/:-]*?", r"[\d,]+"
 _SOURCE = rf"(?:the labels given in the data|VADER's (?:exact )?labels|labels from {_NAME})(?: \({_COUNT}\))?"
 _SOURCES = rf"(?>{_SOURCE}(?= and (?:the labels|VADER's|labels from)) and )*{_SOURCE}"
 _CLASSES = rf"{_NAME}(?:, {_NAME})*"
-_SETTING = rf"(?:(?:{'|'.join(Recipe.model_fields)}):[^#\n]*|- [^#\n]*)\n"
+_SETTING = rf"(?:(?:{'|'.join(recipe_keys())}):[^#\n]*|- [^#\n]*)\n"
 _METRICS = r"(?: (?:\d\.\d{3}|-|n/a) \|)+"
 _GENERATED = [
     rf"# Election posts: {_CLASSES}",
