@@ -31,7 +31,7 @@ def load_model(model: ModelLike, **settings: Unpack[LoadSettings]) -> Classifier
             f"{model} answers whichever task it is loaded for.",
             Message("Give {} for vote shares, or 'sentiment' or 'emotions'.", Option("task", "stance")),
         )
-    classifier = load_classifier(model, options)
+    classifier = copy.copy(load_classifier(model, options))
     classifier.decision = options.decision or classifier.decision
     _ = classifier.prediction_source  # while its files are the ones that were loaded
     return classifier
@@ -101,6 +101,8 @@ def _loaded(model: PathLike, options: ModelOptions) -> Classifier:
         classifier.name = f"{MODEL}:{public_name(str(model))}"
     elif kind not in BUILT_IN:
         classifier.name = registered_source(model)
+        # Two kinds, or two arguments of one, must not share a prediction cache.
+        classifier.identity = classifier.identity and repr((model, options.task, classifier.identity))
     # A path that is spelled like a kind, as Path("vader") is, stays a path.
     classifier.loaded_from = os.path.join(os.curdir, model) if kind_of(str(model)) is not kind else str(model)  # noqa: PTH118
     classifier.loaded_with = options
@@ -117,7 +119,9 @@ def _reused(classifier: Classifier, options: ModelOptions) -> Classifier:
             )
     if classifier.loaded_from and kind_of(classifier).sends_requests:
         # It holds no weights, and each call needs its own allowance of requests and its own cache of replies.
-        return _loaded(classifier.loaded_from, classifier.loaded_with.caching_in(options.cache))
+        client = _loaded(classifier.loaded_from, classifier.loaded_with.caching_in(options.cache))
+        client.decision = classifier.decision
+        return client
     if are_by_people(pa.array([classifier.name]))[0]:  # made by hand, not through the registry
         classifier = copy.copy(classifier)
         classifier.name = f"{MODEL}:{name_of(classifier)}"

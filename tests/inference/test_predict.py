@@ -15,6 +15,8 @@ import elecbert
 from elecbert import ElecbertError
 from elecbert.models.transformer.encoder import Encoder
 
+STORED = Path(__file__).parents[1] / "models"
+
 TEXTS = [row["text"] for row in tiny.posts(40, seed=5)]
 
 
@@ -133,12 +135,12 @@ def test_after_kill_9_the_same_command_goes_on_and_ends_with_the_same_file(train
 
 def test_a_folder_in_format_1_still_opens():
     posts = ["the great plan and the road", "jones awful on the tax plan", "smith visits the farm on the road"]
-    table = elecbert.predict(posts, Path(__file__).with_name("format-1")).table
+    table = elecbert.predict(posts, STORED / "format-1").table
     assert table["prediction"].to_pylist() == ["positive", "negative", "neutral"]
 
 
 def test_a_folder_in_format_2_still_opens():
-    table = elecbert.predict(["smith great jones awful"], Path(__file__).with_name("format-2"), election=ELECTION).table
+    table = elecbert.predict(["smith great jones awful"], STORED / "format-2", election=ELECTION).table
     assert table["prediction"].to_pylist() == ["favor", "against"]
 
 

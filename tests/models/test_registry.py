@@ -21,6 +21,7 @@ TEXTS = ["Biden is good", "Trump is bad", "Biden spoke today"]
 class Keywords(Classifier):
     classes = ("negative", "neutral", "positive")
     name = "given"  # what people's labels are called
+    identity = "1"
 
     def __init__(self, argument="", options=None):
         self.praise = argument or "good"
@@ -117,6 +118,13 @@ def test_a_classifier_made_by_hand_is_no_person_and_two_of_them_stay_apart():
     assert not are_by_people(labelled["label_source"]).any()
     scores = elecbert.evaluate(labelled, [Keywords(), Keywords("today")]).models.values()
     assert [one["accuracy"] for one in scores] == pytest.approx([1, 1 / 3])
+
+
+def test_one_classifiers_answers_are_never_reused_for_another_of_its_name_or_identity():
+    relabelled = elecbert.label(elecbert.label(TEXTS, labeler=Keywords()), labeler=Keywords("today"))
+    assert relabelled.table["label"].to_pylist() == ["neutral", "negative", "positive"]
+    elecbert.predict(TEXTS, "keywords", cache="answers")
+    assert elecbert.predict(TEXTS, "keywords:today", cache="answers").table["prediction"] == relabelled.table["label"]
 
 
 def test_a_loaded_model_refuses_options_that_it_would_ignore():

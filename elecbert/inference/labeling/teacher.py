@@ -17,6 +17,7 @@ from elecbert.inference.batches import batches_for
 from elecbert.inference.labeling.existing_labels import unfolded, without_models_indicators, without_other_models
 from elecbert.inference.predictor import Predictor, probability_columns
 from elecbert.models.classifier import Classifier
+from elecbert.models.registry import kind_of
 
 _PROBES = 16
 _ROUNDING = 0.02  # of a probability, in bf16
@@ -78,7 +79,7 @@ class Teacher:
         earlier = np.column_stack([teachers_probability(table, name) for name in self._predictor.classes])
         is_own = np.asarray(pc.equal(sources, self._classifier.name).fill_null(False))
         is_own = is_own & (~np.isnan(earlier)).any(axis=1) & (not self._asks_again)
-        if not self._classifier.weights or not is_own.any():
+        if kind_of(self._classifier).sends_requests or not is_own.any():
             return is_own
         probes = np.flatnonzero(is_own)[:_PROBES]
         differences = np.abs(np.nan_to_num(self._predictor(table.take(probes)), nan=-1) - earlier[probes])
