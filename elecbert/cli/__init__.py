@@ -1,5 +1,6 @@
 """The command line. Each command calls the function of the same name in `elecbert`, and prints what it returns."""
 
+import io
 import os
 import sys
 from collections.abc import Iterator, Sequence
@@ -18,6 +19,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
     own_process()
     command, as_json, show = options.pop("command"), options.pop("json", False), options.pop("show", show_result)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack the letters of a name
+        sys.stdout.reconfigure(errors="backslashreplace")
     style = option_style.set(as_flag)
     try:
         result = getattr(elecbert, command)(**options)

@@ -1,5 +1,6 @@
 """The classes a post can fall in. Sentiment and stance share one scale, from against to for."""
 
+import unicodedata
 from collections.abc import Iterable
 
 SENTIMENT = ("negative", "neutral", "positive")
@@ -29,7 +30,8 @@ _CLASS_BY_SPELLING = {spelling: name for name, others in _SPELLINGS.items() for 
 
 
 def spelling_key(spelling: str) -> str:
-    return spelling.strip().casefold().replace("−", "-").removesuffix(".0").removesuffix(",0")
+    plain = unicodedata.normalize("NFKC", spelling).strip().casefold().replace("−", "-")
+    return plain.removesuffix(".0").removesuffix(",0").removesuffix("." * (len(plain) > 1))
 
 
 def class_named(spelling: str) -> str | None:

@@ -180,7 +180,7 @@ class _SourceReader:
                     table = with_column(table, INPUT_ROW, pa.array(self.rows + np.arange(len(table))))
                 self.rows += len(table)
                 self.counts.rows_read += len(table)
-                table = self._with_classes(self._wanted(self._with_dates(table), raw))
+                table = self._with_classes(self._without_totals(self._wanted(self._with_dates(table), raw)))
             yield table
 
     def _infer_roles(self, raw: pa.Table) -> None:
@@ -277,6 +277,14 @@ class _SourceReader:
             if one in unmet(compared, where)
         }
         return wanted
+
+    def _without_totals(self, table: pa.Table) -> pa.Table:
+        """The row under a spreadsheet's table that adds up its numbers."""
+        if self.posts.every_row or not len(table) or (table["text"][-1].as_py() or "").strip():
+            return table
+        is_total = name_key(str(table.column(0)[-1].as_py())) in ("total", "totals", "grandtotal", "sum")
+        self.counts.leave_out("a row of totals", int(is_total))
+        return table[: len(table) - is_total]
 
     def _without_repeats(self, tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
         sheets = []

@@ -20,7 +20,8 @@ from elecbert.election.post_table import PostTable, index_of
 from elecbert.election.posts import Posts
 from elecbert.election.targets import row_per_target
 from elecbert.election.wide import column_per_target
-from elecbert.inference.corrections import class_keys, corrections_in
+from elecbert.inference.corrections import class_keys, corrections_in, with_corrections_as_labels
+from elecbert.study.manifest import is_stage_output
 
 
 class BatchClassifier(Protocol):
@@ -55,7 +56,7 @@ class ClassifiedPosts(PostTable):
 
 def batches_for(posts: Posts, *, reads_target: bool) -> Iterator[pa.Table]:
     """A classifier that reads the target gets a post once for each. Any other gets it once."""
-    for batch in posts:
+    for batch in map(with_corrections_as_labels, posts):
         yield row_per_target(batch, posts.election) if reads_target and posts.election else batch
 
 
@@ -74,6 +75,8 @@ def classify_posts(
     if writer.path:
         refuse_to_replace(posts.sources, writer.path)
         if not overwrite and writer.path.is_file() and writer.path.stat().st_size:
+            if is_stage_output(writer.path):
+                raise refusal(writer.path, "belongs to a study, whose other files would no longer agree with it")
             refuse_to_lose(writer.path, posts)
             corrected = corrections_in(writer.path)
     classes: Counter[str] = Counter()

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elecbert.data.classes import NEGATIVE, POLARITY, POSITIVE, SENTIMENT, STANCE, class_named
-from elecbert.data.labels import polarities, teachers_probability
-from elecbert.data.tables import as_text, text_hashes
+from elecbert.data.labels import GIVEN, are_by_people, polarities, teachers_probability
+from elecbert.data.tables import as_text, is_blank, text_hashes, with_column
 from elecbert.data.writing.overwriting import earlier_output
 from elecbert.models.vader.scoring import polarity
 
@@ -78,19 +78,9 @@ def corrections_in(output: Path) -> np.ndarray:
     """The `class_keys` of the labels and predictions in an earlier output that no model would have given."""
     found = [np.zeros(0, np.uint64)]
     for table in earlier_output(output):
-        if "label" in table.column_names:
-            sides = _sides(table, "label")
-            is_scored = any(name.startswith("label_p_") for name in table.column_names)
-            differs = contradicts_teacher(table, sides) if is_scored else contradicts_vader(table, sides)
-            found.append(_keys(table.filter(differs & (sides >= 0)), "label"))
-        if "prediction" in table.column_names:
-            p_against, p_for = (
-                np.fmax(*(_numbers(table, f"p_{scale[side]}") for scale in (SENTIMENT, STANCE)))
-                for side in (NEGATIVE, POSITIVE)
-            )
-            found.append(
-                _keys(table.filter(are_corrected(_sides(table, "prediction"), p_against, p_for)), "prediction")
-            )
+        for name, corrected in (("label", _corrected_labels), ("prediction", _corrected_predictions)):
+            if name in table.column_names:
+                found.append(_keys(table.filter(corrected(table)), name))
     return np.unique(np.concatenate(found))
 
 
@@ -108,3 +98,36 @@ def _sides(table: pa.Table, column: str) -> np.ndarray:
     spellings = pc.unique(values := as_text(table[column]).fill_null(""))
     names = pa.array(map(class_named, spellings.to_pylist()), pa.string())
     return polarities(names.take(pc.index_in(values, spellings)))
+
+
+def with_corrections_as_labels(table: pa.Table) -> pa.Table:
+    """A corrected label or prediction becomes a person's label, so that it outlasts the scores that show it."""
+    names = table.column_names
+    if "label_source" in names and "label" in names:
+        by_model = ~are_by_people(as_text(table["label_source"]).fill_null(""))
+        if (corrected := by_model & _corrected_labels(table)).any():
+            table = with_column(table, "label_source", pc.if_else(corrected, GIVEN, as_text(table["label_source"])))
+    if "prediction" in names and (corrected := _corrected_predictions(table)).any():
+        labels, sources = (
+            as_text(table[name]) if name in names else pa.nulls(len(table), pa.string())
+            for name in ("label", "label_source")
+        )
+        corrected &= np.asarray(is_blank(labels)) | ~are_by_people(sources.fill_null(""))
+        predicted = pa.array(map(class_named, as_text(table["prediction"]).fill_null("").to_pylist()), pa.string())
+        table = with_column(table, "label", pc.if_else(corrected, predicted, labels))
+        table = with_column(table, "label_source", pc.if_else(corrected, GIVEN, sources))
+    return table
+
+
+def _corrected_labels(table: pa.Table) -> np.ndarray:
+    sides = _sides(table, "label")
+    is_scored = any(name.startswith("label_p_") for name in table.column_names)
+    return (contradicts_teacher(table, sides) if is_scored else contradicts_vader(table, sides)) & (sides >= 0)
+
+
+def _corrected_predictions(table: pa.Table) -> np.ndarray:
+    p_against, p_for = (
+        np.fmax(*(_numbers(table, f"p_{scale[side]}") for scale in (SENTIMENT, STANCE)))
+        for side in (NEGATIVE, POSITIVE)
+    )
+    return are_corrected(_sides(table, "prediction"), p_against, p_for)

@@ -27,6 +27,7 @@ from elecbert.estimation.gold.labels import gold_as_labels
 from elecbert.estimation.results.share import VoteShare
 from elecbert.estimation.vote_share import estimate, voteshare
 from elecbert.inference.batches import ClassifiedPosts
+from elecbert.inference.corrections import with_corrections_as_labels
 from elecbert.inference.labeling.label import label
 from elecbert.inference.prediction import predict
 from elecbert.models.folder import read_provenance, weights_stamp
@@ -166,8 +167,8 @@ class Stages:
         if labelled.exists() and sha256_of(labelled) != recorded:  # edited, or from 0.3.0
             with suppress(ElecbertError):
                 earlier = Posts(earlier_output(labelled).sources, {}, class_columns=["label"])
-                store.add("posts", str(labelled), labels_among(earlier))
-        store.add("posts", origin, labels_among(self._posts("read")))
+                store.add("posts", str(labelled), labels_among(map(with_corrections_as_labels, earlier)))
+        store.add("posts", origin, labels_among(map(with_corrections_as_labels, self._posts("read"))))
         gold = plan.choices.gold
         if isinstance(gold, list) and all(isinstance(one, StoredSample) and one.store == store.path for one in gold):
             self.gold = [one.batch for one in gold]

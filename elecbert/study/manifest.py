@@ -84,3 +84,7 @@ class Manifest:
     def save(self, folder: Path) -> None:
         write_json(folder / MANIFEST, asdict(self))
         (folder / RUN_RECORD).unlink(missing_ok=True)
+
+
+def is_stage_output(path: Path) -> bool:
+    return path.name in OUTPUTS.values() and any(path.with_name(name).is_file() for name in (MANIFEST, RUN_RECORD))

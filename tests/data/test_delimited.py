@@ -181,6 +181,12 @@ def test_a_first_row_under_a_blank_name_is_no_second_header_row():
     assert read(write("posts.csv", ",n,text\ntweet,1,first\ntweet,2,second\n"), "text") == ["first", "second"]
 
 
+def test_a_row_of_totals_is_no_post():
+    assert elecbert.label(write("posts.csv", "user,text,likes\nann,great,3\nTotal,,3\n")).left_out == {
+        "a row of totals": 1
+    }
+
+
 def test_short_rows_are_read_but_not_the_rest_of_a_split_post():
     content = "n,text,likes,date\n1,one,3\n2,two\n" + "3,full,3,2031-05-01\n" * 5 + "and so on,3,2031-05-01\n"
     result = elecbert.label(write("posts.csv", content))

@@ -149,7 +149,7 @@ def labels(*spellings, **options):
 
 
 def test_label_spellings():
-    assert labels("Positive", " pos", "FAVOR", "NONE", "") == ["positive", "positive", "favor", "none", None]
+    assert labels("Positive.", " ｐｏｓ", "FAVOR", "NONE", "") == ["positive", "positive", "favor", "none", None]
     assert labels(-1.0, 0.0, 1.0, None) == ["negative", "neutral", "positive", None]
 
 

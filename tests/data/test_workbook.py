@@ -73,6 +73,12 @@ def test_a_sheet_that_repeats_posts_with_labels_keeps_the_labels():
     assert read("out.csv", "text", "label") == [("Jones is great", "positive"), ("Smith is great", "negative")]
 
 
+def test_a_sheet_of_notes_beside_posts_under_an_unknown_name():
+    assert read(save(About=[["Exported on a Monday"]], Data=[["nr", "x"], [1, "Smith has a plan"]]), "text") == [
+        "Smith has a plan"
+    ]
+
+
 def test_a_long_codebook_is_not_taken_for_posts():
     notes = [["Variable", "Description"], *([f"v{n}", f"what the variable {n} stands for"] for n in range(25))]
     with pytest.raises(ElecbertError, match="'Notes'"):

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import openpyxl
+import pandas as pd
 import pyarrow as pa
 import pytest
 from helpers import ELECBERT, read, run_on_a_full_disk, write, write_csv
@@ -95,6 +96,14 @@ def test_an_escaped_csv_is_read_back_exactly(texts, spreadsheet):
     rows = [{"text": "some words", "=name": text} for text in ["first", *texts]]
     elecbert.label(rows, "out.csv", spreadsheet=spreadsheet, overwrite=True)
     assert read("out.csv", "=name") == ["first", *texts]
+
+
+@pytest.mark.parametrize("name", ["again.csv", "again.xlsx"])
+def test_a_spreadsheet_csv_that_another_program_saved_loses_its_apostrophes(name):
+    elecbert.label([{"text": "=1+1", "author": "@ann"}], "out.csv", spreadsheet=True)
+    frame = pd.read_csv("out.csv")
+    frame.to_csv(name, index=False) if name.endswith("csv") else frame.to_excel(name, index=False)
+    assert read(name, "text", "author") == [("=1+1", "@ann")]
 
 
 def test_somebody_elses_apostrophes_are_their_own():

@@ -188,6 +188,29 @@ def test_a_study_inside_the_input_folder_is_no_input_and_may_not_be_that_folder(
         elecbert.run("in", ELECTION, "in", **QUICK)
 
 
+def test_another_command_does_not_replace_a_stages_output():
+    elecbert.run(posts(), ELECTION, "out", **QUICK)
+    with pytest.raises(ElecbertError, match="belongs to a study"):
+        elecbert.predict(posts("other.csv", seed=1), "vader", "out/predictions.parquet")
+
+
+@pytest.mark.parametrize("column", ["label", "prediction"])
+def test_corrections_by_hand_outlast_a_new_model(column):
+    classify = elecbert.label if column == "label" else lambda posts, **how: elecbert.predict(posts, "vader", **how)
+    rows = classify(posts(), election=ELECTION).table.to_pylist()
+    turned = {"positive": "negative", "negative": "positive"}
+    edited = write_csv(
+        "edited.csv",
+        [row | {column: turned.get(row[column], "neutral")} if row["target"] == "Smith" else row for row in rows],
+    )
+    share = elecbert.voteshare(edited, ELECTION, method="paper").counts["Smith"]
+    assert share != elecbert.voteshare(rows, ELECTION, method="paper").counts["Smith"]
+    again = elecbert.predict(edited, "vader", election=ELECTION)
+    assert elecbert.voteshare(again, method="paper").counts["Smith"] == share
+    ran = elecbert.run(edited, ELECTION, "out", **QUICK).voteshare
+    assert ran.labelled_by_people == share["positive"] + share["negative"]
+
+
 def test_a_newer_format_is_refused():
     write("out/study.json", '{"format_version": 2}')
     with pytest.raises(ElecbertError, match="Upgrade elecbert"):

@@ -4,6 +4,7 @@ import codecs
 import io
 import re
 import sys
+import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -21,8 +22,7 @@ from elecbert.data.options import BATCH_ROWS, Request
 from elecbert.data.parsing.formulas import unescaped
 
 FORMATS = ("csv", "tsv", "json", "jsonl", "ndjson", "js", "parquet", "xlsx", "txt")
-# As elecbert writes one. Most other programs quote only what they must.
-QUOTED_HEADER = re.compile(rb'(?:\xef\xbb\xbf)?"(?:[^"]|""|"[,\t]")*"\n')
+_QUOTED_HEADER = re.compile(rb'(?:\xef\xbb\xbf)?"(?:[^"]|""|"[,\t]")*"\n')
 _ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
 _UNPACKERS = {"gz": "gzip", "bz2": "bz2", "xz": "lzma", "zst": _ZSTD}
 _REDDIT_WINDOW_LOG = 31  # Reddit's dumps are packed with a window of 2 GB
@@ -39,6 +39,20 @@ def format_of(name: str) -> tuple[str, str]:
     """The format that a file's name gives, and its compression or ""."""
     stem, _, last = name.lower().rpartition(".")
     return (stem.rpartition(".")[2], last) if last in _UNPACKERS else (last, "")
+
+
+def was_saved_again(file: BinaryIO, kind: str | None) -> bool:
+    """For an output of elecbert's. Other programs leave signs: bare names in a header, metadata, or shared strings."""
+    match kind:
+        case "csv" | "tsv":
+            return not _QUOTED_HEADER.match(file.readline(1 << 20))
+        case "parquet":
+            import pyarrow.parquet as pq
+
+            return bool(pq.read_schema(file).metadata)
+        case "xlsx":
+            return zipfile.is_zipfile(file) and "xl/sharedStrings.xml" in zipfile.ZipFile(file).namelist()
+    return False
 
 
 class _Unpacked(io.RawIOBase):
@@ -126,21 +140,25 @@ class FileReader:
                 from elecbert.data.formats.workbook import read_workbook
 
                 with self.open() as file:
-                    yield from read_workbook(file, request, self._say)
+                    yield from self._unescaped(read_workbook(file, request, self._say))
             case _:
                 raise ElecbertError(
                     f"its format is none of {listing(FORMATS)}.", Message("Rename it, or give {}.", Option("format"))
                 )
 
     def _unescaped(self, tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
-        """Only in elecbert's own files. One for a spreadsheet has a byte-order mark, and every name in quotes."""
+        """Only in elecbert's own files. One for a spreadsheet has a byte-order mark, and every name in quotes.
+
+        After another program has saved one, there is no telling which kind it was.
+        """
         with self.open() as file:
-            opening = file.readline(1 << 20)
-        has_mark = opening.startswith(codecs.BOM_UTF8)
-        is_for_spreadsheet = has_mark and QUOTED_HEADER.match(opening)
+            is_saved_again = was_saved_again(file, self.kind)
+            file.seek(0)
+            is_for_spreadsheet = not is_saved_again and file.read(3) == codecs.BOM_UTF8
         for table in tables:
-            is_ours = is_for_spreadsheet or are_output_columns(names := table.column_names) or are_sample_columns(names)
-            yield unescaped(table, everything=has_mark) if is_ours else table
+            is_ours = are_output_columns(names := table.column_names) or are_sample_columns(names)
+            is_escaped = is_for_spreadsheet or (is_ours and (is_saved_again or self.kind != "xlsx"))
+            yield unescaped(table, everything=is_for_spreadsheet or is_saved_again) if is_escaped else table
 
     def _encoding(self, request: Request) -> str:
         given = request.options.get("encoding") or self._detected or self._detect(request)

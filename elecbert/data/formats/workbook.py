@@ -14,6 +14,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from elecbert.common.errors import ElecbertError, first_line, listing
 from elecbert.common.messages import Message, Option
+from elecbert.data.columns.names import TEXT_WORDS, words_in
 from elecbert.data.formats.grid import tables_from_rows
 from elecbert.data.formats.header import Header, Row, find_header
 from elecbert.data.options import HEADER_SEARCH_ROWS, MAX_EMPTY_CELLS, MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, Request
@@ -39,14 +40,19 @@ def read_workbook(file: BinaryIO, request: Request, say: Callable[[str | Message
         raise ElecbertError(f"it is not a readable xlsx workbook ({first_line(error)}).") from None
 
     def is_named(header: Header) -> bool:
-        return not set(map(name_key, header.cells)).isdisjoint(request.essential)
+        return any(name_key(cell) in request.essential or words_in(cell) & TEXT_WORDS for cell in header.cells)
 
     headers = [header for header, _, _ in sheets.values() if is_named(header)]
+    has_table = any(len(header.cells) > 1 for header, _, _ in sheets.values())
     for name, (header, opening, rows) in list(sheets.items()):
         if not any(header.cells) and (lender := next((one for one in headers if _fits(one, header)), None)):
             cells = [*lender.cells, *header.cells][: len(header.cells)]
             sheets[name] = (replace(header, cells=cells), opening, rows)
-        elif headers and not is_named(header) and len(opening) <= _NOTES_SHEET_ROWS:
+        elif (
+            (headers or (has_table and len(header.cells) == 1))
+            and not is_named(header)
+            and len(opening) <= _NOTES_SHEET_ROWS
+        ):
             say(f"Passed over the sheet {name!r}: its {len(opening)} rows have no header that names a column to read.")
             del sheets[name]
 

@@ -1,7 +1,6 @@
 """An output replaces only what can be made again: an earlier output that nobody has put work into."""
 
 import re
-import zipfile
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +13,7 @@ from elecbert.common.errors import ElecbertError
 from elecbert.common.messages import Message, Option
 from elecbert.data.classes import VALENCE, class_named, spelling_key
 from elecbert.data.columns.names import usual_names
-from elecbert.data.formats.files import QUOTED_HEADER, format_of
+from elecbert.data.formats.files import format_of, was_saved_again
 from elecbert.data.indicators import SOURCE_COLUMN
 from elecbert.data.labels import PROBABILITY_PREFIX, are_by_people
 from elecbert.data.outputs import is_output, opened
@@ -32,7 +31,9 @@ def refuse_to_lose(path: Path, posts: PostReader) -> None:
         return
     if not is_output(path):
         raise refusal(path, "is no output of elecbert's")
-    if _was_saved_again(path):
+    with opened(path) as file:
+        is_saved_again = was_saved_again(file, format_of(path.name)[0])
+    if is_saved_again:
         raise refusal(path, "has been saved by another program since elecbert wrote it, and may hold somebody's work")
     try:
         theirs = _peoples_labels(earlier_output(path))
@@ -50,21 +51,6 @@ def refusal(path: Path, why: str) -> ElecbertError:
     return ElecbertError(
         f"{path} {why}.", Message("Write to another name, or give {} to replace it.", Option("overwrite", True))
     )
-
-
-def _was_saved_again(path: Path) -> bool:
-    """Other programs leave signs: bare names in a header, their own metadata, or shared strings."""
-    with opened(path) as file:
-        match format_of(path.name)[0]:
-            case "csv" | "tsv":
-                return not QUOTED_HEADER.match(file.readline(1 << 20))
-            case "parquet":
-                import pyarrow.parquet as pq
-
-                return bool(pq.read_schema(file).metadata)
-            case "xlsx":
-                return "xl/sharedStrings.xml" in zipfile.ZipFile(file).namelist()
-    return False
 
 
 def _peoples_labels(batches: Iterable[pa.Table]) -> np.ndarray:
