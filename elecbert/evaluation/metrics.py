@@ -1,4 +1,8 @@
-"""The one place where predictions are scored against labels."""
+"""Scores for one label a post, from confusion matrices.
+
+Tests hold them equal to scikit-learn's. Importing that would double the time to score VADER, and the bootstrap needs
+thousands of matrices at once.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

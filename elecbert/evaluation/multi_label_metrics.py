@@ -1,6 +1,7 @@
 """The emotion paper's metrics, for labels that a post may have any number of."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,7 @@ HEADINGS = {"jaccard": "Jaccard", "macro_f1": "macro-F1", "micro_f1": "micro-F1"
 
 
 def jaccard(indicators: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-    """Of each row. One with no label, and none predicted, is wholly right."""
+    """Of each row, for the bootstrap. One with no label, and none predicted, is wholly right."""
     either = (indicators | predicted).sum(axis=1)
     return np.where(either, (indicators & predicted).sum(axis=1) / either.clip(1), 1)
 
@@ -41,22 +42,28 @@ def score_multi_label(
 def _score(
     indicators: np.ndarray, probabilities: np.ndarray, thresholds: np.ndarray, aucs: Mapping[str, float | None]
 ) -> Scores:
-    predicted = probabilities >= thresholds
-    matrices = _row_confusions(indicators, predicted).sum(axis=0)
-    found, occurs = confusion_metrics(matrices), indicators.any(axis=0)
+    from sklearn import metrics  # late, so that scoring VADER never waits for it
+
+    predicted, occurs = probabilities >= thresholds, indicators.any(axis=0)
+    # scikit-learn would take a lone column for a binary problem, so it is given an empty one besides.
+    true, answered = (np.pad(one, [(0, 0), (0, 1)]) for one in (indicators, predicted))
+    among: dict[str, Any] = {"y_true": true, "y_pred": answered, "labels": range(len(aucs))}
+    *by_label, _ = metrics.precision_recall_fscore_support(**among, zero_division=0)
+    found = dict(zip(("precision", "recall", "f1"), by_label, strict=True))
+    matrices = metrics.multilabel_confusion_matrix(**among)
     per_class = {
-        name: {key: float(found[key][at, 1]) for key in ("precision", "recall", "f1")}
-        | {"accuracy": float(found["accuracy"][at]), "auc": aucs[name], "threshold": float(thresholds[at])}
-        | dict(zip(("tn", "fp", "fn", "tp"), matrices[at, :, :2].ravel().tolist(), strict=True))
+        name: {key: float(values[at]) for key, values in found.items()}
+        | {"accuracy": float(matrices[at].trace() / len(true)), "auc": aucs[name], "threshold": float(thresholds[at])}
+        | dict(zip(("tn", "fp", "fn", "tp"), matrices[at].ravel().tolist(), strict=True))
         for at, name in enumerate(aucs)
     }
     known = [auc for auc in aucs.values() if auc is not None]
     return {
         "n": len(indicators),
-        "jaccard": float(jaccard(indicators, predicted).mean()),
-        "accuracy": float((indicators == predicted).all(axis=1).mean()),
-        **{f"macro_{key}": _mean(found[key][occurs, 1]) for key in ("precision", "recall", "f1")},
-        "micro_f1": float(confusion_metrics(matrices.sum(axis=0))["f1"][1]),
+        "jaccard": float(metrics.jaccard_score(true, answered, average="samples", zero_division=1)),
+        "accuracy": float(metrics.accuracy_score(true, answered)),
+        **{f"macro_{key}": _mean(values[occurs]) for key, values in found.items()},
+        "micro_f1": float(metrics.f1_score(**among, average="micro", zero_division=0)),
         "macro_auc": _mean(known) if known else None,
         "hamming_loss": float((indicators != predicted).mean()),
         "hamming_loss_at": {f"0.{n}": float((indicators != (probabilities >= n / 10)).mean()) for n in range(1, 10)},

@@ -1,6 +1,7 @@
 """From a model's raw scores on the validation rows to its calibration, its decisions and how good those are."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, log_expit, log_softmax
@@ -13,7 +14,14 @@ from elecbert.inference.predictor import decision_weights
 from elecbert.training.calibration import calibrate, calibrate_each
 from elecbert.training.data.rows import TrainingData
 
-Scorer = Callable[[np.ndarray, np.ndarray, Sequence[str]], Scores]
+
+class Scorers(NamedTuple):
+    single_label: Callable[[np.ndarray, np.ndarray, Sequence[str]], Scores]
+    multi_label: Callable[[np.ndarray, np.ndarray, np.ndarray, Sequence[str]], Scores]
+
+
+# Importing `evaluate` would load torch, which a classical model does without.
+_DIRECT = Scorers(score, score_multi_label)
 
 
 def validate(
@@ -21,7 +29,7 @@ def validate(
     data: TrainingData,
     decision: Decision,
     class_weights: np.ndarray | None = None,
-    scorer: Scorer = score,
+    scorers: Scorers = _DIRECT,
 ) -> Scores:
     """Scores the model as it would be saved. `class_weights` is each class's total in training, if rebalanced."""
     real, labels = data.train.class_shares(), data.validation.labels
@@ -31,10 +39,11 @@ def validate(
     logits = calibration.apply(logits)
     if data.multi_label:
         loss = -log_expit(np.where(labels, logits, -logits)).sum(axis=1).mean()
-        scores = score_multi_label(labels, expit(logits), choose_thresholds(labels, expit(logits)), data.classes)
+        scores = scorers.multi_label(labels, expit(logits), choose_thresholds(labels, expit(logits)), data.classes)
     else:
         loss = -log_softmax(logits, axis=1)[np.arange(len(labels)), labels].mean()
-        scores = scorer(labels, (logits + np.log(decision_weights(decision, real))).argmax(axis=1), data.classes)
+        predictions = (logits + np.log(decision_weights(decision, real))).argmax(axis=1)
+        scores = scorers.single_label(labels, predictions, data.classes)
         scores["roc"] = class_curves(labels, log_softmax(logits, axis=1), data.classes)
     return {"validation_loss": float(loss), **scores, "calibration": calibration._asdict()}
 

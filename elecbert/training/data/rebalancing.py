@@ -34,10 +34,9 @@ class Examples:
     def __len__(self) -> int:
         return len(self.post)
 
-    def soft_labels(self, of_posts: np.ndarray, chosen: list[int] | slice = slice(None)) -> np.ndarray:
-        """What the model should say for these examples, times how much each counts."""
-        posts, partners = of_posts[self.post[chosen]], of_posts[self.partner[chosen]]
-        return (posts + (self.mix[chosen] * (partners - posts).T).T) * self.class_weights
+    def soft_labels(self, of_posts: np.ndarray) -> np.ndarray:
+        """What the model should say for each example, times how much it counts."""
+        return interpolate(of_posts[self.post], of_posts[self.partner], self.mix) * self.class_weights
 
     def mixed(self, features: sparse.csr_matrix) -> sparse.csr_matrix:
         """The examples' own features, from those of the posts."""
@@ -46,6 +45,11 @@ class Examples:
         places = np.tile(np.arange(len(self)), 2), np.r_[self.post, self.partner]
         shares = np.r_[1 - self.mix, self.mix].astype(features.dtype)
         return sparse.csr_matrix((shares, places), (len(self), features.shape[0])) @ features
+
+
+def interpolate(start: np.ndarray, end: np.ndarray, mix: np.ndarray) -> np.ndarray:
+    """Each row goes its own `mix` of the way."""
+    return start + (mix * (end - start).T).T
 
 
 def rebalance(method: Rebalance, texts: pa.ChunkedArray, labels: np.ndarray, seed: int) -> Examples:

@@ -14,7 +14,7 @@ from elecbert.common.console import progress
 from elecbert.common.process_settings import TemporarySetting
 from elecbert.models.questions import ask
 from elecbert.models.transformer.encoder import Encoder, Tokens
-from elecbert.training.data.rebalancing import Examples
+from elecbert.training.data.rebalancing import Examples, interpolate
 
 FILLER = -1
 IGNORED = -100  # the Trainer counts the examples of a step by their labels, all but this one
@@ -63,30 +63,40 @@ class ShuffledAndFilled(Sampler[int]):
         yield from [FILLER] * self._fillers
 
 
-class Batches(torch.utils.data.Dataset[int]):
-    """A data set of example numbers; `collate` turns a list of them into tensors."""
+def example_dataset(examples: Examples) -> datasets.Dataset:
+    """A row for each example, and a last one, at `FILLER`, that counts for nothing."""
+    columns = {"post": examples.post, "partner": examples.partner, "mix": examples.mix}
+    table = pa.table({name: np.append(values, FILLER) for name, values in columns.items()})
+    return datasets.Dataset(table, fingerprint="examples")
 
-    def __init__(self, examples: Examples, soft_labels: np.ndarray, tokens: datasets.Dataset, encoder: Encoder) -> None:
-        self.examples, self._soft_labels, self._tokens, self._encoder = examples, soft_labels, tokens, encoder
 
-    def __len__(self) -> int:
-        return len(self.examples)
+class Collator:
+    """Each post is tokenised and stored once, however many examples it is in, so a batch looks up its own."""
 
-    def __getitem__(self, index: int) -> int:
-        return index
+    def __init__(self, tokens: datasets.Dataset, soft_labels: np.ndarray, encoder: Encoder) -> None:
+        """Both are for the posts, and `soft_labels` are weighted by class."""
+        # In one piece, from which Arrow takes rows far faster than `datasets` gathers them one by one.
+        self._tokens = tokens.data.table.combine_chunks()
+        self._soft_labels, self._encoder = soft_labels, encoder
 
-    def collate(self, indices: list[int]) -> dict[str, Tensor]:
+    def __call__(self, rows: list[dict[str, float]]) -> dict[str, Tensor]:
         # A process left with only fillers must still take the step with the others.
-        real = [index for index in indices if index != FILLER]
-        chosen = real or [0]
-        pairs = np.stack([self.examples.post[chosen], self.examples.partner[chosen]])
-        posts, places = np.unique(pairs, return_inverse=True)
-        return self._encoder.pad(self._tokens[posts]) | {
-            "pairs": torch.from_numpy(places.reshape(pairs.shape).T.copy()),
-            "mix": torch.from_numpy(self.examples.mix[chosen]).float(),
-            "soft_labels": torch.from_numpy(self.examples.soft_labels(self._soft_labels, chosen) * bool(real)).float(),
+        real = [row for row in rows if row["post"] != FILLER]
+        chosen = real or [{"post": 0, "partner": 0, "mix": 0.0}]
+        post, partner, mix = (np.array([row[name] for row in chosen]) for name in ("post", "partner", "mix"))
+        posts, places = np.unique([post, partner], return_inverse=True)
+        soft_labels = interpolate(self._soft_labels[post], self._soft_labels[partner], mix)
+        return self._encoder.pad(self._token_ids(posts)) | {
+            "pairs": torch.from_numpy(places.reshape(2, -1).T.copy()),
+            "mix": torch.from_numpy(mix).float(),
+            "soft_labels": torch.from_numpy(soft_labels * bool(real)).float(),
             "labels": torch.full([len(chosen)], 0 if real else IGNORED),
         }
+
+    def _token_ids(self, posts: np.ndarray) -> Tokens:
+        """As views of the Arrow data, which is quicker than making a Python number of each token."""
+        table = self._tokens.take(posts)
+        return {name: table[name].to_numpy() for name in table.column_names}
 
 
 class Mixer(nn.Module):

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from elecbert.training.neural.collation import IGNORED, Batches
+from elecbert.training.neural.collation import IGNORED, Collator
 
 SIZES = 8  # torch.compile gives up on a function after so many
 
@@ -19,13 +19,13 @@ SIZES = 8  # torch.compile gives up on a function after so many
 class FixedShapes:
     """A collator whose batches have the loss and the gradients of the plain ones."""
 
-    def __init__(self, batches: Batches, examples: int, width: int) -> None:
-        self._batches, self._examples, self._width = batches, examples, width
-        self._posts = examples * (2 if batches.examples.mix.any() else 1)  # a SMOTE example is two
+    def __init__(self, collator: Collator, examples: int, width: int, *, has_pairs: bool) -> None:
+        self._collator, self._examples, self._width = collator, examples, width
+        self._posts = examples * (2 if has_pairs else 1)  # a SMOTE example is two
         self._step = math.ceil(self._posts * width / SIZES)
 
-    def __call__(self, indices: list[int]) -> dict[str, Tensor]:
-        batch = self._batches.collate(indices)
+    def __call__(self, rows: list[dict[str, float]]) -> dict[str, Tensor]:
+        batch = self._collator(rows)
         filled = {"labels": _filled(batch.pop("labels"), self._examples, IGNORED)}
         filled |= {name: _filled(batch.pop(name), self._examples) for name in ("pairs", "mix", "soft_labels")}
         for name, grid in batch.items():

@@ -1,4 +1,4 @@
-"""The paper's metrics for one epoch, through `evaluate`."""
+"""The Trainer's metrics, as `evaluate` modules. They are local: `evaluate.load` would run a script from the Hub."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,26 +8,52 @@ import evaluate
 import numpy as np
 
 from elecbert.evaluation.metrics import Scores, score
+from elecbert.evaluation.multi_label_metrics import score_multi_label
+from elecbert.training.validation import Scorers
 
 Epoch = dict[str, Any]
 
 
-class PaperMetrics(evaluate.Metric):
-    """Defined here because `evaluate.load` downloads a script from the Hub and runs it."""
-
+class ClassificationMetrics(evaluate.Metric):
     def _info(self) -> evaluate.MetricInfo:
-        return evaluate.MetricInfo(
-            description="Accuracy, precision, recall and F1, overall and for each class.",
-            citation="",
-            features=datasets.Features({"predictions": datasets.Value("int8"), "references": datasets.Value("int8")}),
-        )
+        return _info("Accuracy, precision, recall and F1, overall and for each class.", predictions="int8")
 
     def _compute(self, predictions: Sequence[int], references: Sequence[int], classes: Sequence[str]) -> Scores:
         return score(np.asarray(references[:]), np.asarray(predictions[:]), classes)
 
 
-def paper_metrics(labels: np.ndarray, predictions: np.ndarray, classes: Sequence[str]) -> Scores:
-    return PaperMetrics(keep_in_memory=True).compute(predictions=predictions, references=labels, classes=classes)
+class MultiLabelMetrics(evaluate.Metric):
+    """Takes probabilities and indicators flattened, row after row, which `evaluate` stores fastest."""
+
+    def _info(self) -> evaluate.MetricInfo:
+        return _info("Jaccard, F1, AUC and Hamming loss, overall and for each label.", predictions="float64")
+
+    def _compute(
+        self, predictions: Sequence[float], references: Sequence[int], thresholds: np.ndarray, classes: Sequence[str]
+    ) -> Scores:
+        indicators, probabilities = (np.reshape(flat[:], (-1, len(classes))) for flat in (references, predictions))
+        return score_multi_label(indicators, probabilities, thresholds, classes)
+
+
+def _info(description: str, predictions: str) -> evaluate.MetricInfo:
+    features = datasets.Features({"predictions": datasets.Value(predictions), "references": datasets.Value("int8")})
+    return evaluate.MetricInfo(description=description, citation="", features=features)
+
+
+def _single_label(labels: np.ndarray, predictions: np.ndarray, classes: Sequence[str]) -> Scores:
+    metric = ClassificationMetrics(keep_in_memory=True)
+    return metric.compute(predictions=predictions, references=labels, classes=classes)
+
+
+def _multi_label(
+    indicators: np.ndarray, probabilities: np.ndarray, thresholds: np.ndarray, classes: Sequence[str]
+) -> Scores:
+    return MultiLabelMetrics(keep_in_memory=True).compute(
+        predictions=probabilities.ravel(), references=indicators.ravel(), thresholds=thresholds, classes=classes
+    )
+
+
+THROUGH_EVALUATE = Scorers(_single_label, _multi_label)
 
 
 def describe_epoch(epoch: Epoch) -> str:

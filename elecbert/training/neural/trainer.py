@@ -12,11 +12,12 @@ from accelerate import PartialState
 from accelerate.utils import gather_object
 from safetensors.torch import load_file, save_file
 from torch.optim import AdamW
-from transformers import PrinterCallback, Trainer, TrainerCallback, TrainerState, TrainingArguments
+from transformers import EvalPrediction, PrinterCallback, Trainer, TrainerCallback, TrainerState, TrainingArguments
 
 from elecbert.common.console import note, progress
 from elecbert.common.errors import ElecbertError
 from elecbert.common.messages import Message, Option
+from elecbert.evaluation.metrics import Scores
 from elecbert.models.folder import WEIGHTS
 from elecbert.models.transformer.encoder import Encoder
 from elecbert.models.transformer.hardware import autocast
@@ -25,9 +26,16 @@ from elecbert.training.data.augmentation import augmented
 from elecbert.training.data.rebalancing import rebalance
 from elecbert.training.data.rows import Rows, TrainingData
 from elecbert.training.neural.checkpoints import Checkpoints
-from elecbert.training.neural.collation import Batches, Mixer, ShuffledAndFilled, soft_cross_entropy, tokenized
+from elecbert.training.neural.collation import (
+    Collator,
+    Mixer,
+    ShuffledAndFilled,
+    example_dataset,
+    soft_cross_entropy,
+    tokenized,
+)
 from elecbert.training.neural.fixed_shapes import FixedShapes
-from elecbert.training.neural.metrics import Epoch, describe_epoch, paper_metrics
+from elecbert.training.neural.metrics import THROUGH_EVALUATE, Epoch, describe_epoch
 from elecbert.training.recipes.sections import NeuralRecipe, TransformerRecipe
 from elecbert.training.validation import validate
 
@@ -42,20 +50,22 @@ class FineTuner(Trainer):
         self._class_weights = self.examples.soft_labels(rows.soft_labels).sum(axis=0)
         self.steps_per_epoch = math.ceil(len(self.examples) / (recipe.batch_size * recipe.gradient_accumulation))
         tokens = tokenized(_questions(rows), encoder, recipe.max_length)
-        batches = Batches(self.examples, rows.soft_labels, tokens, encoder)
+        collator = Collator(tokens, rows.soft_labels * self.examples.class_weights, encoder)
         arguments = _arguments(recipe, folder, self.steps_per_epoch, finds_unused=not encoder.unpadded)
-        mixer, collate = Mixer(encoder), batches.collate
+        mixer, shapes = Mixer(encoder), None
         if _compiles(recipe):
             torch.compiler.reset()  # or an earlier run's shapes would count toward the limit
             mixer.compile(mode="reduce-overhead", dynamic=False)
-            collate = FixedShapes(batches, arguments.per_device_train_batch_size, recipe.max_length)
+            batch_size, has_pairs = arguments.per_device_train_batch_size, bool(self.examples.mix.any())
+            shapes = FixedShapes(collator, batch_size, recipe.max_length, has_pairs=has_pairs)
         super().__init__(
             model=mixer,
             args=arguments,
-            train_dataset=batches,
+            train_dataset=example_dataset(self.examples),
             # Whole posts, as at prediction, and each in exactly one process.
             eval_dataset=tokenized(_own_share(_questions(data.validation)), encoder),
-            data_collator=collate,
+            data_collator=shapes or collator,
+            compute_metrics=self._compute_metrics,
             compute_loss_func=soft_cross_entropy,
             callbacks=[Checkpoints(), _Progress()],
         )
@@ -103,7 +113,7 @@ class FineTuner(Trainer):
         return ShuffledAndFilled(len(self.examples), self.recipe.batch_size, self.recipe.seed, epoch)
 
     def evaluate(self, *_: Any, **__: Any) -> dict[str, Any]:
-        """Score the model as it would be saved: with the tilt from rebalancing taken out."""
+        """The stock loop would pad every batch in file order. This runs posts of like length together."""
         logits = self._validation_logits()
         if not np.isfinite(logits).all():
             raise ElecbertError(
@@ -113,7 +123,7 @@ class FineTuner(Trainer):
             "epoch": round(self.state.epoch, 3),
             "step": self.state.global_step,
             "train_loss": self._mean_loss_of_epoch(),
-            **validate(logits, self.data, self.recipe.decision, self._class_weights, paper_metrics),
+            **self.compute_metrics(EvalPrediction(logits, self.data.validation.labels)),
         }
         note(describe_epoch(report))
         metrics = {"eval_merit": self._selection_score(report), "eval_report": report}
@@ -121,6 +131,10 @@ class FineTuner(Trainer):
         self.control.should_training_stop |= self._is_out_of_patience()
         self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics
+
+    def _compute_metrics(self, prediction: EvalPrediction) -> Scores:
+        """Scores the model as it would be saved: with the tilt from rebalancing taken out."""
+        return validate(prediction.predictions, self.data, self.recipe.decision, self._class_weights, THROUGH_EVALUATE)
 
     def _validation_logits(self) -> np.ndarray:
         tokens = self.eval_dataset

@@ -144,3 +144,8 @@ def test_a_word_of_one_post_and_its_retweets_stays_out_of_the_vocabulary():
     rare = [POSTS[0] | {"text": f"{start}my neighbour santoso"} for start in ("", "RT @a: ", "RT @b: ")]
     elecbert.train([*POSTS, *rare * 30], "model", max_steps=1, **QUICK)
     assert "santoso" not in Path("model/tokenizer.json").read_text()
+
+
+def test_a_lone_label_is_scored_on_its_presence():
+    scores = score_multi_label(np.array([[1], [1], [0], [0]]), np.array([[0.9], [0.1], [0.1], [0.1]]), [0.5], ["joy"])
+    assert [scores[key] for key in ("macro_recall", "micro_f1", "jaccard")] == pytest.approx([0.5, 2 / 3, 0.75])
