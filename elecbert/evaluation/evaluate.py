@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 import pyarrow as pa
@@ -23,14 +23,13 @@ from elecbert.election.targets import row_per_label, target_names
 from elecbert.election.wide import labelled_row_per_target
 from elecbert.evaluation.bootstrap import bootstrap
 from elecbert.evaluation.metrics import Scores, majority_baseline, score
-from elecbert.evaluation.multi_label import MultiLabelEvaluation, evaluate_multi_label
-from elecbert.evaluation.results import Evaluation
+from elecbert.evaluation.results import Evaluation, MultiLabelEvaluation, evaluate_multi_label
 from elecbert.evaluation.roc import class_curves
 from elecbert.inference.predictor import Predictor
 from elecbert.inference.tasks import task_of_labels
 from elecbert.models.classifier import ModelLike
 from elecbert.models.loading import by_name, load_classifier
-from elecbert.models.options import ModelOptions, refuse_if_capped
+from elecbert.models.options import ModelOptions, ModelSettings, refuse_if_capped
 from elecbert.models.registry import needs_task
 from elecbert.study.arguments import takes_study
 
@@ -45,9 +44,9 @@ def evaluate(
     *,
     election: ElectionLike | None = None,
     about: str | Sequence[str] | None = None,
-    **settings: Any,
+    **settings: Unpack[ModelSettings],
 ) -> Evaluation | MultiLabelEvaluation:
-    """Score one or more models against `label`, or against 0/1 columns. `settings` are model and reading options."""
+    """Score one or more models against `label`, or against 0/1 columns."""
     if not model:
         raise ElecbertError("Give at least one model.")
     options, reading = ModelOptions.among(settings)

@@ -1,64 +1,24 @@
 """`evaluate` for multi-label models: against the 0/1 columns that the file and every model have."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
-from elecbert.common.console import columns
 from elecbert.common.errors import ElecbertError, listing
 from elecbert.data.indicators import columns_for, indicator_sources, read_indicators
-from elecbert.data.row_counts import RowCounts
 from elecbert.data.tables import count_values
 from elecbert.election.posts import Posts
 from elecbert.election.targets import row_per_post
-from elecbert.evaluation.metrics import Scores, scored_against
+from elecbert.evaluation.metrics import Scores
 from elecbert.evaluation.multi_label_metrics import (
-    HEADINGS,
-    formatted,
     multi_label_baseline,
     multi_label_intervals,
-    multi_label_rows,
     score_multi_label,
 )
+from elecbert.evaluation.results import MultiLabelEvaluation
 from elecbert.inference.predictor import Predictor
 from elecbert.models.options import refuse_if_capped
-
-_PER_LABEL = ("threshold", "accuracy", "precision", "recall", "f1", "auc")
-
-
-@dataclass(kw_only=True)
-class MultiLabelEvaluation(RowCounts):
-    """The scores are the first model's; `models` has everything for each. `accuracy` needs all of a row's labels."""
-
-    n: int
-    accuracy: float
-    macro_f1: float
-    macro_recall: float
-    jaccard: float
-    macro_auc: float | None
-    hamming_loss: float
-    label_sources: dict[str, int]
-    models: dict[str, Scores]
-    majority: Scores
-
-    def __str__(self) -> str:
-        parts = [f"{self.n:,} posts, {scored_against(self.label_sources)}"]
-        parts.append(columns(multi_label_rows(self.models | {f"always {self.majority['class']}": self.majority})))
-        for name, scores in self.models.items():
-            rows = [[name, *_PER_LABEL, "tp", "fp", "fn", "tn"]]
-            for label, one in scores["per_class"].items():
-                counts = [f"{one[key]:,}" for key in rows[0][-4:]]
-                rows.append([f"  {label}", *(formatted(one[key]) for key in _PER_LABEL), *counts])
-            losses = ", ".join(f"{at} {loss:.3f}" for at, loss in scores["hamming_loss_at"].items())
-            spreads = ", ".join(
-                f"{HEADINGS[k]} {low:.3f} to {high:.3f}" for k, (low, high) in scores["intervals"].items()
-            )
-            parts += ["", columns(rows), f"  Hamming loss by threshold: {losses}", f"  95 % intervals: {spreads}"]
-            if scores["unanswered"]:
-                parts.append(f"  No answer for {scores['unanswered']:,} posts, counted as having no label")
-        return "\n".join([*parts, *self.lines()])
 
 
 def evaluate_multi_label(reader: Posts, predictors: Mapping[str, Predictor]) -> MultiLabelEvaluation:

@@ -1,18 +1,25 @@
 """What `evaluate` returns: models side by side."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from elecbert.common.console import columns
 from elecbert.data.classes import NEGATIVE, POLARITY, POSITIVE
 from elecbert.data.row_counts import RowCounts
+from elecbert.evaluation.display import scores_frame, scores_html
 from elecbert.evaluation.metrics import Scores, scored_against
+from elecbert.evaluation.multi_label_metrics import HEADINGS, formatted, multi_label_rows
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _TARGETS_SHOWN = 12
+_PER_LABEL = ("threshold", "accuracy", "precision", "recall", "f1", "auc")
 
 
 @dataclass(kw_only=True)
-class Evaluation(RowCounts):
-    """`accuracy`, `macro_f1` and `macro_recall` are the first model's; `models` has everything for each."""
+class _Comparison(RowCounts):
+    """`accuracy` and the other scores are the first model's; `models` has everything for each."""
 
     n: int
     accuracy: float
@@ -22,17 +29,62 @@ class Evaluation(RowCounts):
     models: dict[str, Scores]
     majority: Scores
 
+    def compared(self) -> dict[str, Scores]:
+        return self.models | {f"always {self.majority['class']}": self.majority}
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each model, and one for the majority baseline."""
+        return scores_frame(self.compared())
+
+    def _repr_html_(self) -> str:
+        return scores_html(f"{self.n:,} rows, {scored_against(self.label_sources)}", self.to_frame(), self._notes())
+
+    def _notes(self) -> list[str]:
+        return self.lines()
+
+
+@dataclass(kw_only=True)
+class Evaluation(_Comparison):
     def __str__(self) -> str:
-        scores = self.models | {f"always {self.majority['class']}": self.majority}
+        scores = self.compared()
         rows = [["", *scores], *([heading, *values] for heading, values in _table_rows(list(scores.values())))]
+        heading = f"{self.n:,} rows, {scored_against(self.label_sources)}"
+        return "\n".join([heading, columns(rows), "", *self._notes()])
+
+    def _notes(self) -> list[str]:
         notes = ["Intervals are 95 %, from resampling the rows."]
         if [POLARITY[name] for name in self.majority["per_class"]] == [NEGATIVE, POSITIVE]:
             notes.append("Every label takes a side, so each model chose between the two sides.")
         for name, one in self.models.items():
             if one["unanswered"]:
                 notes.append(f"{name} gave no answer for {one['unanswered']:,} posts, counted as wrong")
-        heading = f"{self.n:,} rows, {scored_against(self.label_sources)}"
-        return "\n".join([heading, columns(rows), "", *notes, *self.lines()])
+        return notes + self.lines()
+
+
+@dataclass(kw_only=True)
+class MultiLabelEvaluation(_Comparison):
+    """`accuracy` needs all of a row's labels to be right."""
+
+    jaccard: float
+    macro_auc: float | None
+    hamming_loss: float
+
+    def __str__(self) -> str:
+        parts = [f"{self.n:,} posts, {scored_against(self.label_sources)}"]
+        parts.append(columns(multi_label_rows(self.compared())))
+        for name, scores in self.models.items():
+            rows = [[name, *_PER_LABEL, "tp", "fp", "fn", "tn"]]
+            for label, one in scores["per_class"].items():
+                counts = [f"{one[key]:,}" for key in rows[0][-4:]]
+                rows.append([f"  {label}", *(formatted(one[key]) for key in _PER_LABEL), *counts])
+            losses = ", ".join(f"{at} {loss:.3f}" for at, loss in scores["hamming_loss_at"].items())
+            spreads = ", ".join(
+                f"{HEADINGS[k]} {low:.3f} to {high:.3f}" for k, (low, high) in scores["intervals"].items()
+            )
+            parts += ["", columns(rows), f"  Hamming loss by threshold: {losses}", f"  95 % intervals: {spreads}"]
+            if scores["unanswered"]:
+                parts.append(f"  No answer for {scores['unanswered']:,} posts, counted as having no label")
+        return "\n".join([*parts, *self.lines()])
 
 
 def _table_rows(models: list[Scores]) -> list[tuple[str, list[str]]]:

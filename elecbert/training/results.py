@@ -3,14 +3,18 @@
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from elecbert.common.console import columns
 from elecbert.common.errors import ElecbertError
 from elecbert.data.row_counts import RowCounts
+from elecbert.evaluation.display import scores_frame, scores_html
 from elecbert.evaluation.metrics import Scores, score_rows, scored_against
 from elecbert.evaluation.multi_label_metrics import multi_label_rows
 from elecbert.models.folder import read_provenance
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 METRICS, RECIPE = "metrics.json", "recipe.yaml"
 
@@ -64,17 +68,30 @@ class Trained(RowCounts):
     def score_rows(self) -> list[list[str]]:
         return (multi_label_rows if self.multi_label else score_rows)(self.compared())
 
-    def __str__(self) -> str:
+    def to_frame(self) -> "pd.DataFrame":
+        """Validation scores: a row for the model that was kept, and one for each baseline."""
+        return scores_frame(self.compared())
+
+    def _repr_html_(self) -> str:
+        return scores_html(self._heading(), self.to_frame(), [*self.lines(), self._whereabouts()])
+
+    def _heading(self) -> str:
         posts = "synthetic validation posts" if self.synthetic else "validation posts"
+        return f"{self.best['n']:,} {posts}, {scored_against(self.validation_label_sources)}"
+
+    def _whereabouts(self) -> str:
+        return f"The model is in {self.model}" + (f", and at {self.url}" if self.url else "")
+
+    def __str__(self) -> str:
         guessed = ", ".join(f"{name} {count:,}" for name, count in (self.self_labelled_rows or {}).items())
         return "\n".join(
             [
                 *self._study_lines(),
-                f"{self.best['n']:,} {posts}, {scored_against(self.validation_label_sources)}",
+                self._heading(),
                 columns(self.score_rows()),
                 *[f"Self-training labelled: {guessed}"] * bool(guessed),
                 *self.lines(),
-                f"The model is in {self.model}" + (f", and at {self.url}" if self.url else ""),
+                self._whereabouts(),
             ]
         )
 

@@ -15,8 +15,7 @@ from elecbert.data.sources import PostsLike, sources_of
 from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
 from elecbert.evaluation.evaluate import evaluate
-from elecbert.evaluation.multi_label import MultiLabelEvaluation
-from elecbert.evaluation.results import Evaluation
+from elecbert.evaluation.results import Evaluation, MultiLabelEvaluation
 from elecbert.models.classifier import ModelLike
 from elecbert.models.folder import public_name
 from elecbert.models.loading import by_name, name_of

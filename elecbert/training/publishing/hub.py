@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from html import escape
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -34,6 +35,9 @@ from elecbert.training.publishing.privacy import public_config, public_source
 from elecbert.training.recipes.loading import load_recipe
 from elecbert.training.results import METRICS, RECIPE, Trained
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 _LAST_PUBLISHED = ".published-card.md"
 _Files = dict[str, Path | bytes]
 
@@ -46,6 +50,15 @@ class Published:
 
     def __str__(self) -> str:
         return f"Uploaded {', '.join(self.files)} to {self.url}, {self.repository}"
+
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame({"file": self.files, "url": self.url})
+
+    def _repr_html_(self) -> str:
+        link = f'<a href="{escape(self.url)}">{escape(self.url)}</a>'
+        return f"<p>Uploaded {escape(', '.join(self.files))} to {link}, {escape(self.repository)}</p>"
 
 
 @public
