@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 
 import elecbert
-from elecbert.common.config import Rebalance
+from elecbert.common.config import Decision, Rebalance
 from elecbert.common.console import columns
 
 SHARES = {"negative": 0.06, "neutral": 0.64, "positive": 0.30}
-DECISIONS = ("accuracy", "macro-f1")
+DECISIONS: tuple[Decision, ...] = ("accuracy", "macro-f1")
 
 
 def main() -> None:

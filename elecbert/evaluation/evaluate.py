@@ -23,7 +23,8 @@ from elecbert.election.targets import row_per_label, target_names
 from elecbert.election.wide import labelled_row_per_target
 from elecbert.evaluation.bootstrap import bootstrap
 from elecbert.evaluation.metrics import Scores, majority_baseline, score
-from elecbert.evaluation.results import Evaluation, MultiLabelEvaluation, evaluate_multi_label
+from elecbert.evaluation.multi_label import evaluate_multi_label
+from elecbert.evaluation.results import Evaluation, MultiLabelEvaluation
 from elecbert.evaluation.roc import class_curves
 from elecbert.inference.predictor import Predictor
 from elecbert.inference.tasks import task_of_labels

@@ -71,6 +71,7 @@ def test_no_side_is_guessed_for_a_number(encoder):
     model = PostClassifier("linear", label_map=sides).fit(TEXTS, spelled(LABELS, *sides))
     model.save("sides")
     assert model.predict(CLEAR).tolist() == list(sides)
+    assert elecbert.predict(CLEAR, model).table["prediction"].to_pylist() == list(sides.values())
     assert elecbert.evaluate(POSTS, "sides").accuracy > 0.9
 
 
@@ -109,7 +110,7 @@ def test_columns_of_indicators_make_a_multi_label_model():
     rows = pd.DataFrame(tiny.marked_posts(300)).rename(columns={"anger": "Anger"})
     columns = ["joy", "Anger"]
     settings = {"prepare": "lower", "augment": False, "epochs": 4, "batch_size": 16, "learning_rate": 8e-3}
-    model = PostClassifier("cnn", **settings).fit(rows["text"], rows[columns])
+    model = PostClassifier("cnn", label_columns=columns, **settings).fit(rows["text"], rows[columns])
     assert (model.classes_.tolist(), model.classifier_.classes) == (columns, ("joy", "anger"))
     assert model.score(rows["text"], rows[columns]) > 0.9
 

@@ -53,9 +53,15 @@ class Labels:
 
     @classmethod
     def of(cls, y: Any, label_map: LabelMap | None, label_columns: tuple[str, ...]) -> Self:
+        """`label_columns` names the columns of an array. A DataFrame has its own names."""
         values = np.asarray(y, dtype=object)
         if values.ndim == 2 and values.shape[1] > 1:
-            frame = pd.DataFrame(y, columns=label_columns or None)
+            frame = pd.DataFrame(y)
+            if label_columns and not isinstance(y, pd.DataFrame):
+                if len(label_columns) != frame.shape[1]:
+                    named = Option("label_columns", list(label_columns))
+                    raise ElecbertError(Message("{} should name {} columns of labels.", named, frame.shape[1]))
+                frame = frame.set_axis(label_columns, axis=1)
             return cls._of_indicators(frame)
         values = values.ravel()
         positions, distinct = pd.factorize(np.where(pd.isna(values), "", values))
