@@ -21,6 +21,7 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 # Pins what .venv holds now. Which build of torch suits a machine, and so which CUDA libraries, is left to pip.
 lock:

@@ -20,18 +20,22 @@ if TYPE_CHECKING:
     from elecbert.study.reading import read_posts
     from elecbert.training.publishing.hub import publish
     from elecbert.training.train import train
+    from elecbert.models.loading import load_model
+    from elecbert.training.estimator import PostClassifier
     from elecbert.web.server import serve
 
 __version__ = "0.4.0"
 
 __all__ = [
     "ElecbertError",
+    "PostClassifier",
     "backtest",
     "collect",
     "demo",
     "evaluate",
     "inspect",
     "label",
+    "load_model",
     "predict",
     "publish",
     "read_posts",
@@ -46,12 +50,14 @@ __all__ = [
 
 # Imported on first use, so that labelling never pays for torch.
 _MODULES = {
+    "PostClassifier": "training.estimator",
     "backtest": "estimation.backtesting",
     "collect": "collecting.collection",
     "demo": "pipeline.run",
     "evaluate": "evaluation.evaluate",
     "inspect": "analysis.inspection",
     "label": "inference.labeling.label",
+    "load_model": "models.loading",
     "predict": "inference.prediction",
     "publish": "training.publishing.hub",
     "read_posts": "study.reading",

@@ -13,7 +13,7 @@ COUNTS = "candidate,positive,neutral,negative\nBiden,3,0,1\nTrump,1,0,3\n"
 
 def test_every_command_is_a_function_of_the_same_name():
     commands = build_parser()._subparsers._group_actions[0].choices
-    assert {*commands, "ElecbertError", "read_posts"} == set(elecbert.__all__)
+    assert {*commands, "ElecbertError", "PostClassifier", "load_model", "read_posts"} == set(elecbert.__all__)
     assert all(getattr(elecbert, command).__name__ == command for command in commands)
 
 

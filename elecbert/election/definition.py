@@ -17,9 +17,9 @@ from elecbert.common.files import PathLike
 from elecbert.data.parsing.dates import single_time
 from elecbert.data.parsing.numbers import parse_number
 from elecbert.data.parsing.strings import name_key
-from elecbert.election.aliases import Alias, Contestant, aliases_of
-from elecbert.election.folding import fold
-from elecbert.election.mentions import Matcher
+from elecbert.election.names.aliases import Alias, Contestant, aliases_of
+from elecbert.election.names.folding import fold
+from elecbert.election.names.mentions import Matcher
 
 _SHORTEST_STEM = 3
 

@@ -99,7 +99,7 @@ def target_names(posts: pa.Table, election: Election | None) -> pa.Array:
 def targets_of(posts: pa.Table, election: Election) -> np.ndarray:
     """A row for each post and a column for each candidate: its target if it has one, else those that it names.
 
-    In a file that was written with --wide, a post is also about each candidate whose column is filled.
+    In a file that was written with `wide`, a post is also about each candidate whose column is filled.
     """
     has_target = _have_target(posts)
     about = np.zeros((len(posts), len(election.names)), dtype=bool)

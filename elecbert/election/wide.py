@@ -46,7 +46,7 @@ def column_per_target(posts: pa.Table, election: Election, judgements: Sequence[
 
 
 def wide_labels(posts: pa.Table, name: str) -> pa.Array | None:
-    """The labels for one candidate in a file that was written with --wide, if this is one."""
+    """The labels for one candidate in a file that was written with `wide`, if this is one."""
     if (column := f"label_{name}") not in posts.column_names:
         return None
     own = LabelReader(column, None).read(as_text(posts[column]))

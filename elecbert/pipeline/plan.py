@@ -32,8 +32,8 @@ class Plan:
     election: Election
     recipe: Recipe
     chat: ChatOptions
-    choices: ShareSettings
-    question: Specification
+    settings: ShareSettings
+    specification: Specification
     # Whether the posts are the study's own copy.
     is_in_place: bool
 
@@ -46,7 +46,7 @@ class Plan:
         config: RecipeLike | None,
         overrides: dict[str, Any],
         reading: ReadOptions,
-        sharing: dict[str, Any],
+        share_options: dict[str, Any],
         about: str | Sequence[str] | None,
         lang: str | None,
         chat: ChatOptions,
@@ -55,10 +55,10 @@ class Plan:
         usual = None if overrides.get("exact") else DEFAULT_RECIPE
         recipe = load_recipe(config or (origin and origin.recipe) or usual, **overrides)
         if config and load_recipe(config) == load_recipe("paper"):
-            sharing = {"method": "paper"} | sharing
+            share_options = {"method": "paper"} | share_options
         if origin:
-            ruled_out, own = split_options(study_options(origin, sharing | {"election": election}))
-            reading, sharing, lang = ruled_out | reading, own | sharing, lang or origin.manifest.lang
+            ruled_out, own = split_options(study_options(origin, share_options | {"election": election}))
+            reading, share_options, lang = ruled_out | reading, own | share_options, lang or origin.manifest.lang
         contest = load_contest(election or election_of(posts))
 
         sources = [origin.source("read", "label")] if origin else sources_of(posts, reading, study.folder)
@@ -67,10 +67,12 @@ class Plan:
         Destination(study.path("report")).check_free(sources)
         inputs = [{"name": one.name, "sha256": one.path and sha256_of(one.path)} for one in sources]
         hashes = [[one["sha256"] for one in some] for some in (inputs, study.manifest.inputs)]
-        if study.manifest.gold and "gold" not in sharing and all(hashes[0]) and hashes[0] == hashes[1]:
-            sharing = sharing | {"gold": study.gold_sample()}
+        if study.manifest.gold and "gold" not in share_options and all(hashes[0]) and hashes[0] == hashes[1]:
+            share_options = share_options | {"gold": study.gold_sample()}
 
-        choices = ShareSettings.among(sharing)[0]
-        question = choices.specification(contest, reading)
+        settings = ShareSettings.among(share_options)[0]
+        specification = settings.specification(contest, reading)
         chat = chat.caching_in(study.folder / "cache")  # so that a second run does not ask the teacher again
-        return cls(sources, inputs, reading, about, lang, contest, recipe, chat, choices, question, origin is study)
+        return cls(
+            sources, inputs, reading, about, lang, contest, recipe, chat, settings, specification, origin is study
+        )

@@ -63,12 +63,12 @@ def run(
     reading, settings = split_options(settings)
     chat, settings = ChatOptions.among(settings)
     overrides = {key: settings.pop(key) for key in recipe_keys() if key in settings}
-    sharing, unknown = ShareSettings.split(settings)
+    share_options, unknown = ShareSettings.split(settings)
     overrides |= unknown  # for the recipe to refuse
     origin = Study.find(posts)
     study = _study_at(out, origin, posts)
     with study.locked():
-        plan = Plan.of(origin or posts, study, election, config, overrides, reading, sharing, about, lang, chat)
+        plan = Plan.of(origin or posts, study, election, config, overrides, reading, share_options, about, lang, chat)
         stages = Stages(study, plan, overwrite=overwrite)
         stages.read()
         stages.inspect()

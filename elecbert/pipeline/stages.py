@@ -21,8 +21,8 @@ from elecbert.common.messages import Message, Option
 from elecbert.data.row_counts import RowCounts, columns_line
 from elecbert.data.sources import REJECTS_SUFFIX, Source, sources_of
 from elecbert.data.writing.overwriting import earlier_output, refuse_to_lose
+from elecbert.election.names.suggestions import check_named
 from elecbert.election.posts import Posts
-from elecbert.election.suggestions import check_named
 from elecbert.estimation.gold.labels import gold_as_labels
 from elecbert.estimation.results.share import VoteShare
 from elecbert.estimation.vote_share import estimate, voteshare
@@ -123,7 +123,7 @@ class Stages:
         note(f"{labels}\n")
         refuse_if_capped(labels.left_out)
         if recipe.task != "emotions":  # refuses posts, or gold labels, from which no share could come
-            estimate(self._posts("label"), plan.question, plan.choices.weight_column)
+            estimate(self._posts("label"), plan.specification, plan.settings.weight_column)
         self.drafts["label"] = Stage(sha256_of(self.paths["label"]), summary_of(labels))
         return labels
 
@@ -153,9 +153,9 @@ class Stages:
         manifest.stages |= self.drafts
         manifest.inputs, manifest.election = self.inputs, plan.election.model_dump(mode="json")
         manifest.recipe, manifest.lang = plan.recipe.model_dump(mode="json"), plan.lang
-        manifest.settings, manifest.gold = plan.choices.as_settings(), self.gold
-        manifest.result = stored(plan.question.result) if plan.choices.results is not None else None
-        manifest.prior = stored(plan.question.prior)
+        manifest.settings, manifest.gold = plan.settings.as_settings(), self.gold
+        manifest.result = stored(plan.specification.result) if plan.settings.results is not None else None
+        manifest.prior = stored(plan.specification.prior)
         manifest.versions = {"elecbert": __version__} | {name: version(name) for name in _VERSIONS}
         manifest.save(study.folder)
 
@@ -169,11 +169,11 @@ class Stages:
                 earlier = Posts(earlier_output(labelled).sources, {}, class_columns=["label"])
                 store.add("posts", str(labelled), labels_among(map(with_corrections_as_labels, earlier)))
         store.add("posts", origin, labels_among(map(with_corrections_as_labels, self._posts("read"))))
-        gold = plan.choices.gold
+        gold = plan.settings.gold
         if isinstance(gold, list) and all(isinstance(one, StoredSample) and one.store == store.path for one in gold):
             self.gold = [one.batch for one in gold]
         elif gold is not None:
-            files = gold_as_labels(gold, plan.choices.gold_encoding, plan.reading)
+            files = gold_as_labels(gold, plan.settings.gold_encoding, plan.reading)
             self.gold = [batch for name, labels in files if (batch := store.add("gold", name, labels))]
         if unused := set(study.manifest.gold) - set(self.gold):
             note(f"This run does not use {len(unused)} earlier files of gold labels. They stay in {store.path}.")

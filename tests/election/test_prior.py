@@ -79,7 +79,7 @@ def test_polls_on_two_scales_are_refused():
 
 def test_the_area_that_is_the_whole_electorate_can_be_chosen():
     prior = write("prior.csv", "Pollster,Area,Varnell,Oduya\nA,GB,52,38\nB,GB,56,34\nC,UK,10,80\n")
-    with pytest.raises(ElecbertError, match="--prior-where"):
+    with pytest.raises(ElecbertError, match="prior_where"):
         read_prior(ELECTION, prior)
     assert read_prior(ELECTION, prior, where="Area=GB").national == pytest.approx([0.6, 0.4])
 
@@ -92,7 +92,7 @@ def test_a_districts_polls_are_not_its_states():
 @pytest.mark.parametrize("unit", ["votes", "percent"])
 def test_two_ballots_are_neither_added_nor_averaged(unit):
     prior = write("prior.csv", f"ballot,party,{unit}\n1,Democrat,10\n1,Republican,90\n2,Democrat,60\n2,Republican,40\n")
-    with pytest.raises(ElecbertError, match="--prior-where ballot=2"):
+    with pytest.raises(ElecbertError, match="prior_where='ballot=2'"):
         read_prior(ELECTION, prior)
     assert read_prior(ELECTION, prior, where="ballot=2").national == pytest.approx([0.6, 0.4])
 

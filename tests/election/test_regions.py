@@ -2,7 +2,7 @@ import pytest
 from helpers import ELECTION
 
 from elecbert.election.definition import Election
-from elecbert.election.regions import Gazetteer
+from elecbert.election.regions.gazetteer import Gazetteer
 
 UNSTATED, US = (Gazetteer(Election.load(ELECTION | more)) for more in ({}, {"country": "U.S.A."}))
 

@@ -232,7 +232,7 @@ def test_any_column_that_separates_a_candidates_rows_is_refused_until_chosen(col
             for name, votes in HALVES
         ],
     )
-    with pytest.raises(ElecbertError, match=f"more than one {column}: '1', '2'.*--results-where {column}=2"):
+    with pytest.raises(ElecbertError, match=f"more than one {column}: '1', '2'.*results_where='{column}=2'"):
         read(content)
     assert read(content, where={column.upper(): 2}).national == pytest.approx([55, 40])
 
@@ -275,17 +275,17 @@ def test_any_column_that_separates_a_candidates_rows_is_refused_until_chosen(col
             "more than one at",
         ),
         ("candidate,Votes,%,Votes,%\nVarnell,4,40,7,70\nOduya,5,50,3,30\n", PEOPLE, "'Votes', 'Votes_2'"),
-        ("candidate,Votes,Runoff votes\nVarnell,4,7\nOduya,5,3\n", PEOPLE, "--results-votes-column"),
-        ("party,Total\nHarvest,411\nAnchor,121\n", PARTIES, "--results-votes-column"),
+        ("candidate,Votes,Runoff votes\nVarnell,4,7\nOduya,5,3\n", PEOPLE, "results_votes_column"),
+        ("party,Total\nHarvest,411\nAnchor,121\n", PARTIES, "results_votes_column"),
         ("county,Varnell,Oduya,income\nA,300,170,2700\nB,250,230,1020\n", PEOPLE, "whether 'income'"),
         ("ward,Varnell,Oduya,Total\nA,,170,470\nB,250,230,480\n", PEOPLE, "'A' has no number for 'Varnell'"),
         ("ward,Varnell,Oduya\nA,#REF!,170\nB,250,230\n", PEOPLE, "'#REF!' is not a number"),
         ("candidate,votes\nVarnell,4\nOduya,5\nVarnell,3\n", PEOPLE, "2 rows for 'Ina Varnell'"),
-        ("candidate,First votes,Second votes\nVarnell,4,7\nOduya,5,3\n", PEOPLE, "--results-votes-column"),
+        ("candidate,First votes,Second votes\nVarnell,4,7\nOduya,5,3\n", PEOPLE, "results_votes_column"),
         (
             "Pulau,candidate,votes\nAru,Varnell,4\nAru,Oduya,5\nBali,Varnell,3\nBali,Oduya,1\n",
             PEOPLE,
-            "--results-region-column",
+            "results_region_column",
         ),
     ],
 )
@@ -309,7 +309,7 @@ TWO_ROUNDS = (
 
 @pytest.mark.parametrize(("content", "heading"), [(TWO_BALLOTS, "Zweitstimmen Jetzt"), (TWO_ROUNDS, "Second round")])
 def test_contests_under_merged_headings_are_refused_until_chosen(content, heading):
-    with pytest.raises(ElecbertError, match=f"--results-where 'heading={heading}'"):
+    with pytest.raises(ElecbertError, match=f"results_where='heading={heading}'"):
         read(content, PARTIES)
     assert read(content, PARTIES, where={"heading": heading}).national == pytest.approx([55, 40])
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from elecbert.common.errors import ElecbertError, listing
 from elecbert.data.parsing.strings import name_key
 from elecbert.election.definition import Election
-from elecbert.election.regions import Gazetteer
+from elecbert.election.regions.gazetteer import Gazetteer
 
 
 def absent_regions(election: Election, regions: Collection[str]) -> list[str]:

@@ -11,10 +11,11 @@ import numpy as np
 
 from elecbert.common.console import note
 from elecbert.common.errors import ElecbertError, listing
+from elecbert.common.messages import Message, Option
 from elecbert.data.formats.files import format_of
 from elecbert.data.parsing.strings import name_key
 from elecbert.election.definition import Election
-from elecbert.election.regions import Gazetteer
+from elecbert.election.regions.gazetteer import Gazetteer
 from elecbert.election.results.coverage import absent_regions, not_the_nation
 from elecbert.election.results.names import Names
 from elecbert.election.results.parties import Successors, party_in, shipped_elections
@@ -103,9 +104,9 @@ def _weighted(
         raise not_the_nation(origin, absent)
     if electorates is None:
         raise ElecbertError(
-            f"{origin} gives percentages by region, which cannot be added up. Give votes, add national rows, "
-            "give each region an `electorate` in the election file, or choose the area that is the whole electorate "
-            "with --prior-where."
+            f"{origin} gives percentages by region, which cannot be added up.",
+            "Give votes, add national rows, or give each region an `electorate` in the election file.",
+            Message("Or choose the area that is the whole electorate with {}.", Option("prior_where")),
         )
     return electorates @ np.array(list(regions.values()))
 

@@ -17,7 +17,7 @@ Unit = Literal["votes", "shares", "%"]
 
 @dataclass(frozen=True)
 class TableOptions:
-    """What a user can say about a table of results or a prior. Each has a flag, such as `--results-where`."""
+    """What a user can say about a table of results or a prior. Each is an option, such as `results_where`."""
 
     encoding: str | None = None
     where: WhereLike = None

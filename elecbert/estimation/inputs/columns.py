@@ -16,7 +16,7 @@ from elecbert.data.columns.ids import are_damaged
 from elecbert.data.parsing.numbers import parse_number
 from elecbert.data.parsing.strings import name_key
 from elecbert.data.tables import as_text, is_blank, text_hashes
-from elecbert.election.mentions import SPEAKER
+from elecbert.election.names.mentions import SPEAKER
 
 EPOCH = datetime.date(1970, 1, 1)
 NO_DAY = np.iinfo(np.int32).min

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from elecbert.data.labels import GIVEN, are_by_people
 from elecbert.election.definition import Election
-from elecbert.election.regions import Gazetteer
+from elecbert.election.regions.gazetteer import Gazetteer
 from elecbert.estimation.inputs.observations import NO_REGION, Observations, are_repeats, numbered, with_candidate
 from elecbert.reporting.privacy.masking import without_addresses
 from elecbert.reporting.privacy.name_index import NameIndex, name_parts

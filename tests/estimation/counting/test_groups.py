@@ -3,7 +3,7 @@ from helpers import ELECTION
 
 import elecbert
 from elecbert.election.definition import Election
-from elecbert.election.regions import Gazetteer
+from elecbert.election.regions.gazetteer import Gazetteer
 
 
 def posts(smith, jones, **columns):

@@ -6,9 +6,10 @@ from difflib import SequenceMatcher
 import pandas as pd
 
 from elecbert.common.errors import ElecbertError, listing
+from elecbert.common.messages import Message
 from elecbert.data.parsing.strings import name_key
 from elecbert.election.definition import Election
-from elecbert.election.regions import Gazetteer
+from elecbert.election.regions.gazetteer import Gazetteer
 from elecbert.election.results import headings
 from elecbert.election.results.returns import Entry, Returns, number
 from elecbert.election.results.tables import areas, contests
@@ -115,8 +116,9 @@ def _entries(table: Table, rows: pd.DataFrame) -> list[Entry]:
     for name, candidate, text in unread[[table.name_column, CANDIDATE, table.value_column]].itertuples(index=False):
         if candidate and text.upper() in ("", "NA"):
             raise ElecbertError(
-                f"In {table.origin}, a number for {name!r} is empty. Write 0 if it is none, or leave out such rows "
-                f"with {table.where_flag(table.value_column, text, '!=')}."
+                f"In {table.origin}, a number for {name!r} is empty.",
+                "Write 0 if it is none.",
+                Message("Or leave out such rows with {}.", table.where_option(table.value_column, text, "!=")),
             )
         if candidate or any(map(str.isdigit, text)):
             number(text, name, table.origin, whole=True)

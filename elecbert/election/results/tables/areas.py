@@ -9,7 +9,7 @@ import pandas as pd
 from elecbert.common.errors import listing
 from elecbert.data.parsing.strings import name_key
 from elecbert.election.definition import Election
-from elecbert.election.regions import Gazetteer
+from elecbert.election.regions.gazetteer import Gazetteer
 from elecbert.election.results import headings
 from elecbert.election.results.headings import REGION_NAMES
 from elecbert.election.results.tables.columns import MANY

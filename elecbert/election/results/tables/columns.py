@@ -6,6 +6,7 @@ from collections.abc import Callable
 import pandas as pd
 
 from elecbert.common.errors import ElecbertError, listing
+from elecbert.common.messages import Message
 from elecbert.data.parsing.strings import name_key
 from elecbert.election.results import headings
 from elecbert.election.results.headings import CANDIDATE_NAMES, PERCENT_NAMES, VOTES_NAMES
@@ -38,8 +39,8 @@ def read_values(table: Table) -> None:
     column = table.value_column or table.stated_column("votes") or _votes_column(table) or _percent_column(table)
     if not column:
         raise ElecbertError(
-            f"{table.origin} needs a `votes` or `percent` column. Its columns are {listing(table.columns)}; "
-            f"choose one with {table.flag}votes-column."
+            f"{table.origin} needs a `votes` or `percent` column. Its columns are {listing(table.columns)}.",
+            Message("Choose one with {}.", table.option("votes_column")),
         )
     texts = table.rows[column]
     has_sign = texts.str.contains("%").any() or "%" in column
@@ -83,7 +84,8 @@ def _votes_column(table: Table) -> str | None:
 
 def _several_columns(table: Table, kind: str, columns: list[str]) -> ElecbertError:
     return ElecbertError(
-        f"In {table.origin}, the {kind} could be in {listing(columns)}. Choose with {table.flag}votes-column."
+        f"In {table.origin}, the {kind} could be in {listing(columns)}.",
+        Message("Choose with {}.", table.option("votes_column")),
     )
 
 

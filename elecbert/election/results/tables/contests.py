@@ -6,6 +6,7 @@ import re
 import pandas as pd
 
 from elecbert.common.errors import ElecbertError, listing
+from elecbert.common.messages import Message
 from elecbert.data.parsing.dates import iso_time
 from elecbert.data.parsing.strings import name_key
 from elecbert.election.definition import Election
@@ -34,7 +35,8 @@ def choose_year(table: Table, year: int, *, last_before: int | None = None) -> N
         if chosen not in years.values():
             raise ElecbertError(
                 f"{table.origin} has no rows for {year}, the year of the election: {column!r} has "
-                f"{listing(sorted(years), 12)}. To use one anyway, give {table.where_flag(column, max(years))}."
+                f"{listing(sorted(years), 12)}.",
+                Message("To use one anyway, give {}.", table.where_option(column, max(years))),
             )
         table.keep(~values.isin([value for value in years if years[value] != chosen]), f"{column}={chosen}")
 
@@ -54,8 +56,8 @@ def choose_day(table: Table, day: datetime.date, *, earlier: bool = False) -> No
         # An election may run over several days, or fall on two by time zone.
         if not any(abs((one - chosen).days) <= 45 for one in days.values()):
             raise ElecbertError(
-                f"{table.origin} has no rows for {day}, the day of the election: {column!r} has "
-                f"{listing(days, 12)}. To use one anyway, give {table.where_flag(column, next(iter(days)))}."
+                f"{table.origin} has no rows for {day}, the day of the election: {column!r} has {listing(days, 12)}.",
+                Message("To use one anyway, give {}.", table.where_option(column, next(iter(days)))),
             )
         if chosen in days.values() and _separates(table, column):
             table.keep(table.rows[column].isin([text for text in days if days[text] == chosen]), f"{column}={chosen}")
@@ -152,8 +154,11 @@ def refuse_namesakes(table: Table, election: Election) -> None:
         first = own[places == places[is_doubtful].iloc[0]].drop_duplicates(table.name_column)
         raise ElecbertError(
             f"In {table.origin}, more than one person matches {first[CANDIDATE].iloc[0]!r}: "
-            f"{listing(first[table.name_column])}. Leave out the other, as in "
-            f"{table.where_flag(table.name_column, own[table.name_column][is_doubtful].iloc[-1], '!=')}."
+            f"{listing(first[table.name_column])}.",
+            Message(
+                "Leave out the other, as in {}.",
+                table.where_option(table.name_column, own[table.name_column][is_doubtful].iloc[-1], "!="),
+            ),
         )
 
 
@@ -201,11 +206,12 @@ def _several(table: Table, column: str, rows: pd.DataFrame) -> ElecbertError:
     values = list(rows[column].unique())
     last = [value for value in values if value][-1]
     has_blanks = (table.own[column] == "").any()
-    choice = table.where_flag(column, last, "!=" if has_blanks else "=")
-    if_areas = "" if headings.is_contest(column) else f" If they are areas, give {table.flag}region-column instead."
+    choice = table.where_option(column, last, "!=" if has_blanks else "=")
+    if_areas = Message("If they are areas, give {} instead.", table.option("region_column"))
     return ElecbertError(
-        f"{table.origin} covers more than one {column}: {listing(values, 12)}. Their votes cannot be added up, "
-        f"so choose, as in {choice}.{if_areas}"
+        f"{table.origin} covers more than one {column}: {listing(values, 12)}. Their votes cannot be added up.",
+        Message("Choose, as in {}.", choice),
+        *[if_areas] * (not headings.is_contest(column)),
     )
 
 

@@ -22,7 +22,7 @@ def counts_by_region(
 ) -> tuple[dict[str, np.ndarray], list[str]]:
     """For each region ("" for none), a row for each candidate and a column for each polarity. Also each row's name."""
     stated = TableOptions(where=options.get("where"))
-    table = read_table(source, "--", stated, election.candidate_called, chain(*polarities.values()), options)
+    table = read_table(source, "", stated, election.candidate_called, chain(*polarities.values()), options)
     layout.fill_merged(table)
     apply_where(table)
     if not (name_column := _usual(table, CANDIDATE_NAMES)):

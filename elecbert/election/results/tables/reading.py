@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from elecbert.common.errors import ElecbertError, listing
+from elecbert.common.messages import Message
 from elecbert.data.parsing.strings import name_key
 from elecbert.election.definition import Election
 from elecbert.election.results import headings
@@ -30,7 +31,7 @@ from elecbert.election.results.tables.table import (
 def read_returns(source: Any, election: Election, options: TableOptions) -> Returns:
     names = Names(election)
     year = election.date.year
-    table = _laid_out(source, "--results-", election, options, names.candidate, range(year, year + 1))
+    table = _laid_out(source, "results_", election, options, names.candidate, range(year, year + 1))
     _mark(table, names.candidate)
     _require_everyone(table, election)
     columns.read_values(table)
@@ -50,7 +51,7 @@ def read_returns(source: Any, election: Election, options: TableOptions) -> Retu
 
 def read_prior_returns(source: Any, election: Election, options: TableOptions) -> Returns:
     names, successors = Names(election), Successors(election)
-    table = _laid_out(source, "--prior-", election, options, successors.by_name, range(election.date.year))
+    table = _laid_out(source, "prior_", election, options, successors.by_name, range(election.date.year))
     _mark(table, names.candidate)
     has_everyone = table.own[CANDIDATE].nunique() == len(election.names)
     by_name = table.name_column
@@ -76,9 +77,9 @@ def read_prior_returns(source: Any, election: Election, options: TableOptions) -
 
 
 def _laid_out(
-    source: Any, flag: str, election: Election, options: TableOptions, candidate: Callable[[str], str], years: range
+    source: Any, prefix: str, election: Election, options: TableOptions, candidate: Callable[[str], str], years: range
 ) -> Table:
-    table = _read(source, flag, options, candidate)
+    table = _read(source, prefix, options, candidate)
     layout.fill_merged(table)
     apply_where(table)
     layout.drop_other_years(table, years)
@@ -93,8 +94,8 @@ def _laid_out(
     return table
 
 
-def _read(source: Any, flag: str, options: TableOptions, candidate: Callable[[str], str]) -> Table:
-    read = partial(read_table, source, flag, options, candidate)
+def _read(source: Any, prefix: str, options: TableOptions, candidate: Callable[[str], str]) -> Table:
+    read = partial(read_table, source, prefix, options, candidate)
 
     def under_short_header() -> Table | None:
         """One that names only the first of each row's blocks, so that rows look broken or it looks like a title."""
@@ -159,8 +160,9 @@ def _require_everyone(table: Table, election: Election) -> None:
         within = f" where {', '.join(table.choices)}" if table.choices else ""
         raise ElecbertError(
             f"{table.origin} has no result for {listing(missing)}{within}. Its column {table.name_column!r} names "
-            f"{listing(_leading_names(table), 12)}. Add the table's spelling to the candidate's aliases, or choose "
-            f"another column with {table.flag}candidate-column."
+            f"{listing(_leading_names(table), 12)}.",
+            "Add the table's spelling to the candidate's aliases.",
+            Message("Or choose another column with {}.", table.option("candidate_column")),
         )
 
 

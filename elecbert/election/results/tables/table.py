@@ -1,7 +1,6 @@
 """A table of results while it is being understood: its rows, its columns' roles, and the choices made so far."""
 
 import re
-import shlex
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from elecbert.common.errors import ElecbertError, listing
+from elecbert.common.messages import Message, Option
 from elecbert.data.filters import Where, column_called, parse_where, rows_where
 from elecbert.data.options import ReadOptions, Request
 from elecbert.data.parsing.numbers import parse_number
@@ -27,8 +27,8 @@ CANDIDATE, VALUE = " candidate", " value"
 class Table:
     rows: pd.DataFrame
     origin: str
-    # What its flags start with: "--results-", "--prior-", or "--" for counts of posts.
-    flag: str
+    # What its options' names start with: "results_", "prior_", or nothing for counts of posts.
+    prefix: str
     options: TableOptions
     where: Where
     name_column: str = ""
@@ -56,19 +56,22 @@ class Table:
 
     def stated_column(self, role: str) -> str | None:
         name = getattr(self.options, f"{role}_column")
-        return column_called(name, list(self.rows), f"{self.flag[2:]}{role}_column".replace("-", "_")) if name else None
+        return column_called(name, list(self.rows), f"{self.prefix}{role}_column") if name else None
 
     def is_chosen(self, column: str) -> bool:
         """Whether the user has said which of its values they want."""
         return name_key(column) in {name_key(condition.column) for condition in self.where.conditions}
 
-    def where_flag(self, column: str, value: str, sign: str = "=") -> str:
-        return f"{self.flag}where {shlex.quote(f'{column}{sign}{value}')}"
+    def option(self, name: str) -> Option:
+        return Option(self.prefix + name)
+
+    def where_option(self, column: str, value: str, sign: str = "=") -> Option:
+        return Option(f"{self.prefix}where", f"{column}{sign}{value}")
 
 
 def read_table(
     source: Any,
-    flag: str,
+    prefix: str,
     options: TableOptions,
     is_candidate: Callable[[str], object],
     value_names: Iterable[str] = (*VOTES_NAMES, *PERCENT_NAMES),
@@ -85,18 +88,16 @@ def read_table(
     if header_rows is not None:
         reading = {**reading, "header_rows": header_rows}
     essential = {*CANDIDATE_NAMES, *value_names}
-    request = Request(
-        reading, essential | {*REGION_NAMES, "year"}, essential, refuse, f"{flag[2:]}encoding".replace("-", "_")
-    )
+    request = Request(reading, essential | {*REGION_NAMES, "year"}, essential, refuse, f"{prefix}encoding")
     sources = sources_of(source, reading)
-    origin, where = sources[0].name, parse_where(options.where, f"{flag[2:]}where".replace("-", "_"))
+    origin, where = sources[0].name, parse_where(options.where, f"{prefix}where")
     batches = [batch for one in sources for batch in one.tables(request)]
     frames = [pa.table({name.strip(): as_text(one[name]) for name in one.column_names}).to_pandas() for one in batches]
     rows = pd.concat(frames or [pd.DataFrame()], ignore_index=True).fillna("").apply(lambda column: column.str.strip())
     rows = rows[(rows != "").any(axis=1)]
     if rows.empty:
         raise ElecbertError(f"{origin} has no rows.")
-    return Table(rows.apply(_one_spelling), origin, flag, options, where, choices=[str(where)] if where else [])
+    return Table(rows.apply(_one_spelling), origin, prefix, options, where, choices=[str(where)] if where else [])
 
 
 def _one_spelling(column: pd.Series) -> pd.Series:
@@ -112,7 +113,9 @@ def apply_where(table: Table) -> None:
     if not len(chosen):
         columns = dict.fromkeys(column_called(one.column, [*table.rows], "") for one in table.where.conditions)
         values = " ".join(f"{column!r} has {listing(table.rows[column].unique(), 12)}." for column in columns)
-        raise ElecbertError(f"No row of {table.origin} meets {table.flag}where {table.where}. {values}")
+        raise ElecbertError(
+            f"No row of {table.origin} has {table.where}. {values}", Message("Correct {}.", table.option("where"))
+        )
     table.rows = chosen.to_pandas()
 
 

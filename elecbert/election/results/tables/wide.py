@@ -67,7 +67,7 @@ def _valid_votes(table: Table, counts: pd.DataFrame, own: list[str]) -> pd.Serie
     if totals := [name for name in large if headings.is_total(name) or _sums_a_run(counts, own, name)]:
         return counts[min(totals, key=lambda name: counts[name].sum())]
     larger = [name for name in large if (counts[name] >= own_votes).all()]
-    if larger and table.flag == "--results-":  # a prior is only the candidates' shares of their own votes
+    if larger and table.prefix == "results_":  # a prior is only the candidates' shares of their own votes
         raise ElecbertError(
             f"In {table.origin}, there is no telling whether {listing(larger, 4)} holds votes for someone else, a "
             "total or neither. Add a column `Valid votes`, or remove the columns that are no contestant's votes."

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elecbert.data.parsing.strings import LINK
-from elecbert.election.aliases import Alias
-from elecbert.election.folding import LETTERS, MAY_CHANGE, SMALL_LETTERS, UNSPACED, fold, folded
+from elecbert.election.names.aliases import Alias
+from elecbert.election.names.folding import LETTERS, MAY_CHANGE, SMALL_LETTERS, UNSPACED, fold, folded
 
 # The account in `RT @someone:` is the speaker. Some collectors drop the @, and some people the colon.
 SPEAKER = r"^[\s\"]*(?:(?:RT|rt)(?: ?@[\w.-]*\w(?:@[\w.-]*\w)?:?| \w+:) *)+"

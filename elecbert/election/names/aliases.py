@@ -6,8 +6,8 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from elecbert.data.parsing.strings import name_key
-from elecbert.election.folding import UNSPACED
-from elecbert.election.inflection import inflected
+from elecbert.election.names.folding import UNSPACED
+from elecbert.election.names.inflection import inflected
 
 
 class Alias(NamedTuple):

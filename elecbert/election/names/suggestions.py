@@ -11,11 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elecbert.common.errors import ElecbertError
+from elecbert.common.messages import Message, Option
 from elecbert.data.tables import Texts, count_values
-from elecbert.election.aliases import Alias, is_organisation, stop_words
 from elecbert.election.definition import Election
-from elecbert.election.folding import fold, folded
-from elecbert.election.mentions import Matcher, what_is_said
+from elecbert.election.names.aliases import Alias, is_organisation, stop_words
+from elecbert.election.names.folding import fold, folded
+from elecbert.election.names.mentions import Matcher, what_is_said
 
 SAMPLED_TEXTS = 5000
 _WORD = re.compile(r"[@#]?[\w\u0900-\u0dff]+")
@@ -98,8 +99,9 @@ def check_named(election: Election, mentions: Mapping[str, int], texts: pa.Chunk
         nearest = nearest_word(election, name, vocabulary)
         findings.append(f"No post names {name}" + (f"; did you mean {nearest}?" if nearest else "."))
     raise ElecbertError(
-        f"{' '.join(findings)} Correct the name or add an alias in the election file, or take the candidate out. "
-        "`elecbert inspect` suggests aliases. If the posts are about somebody whom they do not name, give --about."
+        " ".join(findings),
+        "Correct the name or add an alias in the election file, or take the candidate out. `inspect` suggests aliases.",
+        Message("If the posts are about somebody whom they do not name, give {}.", Option("about")),
     )
 
 

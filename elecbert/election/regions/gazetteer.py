@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from elecbert.data.parsing.strings import name_key
-from elecbert.election import places
 from elecbert.election.definition import Election, Region
-from elecbert.election.places import states, words_of
+from elecbert.election.regions import places
+from elecbert.election.regions.places import states, words_of
 
 # Places that are named after a state and are not in it, or not only.
 _NAMESAKES = re.compile(r"\b(kansas city|michigan city|baja california|republic of georgia|port washington)\b")

@@ -1,0 +1,1 @@
+"""The words that name a candidate, and finding them in posts."""

@@ -1,0 +1,1 @@
+"""Which region a cell or a free-text location stands for."""
