@@ -14,14 +14,14 @@ if TYPE_CHECKING:
     from elecbert.evaluation.evaluate import evaluate
     from elecbert.inference.labeling.label import label
     from elecbert.inference.prediction import predict
+    from elecbert.models.loading import load_model
     from elecbert.monitoring.watching import watch
     from elecbert.pipeline.run import demo, run
     from elecbert.reporting.report import report
     from elecbert.study.reading import read_posts
+    from elecbert.training.estimator import PostClassifier
     from elecbert.training.publishing.hub import publish
     from elecbert.training.train import train
-    from elecbert.models.loading import load_model
-    from elecbert.training.estimator import PostClassifier
     from elecbert.web.server import serve
 
 __version__ = "0.4.0"

@@ -8,6 +8,7 @@ from helpers import ROOT, write
 
 import elecbert
 from elecbert import synthetic
+from elecbert.models import registry
 from elecbert.training.families import recipe_keys
 
 PAGES = [
@@ -63,6 +64,14 @@ def test_the_readmes_python_runs():
     shares = names["estimate"].shares
     assert set(shares) == {"Biden", "Trump"}
     assert sum(shares.values()) == pytest.approx(100)
+
+
+def test_the_api_page_runs(monkeypatch):
+    monkeypatch.setitem(registry.KINDS, "exclamations", None)  # so that the example's registration is undone
+    names = {}
+    exec("".join(blocks("reference/api.md", "python")), names)
+    assert set(names["predicted"].to_frame().index) == set(names["frame"].index)
+    assert names["shares"].values[0] > 0.5
 
 
 def test_the_tutorial_runs(cli, encoder):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Unpack
 
 from elecbert import synthetic
 from elecbert.common.api import public
@@ -14,7 +14,7 @@ from elecbert.common.messages import Message, Option
 from elecbert.data.options import split_options
 from elecbert.data.sources import PostsLike
 from elecbert.election.definition import ElectionLike
-from elecbert.estimation.options import ShareSettings
+from elecbert.estimation.options import ShareOptions, ShareSettings
 from elecbert.estimation.results.share import VoteShare
 from elecbert.inference.batches import ClassifiedPosts
 from elecbert.models.options import ChatOptions
@@ -25,6 +25,14 @@ from elecbert.study.folder import Study
 from elecbert.training.families import recipe_keys
 from elecbert.training.recipes.loading import RecipeLike
 from elecbert.training.results import Trained
+from elecbert.training.train import TrainSettings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class RunSettings(TrainSettings, ShareOptions, total=False):
+    """The keyword arguments of `train` and of `voteshare`. `drop_copies` is the recipe's."""
 
 
 @dataclass
@@ -41,6 +49,12 @@ class Run:
         parts = (self.train, self.predict, self.voteshare, caution, self.report.whereabouts)
         return "\n\n".join(str(part) for part in parts if part)
 
+    def to_frame(self) -> "pd.DataFrame":
+        return self.voteshare.to_frame()
+
+    def _repr_html_(self) -> str:
+        return self.report._repr_html_()
+
 
 @public
 def run(
@@ -53,14 +67,14 @@ def run(
     lang: str | None = None,
     quotes: bool = False,
     overwrite: bool = False,
-    **settings: Any,
+    **options: Unpack[RunSettings],
 ) -> Run:
     """Read, label, fine-tune, predict, estimate and report, in the study folder `out`.
 
-    `settings` are keys of the recipe, reading options, and those of `voteshare`. Given a study as `posts`, it runs
+    `options` are keys of the recipe, reading options, and those of `voteshare`. Given a study as `posts`, it runs
     on that study's posts, and its folder, election, recipe and settings stand in for any that are left out.
     """
-    reading, settings = split_options(settings)
+    reading, settings = split_options(options)
     chat, settings = ChatOptions.among(settings)
     overrides = {key: settings.pop(key) for key in recipe_keys() if key in settings}
     share_options, unknown = ShareSettings.split(settings)
@@ -96,7 +110,7 @@ def _study_at(out: PathLike | None, origin: Study | None, posts: PostsLike) -> S
 
 
 @public
-def demo(out: PathLike = "elecbert-demo", *, overwrite: bool = False, **settings: Any) -> Run:
+def demo(out: PathLike = "elecbert-demo", *, overwrite: bool = False, **options: Unpack[RunSettings]) -> Run:
     """`run` on the bundled sample, from VADER's labels to a small encoder."""
     note(synthetic.CAUTION)
-    return run(synthetic.POSTS, synthetic.ELECTION, out, config="demo", overwrite=overwrite, **settings)
+    return run(synthetic.POSTS, synthetic.ELECTION, out, config="demo", overwrite=overwrite, **options)

@@ -11,7 +11,6 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from elecbert import __version__
 from elecbert.analysis.inspection import inspect_posts
 from elecbert.common.api import summary_of
 from elecbert.common.console import note
@@ -46,7 +45,7 @@ from elecbert.training.results import Trained
 from elecbert.training.train import train
 
 _OVERWRITE = Message("Give {} to replace it.", Option("overwrite", True))
-_VERSIONS = ("pyarrow", "transformers", "torch", "vaderSentiment")
+_VERSIONS = ("elecbert", "pyarrow", "transformers", "torch", "vaderSentiment")
 
 
 class Stages:
@@ -156,7 +155,7 @@ class Stages:
         manifest.settings, manifest.gold = plan.settings.as_settings(), self.gold
         manifest.result = stored(plan.specification.result) if plan.settings.results is not None else None
         manifest.prior = stored(plan.specification.prior)
-        manifest.versions = {"elecbert": __version__} | {name: version(name) for name in _VERSIONS}
+        manifest.versions = {name: version(name) for name in _VERSIONS}
         manifest.save(study.folder)
 
     def _keep_peoples_labels(self) -> None:
@@ -205,4 +204,4 @@ class Stages:
 
 
 def _fingerprint(*parts: object) -> str:
-    return hashlib.sha256(repr((__version__, parts)).encode()).hexdigest()
+    return hashlib.sha256(repr((version("elecbert"), parts)).encode()).hexdigest()
