@@ -18,8 +18,8 @@ from elecbert.data.tables import as_text, is_blank
 from elecbert.election.definition import Election, ElectionLike
 from elecbert.election.names.aliases import Alias
 from elecbert.election.names.mentions import Matcher
-from elecbert.election.names.suggestions import Vocabulary, suggested_aliases
 from elecbert.election.posts import Posts
+from elecbert.election.suggestions import Vocabulary, suggested_aliases
 from elecbert.election.targets import are_further_rows, targets_of
 from elecbert.estimation.inputs import columns
 from elecbert.study.arguments import takes_study

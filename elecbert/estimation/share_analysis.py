@@ -10,9 +10,9 @@ import numpy as np
 from elecbert.common.errors import ElecbertError, listing
 from elecbert.common.messages import Message, Option
 from elecbert.data.parsing.strings import name_key
-from elecbert.election.names.suggestions import check_named
 from elecbert.election.regions.gazetteer import Gazetteer
 from elecbert.election.results.prior import Prior
+from elecbert.election.suggestions import check_named
 from elecbert.estimation.counting.groups import GroupShares, nothing_to_group, shares_by
 from elecbert.estimation.counting.votes import Votes
 from elecbert.estimation.estimators.volume import MentionVolume

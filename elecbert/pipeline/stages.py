@@ -20,8 +20,8 @@ from elecbert.common.messages import Message, Option
 from elecbert.data.row_counts import RowCounts, columns_line
 from elecbert.data.sources import REJECTS_SUFFIX, Source, sources_of
 from elecbert.data.writing.overwriting import earlier_output, refuse_to_lose
-from elecbert.election.names.suggestions import check_named
 from elecbert.election.posts import Posts
+from elecbert.election.suggestions import check_named
 from elecbert.estimation.gold.labels import gold_as_labels
 from elecbert.estimation.results.share import VoteShare
 from elecbert.estimation.vote_share import estimate, voteshare

@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from elecbert.reporting.content import Finding, Section
 from elecbert.reporting.destination import SIGNATURE
 from elecbert.reporting.glossary import Glossary
-from elecbert.reporting.plotting.palette import series_colours
+from elecbert.reporting.palette import series_colours
 
 _MOST_ROWS = 200  # of a table on the page; its CSV has them all
 _LONGEST_VALUE = 120

@@ -3,7 +3,7 @@ import pytest
 
 from elecbert import ElecbertError
 from elecbert.election.definition import Election
-from elecbert.election.names.suggestions import Vocabulary, check_named, suggested_aliases
+from elecbert.election.suggestions import Vocabulary, check_named, suggested_aliases
 
 
 def election_of(candidates):

@@ -19,7 +19,7 @@ from elecbert.election.regions.gazetteer import Gazetteer
 from elecbert.election.results.coverage import absent_regions, not_the_nation
 from elecbert.election.results.names import Names
 from elecbert.election.results.parties import Successors, party_in, shipped_elections
-from elecbert.election.results.returns import Returns, TableOptions, by_candidate
+from elecbert.election.results.returns import Returns, TableOptions, by_candidate, unmatched
 
 _MOST_ABSENT = 0.1
 
@@ -65,14 +65,6 @@ def read_prior(election: Election, prior: Any, encoding: str | None = None, **op
         shares = ", ".join(f"{name} {share:.2%}" for name, share in zip(election.names, national, strict=True))
         note(f"Prior from {returns.origin} ({'; '.join(returns.choices)}): {shares}.")
     return Prior(national, regions, electorates, matched, _origin(prior))
-
-
-def unmatched(missing: list[str], spellings: list[str], origin: str) -> ElecbertError:
-    return ElecbertError(
-        f"Nothing in {origin} stands for {listing(missing)}. It names {listing(spellings, 8)}. Give the candidates a "
-        "`party` in the election file and the table a `party` column, or use this election's names; a newcomer "
-        "needs a row too."
-    )
 
 
 def _returns(election: Election, prior: Any, options: TableOptions) -> Returns:

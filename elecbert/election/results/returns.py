@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from elecbert.common.errors import ElecbertError
+from elecbert.common.errors import ElecbertError, listing
 from elecbert.data.filters import WhereLike
 from elecbert.data.parsing.numbers import parse_number
 from elecbert.election.results.headings import names_no_contestant
@@ -65,3 +65,11 @@ def number(text: str, name: str, origin: str, *, whole: bool) -> float:
         return parse_number(text, whole=whole)
     except ValueError as error:
         raise ElecbertError(f"In {origin}, for {name!r}: {error}.") from None
+
+
+def unmatched(missing: list[str], spellings: list[str], origin: str) -> ElecbertError:
+    return ElecbertError(
+        f"Nothing in {origin} stands for {listing(missing)}. It names {listing(spellings, 8)}. Give the candidates a "
+        "`party` in the election file and the table a `party` column, or use this election's names; a newcomer "
+        "needs a row too."
+    )

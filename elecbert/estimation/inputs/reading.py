@@ -14,9 +14,9 @@ from elecbert.common.messages import Message, Option
 from elecbert.data.columns.ids import have_sound_ids
 from elecbert.data.tables import is_blank, text_hashes
 from elecbert.election.definition import Election
-from elecbert.election.names.suggestions import SAMPLED_TEXTS
 from elecbert.election.posts import Posts
 from elecbert.election.regions.gazetteer import Gazetteer
+from elecbert.election.suggestions import SAMPLED_TEXTS
 from elecbert.election.targets import are_found, targets_of
 from elecbert.estimation.inputs import columns
 from elecbert.estimation.inputs.counts import holds_counts, read_counts

@@ -26,7 +26,7 @@ from elecbert.estimation.results.share import VoteShare
 from elecbert.estimation.share_analysis import NoShareError, ShareAnalysis, nothing_classified
 from elecbert.estimation.specification import Specification
 from elecbert.reporting.evidence.corpus import Corpus
-from elecbert.reporting.plotting.palette import candidate_colours
+from elecbert.reporting.palette import candidate_colours
 from elecbert.reporting.privacy.disclosure import regions_to_show, targets_to_show
 
 # With more days than these, time goes by weeks.

@@ -13,7 +13,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from elecbert.reporting.plotting.palette import FAINT, INK, MUTED
+from elecbert.reporting.palette import FAINT, INK, MUTED
 
 Numbers = Sequence[float] | np.ndarray
 

@@ -10,7 +10,7 @@ import matplotlib.style
 from matplotlib.figure import Figure
 
 from elecbert.reporting.content import Drawing
-from elecbert.reporting.plotting.palette import FAINT, INK, MUTED
+from elecbert.reporting.palette import FAINT, INK, MUTED
 
 # Inches. Narrow enough to read on a phone, and to set in a paper.
 _WIDTH = 4.6

@@ -10,7 +10,7 @@ from PIL import ImageFont
 from wordcloud import WordCloud
 
 from elecbert.reporting.evidence.vocabulary import Word
-from elecbert.reporting.plotting.palette import INK, MUTED
+from elecbert.reporting.palette import INK, MUTED
 from elecbert.reporting.plotting.plots import name_rows
 
 _PANEL_INCHES = 1.75

@@ -9,8 +9,8 @@ from elecbert.estimation.inputs.observations import UNCLASSIFIED
 from elecbert.reporting.content import Chart, Section
 from elecbert.reporting.evidence.corpus import EVERYBODY
 from elecbert.reporting.evidence.gathering import Evidence
+from elecbert.reporting.palette import MUTED, series_colours
 from elecbert.reporting.plotting import plots
-from elecbert.reporting.plotting.palette import MUTED, series_colours
 from elecbert.reporting.plotting.plots import Series
 
 _MOST_ROWS = 20

@@ -8,8 +8,8 @@ import numpy as np
 from elecbert.evaluation.metrics import Scores
 from elecbert.evaluation.roc import FALSE_ALARM_RATES
 from elecbert.reporting.content import Chart, Row
+from elecbert.reporting.palette import series_colours
 from elecbert.reporting.plotting import plots
-from elecbert.reporting.plotting.palette import series_colours
 from elecbert.reporting.plotting.plots import Series
 
 ONE_LABEL = {"macro_f1": "macro-F1", "accuracy": "accuracy", "macro_recall": "macro-recall"}

@@ -9,8 +9,8 @@ from elecbert.estimation.results.share import VoteShare
 from elecbert.estimation.results.summary import Estimate, Forecast
 from elecbert.reporting.content import Chart, Drawing, Row, Section
 from elecbert.reporting.evidence.gathering import Evidence
+from elecbert.reporting.palette import MUTED
 from elecbert.reporting.plotting import plots
-from elecbert.reporting.plotting.palette import MUTED
 from elecbert.reporting.plotting.plots import Series
 
 MOST_SERIES = 5

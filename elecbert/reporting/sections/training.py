@@ -6,8 +6,8 @@ from functools import partial
 from elecbert.evaluation.metrics import Scores, scored_against
 from elecbert.reporting.content import Chart, Row, Section
 from elecbert.reporting.evidence.classifiers import Classifiers
+from elecbert.reporting.palette import series_colours
 from elecbert.reporting.plotting import plots
-from elecbert.reporting.plotting.palette import series_colours
 from elecbert.reporting.plotting.plots import Series
 from elecbert.reporting.privacy.disclosure import without_coders
 from elecbert.reporting.sections.scores import comparison, in_detail, metrics_of

@@ -7,8 +7,8 @@ from elecbert.reporting.content import Chart, Quote, Section
 from elecbert.reporting.evidence.corpus import EVERYBODY, SAMPLE_ROWS
 from elecbert.reporting.evidence.gathering import Evidence
 from elecbert.reporting.evidence.vocabulary import Post, top_words, typical
+from elecbert.reporting.palette import series_colours
 from elecbert.reporting.plotting import word_plots
-from elecbert.reporting.plotting.palette import series_colours
 from elecbert.reporting.privacy.disclosure import SEVERAL, TEXTS_AN_AUTHOR
 from elecbert.reporting.privacy.masking import SOMEONE
 

@@ -15,8 +15,7 @@ from elecbert.election.definition import Election
 from elecbert.election.results import headings
 from elecbert.election.results.names import Names
 from elecbert.election.results.parties import Successors
-from elecbert.election.results.prior import unmatched
-from elecbert.election.results.returns import Returns, TableOptions
+from elecbert.election.results.returns import Returns, TableOptions, unmatched
 from elecbert.election.results.tables import aggregation, columns, contests, headers, layout, polls, wide
 from elecbert.election.results.tables.table import (
     CANDIDATE,
