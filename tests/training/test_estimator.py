@@ -44,7 +44,15 @@ def test_it_is_the_model_that_train_makes(fitted):
 
 def test_posts_come_in_any_container(fitted):
     frame = pd.DataFrame({"id": [1, 2, 3], "Text": CLEAR})
-    for posts in (CLEAR, tuple(CLEAR), np.array(CLEAR), np.array(CLEAR)[:, None], pd.Series(CLEAR), frame):
+    for posts in (
+        CLEAR,
+        tuple(CLEAR),
+        np.array(CLEAR),
+        np.array(CLEAR)[:, None],
+        pd.Series(CLEAR),
+        frame,
+        elecbert.read_posts(CLEAR),
+    ):
         assert fitted.predict(posts).tolist() == list(tiny.WORDS)
     assert fitted.predict_proba([]).shape == (0, 3)
     assert fitted.predict_proba(["", "posts.csv"]).sum(axis=1) == pytest.approx(1)
@@ -129,6 +137,7 @@ def test_a_released_model_loads_and_is_saved_whole(folder):
 @pytest.mark.parametrize(
     ("texts", "labels", "message"),
     [
+        ("posts.csv", ["neg", "pos"], "one str"),
         (["a", None], ["neg", "pos"], "position 1"),
         (["a", "b", "c"], ["neg", "pos"], "3 posts and 2 labels"),
         (["a", "b", "c"], ["neg", "pos", "Positive"], "same class"),

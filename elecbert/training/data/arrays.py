@@ -15,6 +15,7 @@ from elecbert.data.indicators import read_indicators
 from elecbert.data.labels import GIVEN, LabelReader
 from elecbert.data.row_counts import RowCounts
 from elecbert.data.tables import is_blank
+from elecbert.election.post_table import PostTable
 from elecbert.election.targets import target_names
 from elecbert.training.data.rows import UNLABELLED, TrainingData, are_originals, split_rows
 from elecbert.training.recipes.common import Recipe
@@ -24,9 +25,11 @@ LabelMap = str | Mapping[Any, str]
 
 def table_of_posts(posts: Any) -> pa.Table:
     """`text` and `target`, from strings or from a table with those columns. No row is dropped."""
-    if isinstance(posts, str):
-        raise ElecbertError("The posts are one string.", "Give a list of them.")
-    frame = pd.DataFrame(posts.to_pandas() if hasattr(posts, "to_pandas") else posts)
+    posts = posts.to_arrow() if isinstance(posts, PostTable) else posts
+    posts = posts.to_pandas() if hasattr(posts, "to_pandas") else posts
+    if not pd.api.types.is_list_like(posts):
+        raise ElecbertError(f"The posts are one {type(posts).__name__}.", "Give a list of strings, or a table.")
+    frame = pd.DataFrame(posts)
     if frame.shape[1] <= 1:
         frame = pd.DataFrame({"text": frame.to_numpy().ravel()})
     frame = frame.rename(columns=lambda name: str(name).strip().lower())
@@ -91,7 +94,7 @@ def _classes_of(labels: list[Any], label_map: LabelMap | None) -> dict[str, Any]
     """Labels such as 0 and 1 do not say which side they take. They stay as they are, and no side is guessed."""
     if not 2 <= len(labels) <= len(SENTIMENT):
         raise ElecbertError(
-            f"A model tells two or three classes apart, and the labels have {len(labels):,}: {listing(labels, 8)}."
+            f"A model tells two or three classes apart, and the labels have {listing(labels, 8) or 'none'}."
         )
     if len({isinstance(label, str) for label in labels}) > 1:
         raise ElecbertError(f"The labels {listing(labels)} mix strings and numbers.", "Use one or the other.")
