@@ -173,7 +173,7 @@ class ShareAnalysis:
         self._name("Gold targets that are no candidate", self.spec.gold.about_others)
         return summary.GoldCorrection(
             labels=ppi.labels,
-            unlabelled=self.spec.gold.unlabelled,
+            unlabelled=len(self.spec.gold.blanks),
             uncorrected=self.scorer.estimate(self.uncorrected),
             labels_alone=self.scorer.estimate(ppi.labels_alone),
             power=self.scorer.by_name(np.array(ppi.powers)),

@@ -8,6 +8,7 @@ from elecbert.common.errors import ElecbertError
 from elecbert.estimation.counting.groups import GroupShares, votes_by
 from elecbert.estimation.counting.rule import CountingRule
 from elecbert.estimation.counting.votes import Votes
+from elecbert.estimation.gold.balance import refuse_unbalanced
 from elecbert.estimation.gold.labels import Gold
 from elecbert.estimation.gold.matching import match_gold, refuse_smaller_frame
 from elecbert.estimation.inputs.observations import UNCLASSIFIED, Observations
@@ -30,6 +31,7 @@ class GoldSample:
         refuse_smaller_frame(self.matched, self.votes)
 
         self._labelled = self._post_stratified(self.matched.labelled)
+        refuse_unbalanced(gold, self._labelled, self.votes)
         self._rows = self.votes.rows[self._labelled.at]
         self.uses_classifier = self._is_like_the_rest()
         self.whole = self.votes.ppi(self._labelled, self.uses_classifier)

@@ -30,6 +30,8 @@ from elecbert.study.labels import Label
 PROBABILITY_COLUMN, FRAME_COLUMN, SEED_COLUMN = "inclusion_probability", "drawn_from", "seed"
 
 _ID_NAMES = ("id", "idstr", "tweetid", "commentid", "statusid", "postid")
+# A CSV made for a spreadsheet has an apostrophe before a long id.
+_AROUND_AN_ID = "' \t\xa0"
 _TARGET_NAMES = ("target", "candidate")
 _DESIGN = {name_key(name): name for name in (PROBABILITY_COLUMN, FRAME_COLUMN, SEED_COLUMN, "post_id")}
 _CODER_COLUMN = re.compile(r"label|(label|coder|annotator|rater)(\d+|[a-z])(label)?")
@@ -53,7 +55,7 @@ class Rating:
 @dataclass(frozen=True)
 class Gold:
     ratings: list[Rating]
-    unlabelled: int
+    blanks: list[tuple[str, int]]  # the id and the candidate, or -1, of each row with no label
     about_others: list[str]
 
 
@@ -65,11 +67,11 @@ def read_gold(
     sources = sources_of(gold, options)
     if len({os.path.realpath(source.path or str(number)) for number, source in enumerate(sources)}) < len(sources):
         raise ElecbertError("A file of gold labels is given twice.")
-    ratings, unlabelled, strangers = [], 0, set()
+    ratings, blanks, strangers = [], [], set()
     for number, source in enumerate(sources):
         for table, sides in _labelled_tables(source, options, label_map):
             is_labelled = (sides >= 0).any(axis=1)
-            unlabelled += int(np.sum(~is_labelled))
+            blanks += _blanks(table.filter(~is_labelled), election)
             with source.named_in_errors():
                 rows = _rows(table.filter(is_labelled))
             for (post_id, target, wording, *draw), given in zip(rows, sides[is_labelled], strict=True):
@@ -81,7 +83,7 @@ def read_gold(
     if not ratings:
         others = f" Its targets are {listing(sorted(strangers), 8)}." if strangers else " Fill in its `label` column."
         raise ElecbertError(f"{sources[0].name} has no label about {listing(election.names)}.{others}")
-    return Gold(ratings, unlabelled, sorted(strangers))
+    return Gold(ratings, blanks, sorted(strangers))
 
 
 def gold_as_labels(gold: Any, encoding: str | None, reading: ReadOptions) -> Iterator[tuple[str, list[Label]]]:
@@ -138,10 +140,18 @@ def _column(table: pa.Table, *keys: str) -> pa.ChunkedArray:
     return as_text(table[name]).fill_null("") if name else pa.chunked_array([[""] * len(table)], pa.string())
 
 
+def _blanks(table: pa.Table, election: Election) -> list[tuple[str, int]]:
+    ids = pc.utf8_trim(_column(table, *_ID_NAMES), _AROUND_AN_ID).to_pylist()
+    targets = pc.utf8_trim_whitespace(_column(table, *_TARGET_NAMES)).to_pylist()
+    numbers = {
+        one: election.names.index(name) for one in set(targets) if one and (name := election.candidate_called(one))
+    }
+    return [(post_id, numbers.get(target, -1)) for post_id, target in zip(ids, targets, strict=True)]
+
+
 def _rows(table: pa.Table) -> list[Any]:
     column = partial(_column, table)
-    # A CSV made for a spreadsheet has an apostrophe before a long id.
-    written = [pc.utf8_trim(column(*keys), "' \t\xa0") for keys in (_ID_NAMES, ["postid"])]
+    written = [pc.utf8_trim(column(*keys), _AROUND_AN_ID) for keys in (_ID_NAMES, ["postid"])]
     ids = pc.coalesce(*(pc.if_else(pc.or_(are_damaged(one), is_blank(one)), None, one) for one in written))
     if lost := written[0].filter(pc.is_null(ids)).to_pylist():
         raise ElecbertError(

@@ -144,7 +144,10 @@ def test_gold_as_people_save_it(top, line):
 
 def test_many_labels_for_one_author_are_worth_one():
     gold = [{"id": row["id"], "label": "pos" if n % 2 else "neg"} for n, row in enumerate(POSTS[1000:1300])]
-    assert np.ptp(elecbert.voteshare(POSTS, ELECTION, gold=gold).intervals["Smith"]) > 80
+    assert (
+        np.ptp(elecbert.voteshare([row | {"target": "Jones"} for row in POSTS], ELECTION, gold=gold).intervals["Smith"])
+        > 80
+    )
 
 
 def test_labels_that_match_nothing_are_named():
