@@ -37,7 +37,7 @@ class Mentions:
         counts: ArrayLike | None,
         transfer: Transfer | None,
     ) -> Self:
-        whom = checked_indices("candidate", candidate, len(transfer.gradient) if transfer else np.inf)
+        whom = checked_indices("candidate", candidate, len(transfer.matrix) if transfer else np.inf)
         size = len(whom)
         weight = checked_numbers("weights", weights, size)
         times = checked_numbers("counts", counts, size)
@@ -52,7 +52,7 @@ class Mentions:
 
     @property
     def n_candidates(self) -> int:
-        return len(self.transfer.gradient)
+        return len(self.transfer.matrix)
 
     def support(self, whom: int) -> np.ndarray:
         """What each gives to `whom`."""

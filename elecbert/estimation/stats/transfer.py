@@ -2,65 +2,73 @@
 
 Between two candidates it is a post for the other. Among several close rivals it says nothing of whom its author
 backs. In between, it counts for as much as the race is between two, so that a minor candidate changes little.
-Dividing it among all the others by their mentions would give support to a candidate whom every post attacks, and
-dividing it by their praise would let a few posts for a minor candidate claim the attacks on a major one.
+Dividing it among all the others, by their mentions or their praise, would let a few posts about a minor candidate
+claim the attacks on a major one.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from elecbert.estimation.stats.intervals import normalised
+
+# From this part of the second candidate's mentions, another starts to share that place, so passing makes no jump.
+_CLOSE_TO_SECOND = 0.75
+_STEP = 1e-7
+
 
 @dataclass(frozen=True)
 class Transfer:
-    """A post against either of `pair` is `rate` of a post for the other. One against anyone else is for nobody."""
-
-    pair: tuple[int, int]
-    rate: float
-    gradient: np.ndarray  # of the rate, in each candidate's part of the mentions
+    matrix: np.ndarray  # what a post against the row's candidate gives to the column's
+    mentions: np.ndarray | None = None  # each candidate's part of them, if the matrix is estimated from that
 
     @classmethod
     def fixed(cls, n_candidates: int) -> Self:
-        return cls((0, 1), float(n_candidates == 2), np.zeros(n_candidates))
+        return cls(1 - np.eye(2) if n_candidates == 2 else np.zeros((n_candidates, n_candidates)))
 
     @classmethod
     def by_mentions(cls, mentions: np.ndarray) -> Self:
-        """The rate is 0 by the time that the second and third change places, so that makes no jump."""
-        first, second, *others = np.argsort(-mentions, kind="stable").tolist()
-        if (rest := mentions[others].sum()) >= mentions[second]:
-            return cls.fixed(len(mentions))
-        gradient = np.zeros(len(mentions))
-        gradient[others], gradient[second] = -1 / mentions[second], rest / mentions[second] ** 2
-        return cls((first, second), float(1 - rest / mentions[second]), gradient)
+        """Between the two most mentioned, at the rate 1 - the others' mentions / the mean of theirs."""
+        return cls(_matrix(mentions), normalised(mentions))
 
     def held_fixed(self) -> Self:
         """For a group, whose own posts do little to set the rate."""
-        return replace(self, gradient=np.zeros(len(self.gradient)))
-
-    @cached_property
-    def matrix(self) -> np.ndarray:
-        """What a post against the row's candidate gives to the column's."""
-        matrix = np.zeros((len(self.gradient), len(self.gradient)))
-        matrix[self.pair, self.pair[::-1]] = self.rate
-        return matrix
+        return replace(self, mentions=None)
 
     def influence(self, attacks: np.ndarray, shares: np.ndarray) -> np.ndarray:
-        """What a mention of the row's candidate adds to the column's linearised share, by moving the rate.
+        """What a mention of the row's candidate adds to the column's linearised share, by moving the matrix.
 
         `attacks` is the part of all the weight that is against each candidate.
         """
-        gains = np.zeros(len(attacks))
-        gains[list(self.pair)] = attacks[list(self.pair[::-1])]
-        return np.outer(self.gradient, gains - shares * gains.sum())
+        if self.mentions is None:
+            return np.zeros_like(self.matrix)
+        steps = _STEP * np.eye(len(attacks))
+        gains = np.array([attacks @ (_matrix(self.mentions + step) - self.matrix) / _STEP for step in steps])
+        gains -= self.mentions @ gains  # so that it moves no share, even at a tie
+        return gains - np.outer(gains.sum(axis=1), shares)
 
     def in_words(self, names: list[str]) -> str:
         if len(names) == 2:
             return "a post against one counts for the other"
-        if not self.rate:
+        rates = self.matrix.sum(axis=1)
+        if not rates.any():
             return "a post against one counts for nobody, since it could be for any of several rivals"
+        *others, last = (names[at] for at in np.flatnonzero(rates))
+        how_much, whom = "the two most mentioned, counts as", "for the other"
+        if len(others) > 1:
+            how_much, whom = "the most mentioned, counts as up to", "shared among the rest of them"
         return (
-            f"a post against {' or '.join(names[at] for at in sorted(self.pair))}, the two most mentioned, counts as "
-            f"{self.rate:.0%} of a post for the other (the more the remaining candidates are mentioned, the less)"
+            f"a post against {', '.join(others)} or {last}, {how_much} {rates.max():.0%} of a post {whom} "
+            "(the more that candidates beyond the top two are mentioned, the less)"
         )
+
+
+def _matrix(mentions: np.ndarray) -> np.ndarray:
+    first, second, *others = np.sort(mentions)[::-1]
+    rate = max(0, 1 - sum(others) / ((first + second) / 2))
+    # How far each is one of the top two. If only one is mentioned, the others tie for second place.
+    relative = mentions / second if second else np.ones(len(mentions))
+    in_top_two = np.interp(relative, [_CLOSE_TO_SECOND, 1], [0, 1])
+    rivals = in_top_two * (1 - np.eye(len(mentions)))
+    return rate * in_top_two[:, None] * rivals / rivals.sum(axis=1, keepdims=True)
