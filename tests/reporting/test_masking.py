@@ -29,6 +29,11 @@ def masked(texts, *tables):
     [
         ("@annsmith, not @AnnSmithFan.", "@annsmith, not @…."),
         ("cc @nell.bsky.social,@@tom-7, ＠kit and u/kit", "cc @…,@…, @… and @…"),
+        ("thanks @ nell_q, and @ annsmith", "thanks @…, and @ annsmith"),
+        ("RT nell: so true RT Kit Q. Vale: yes, my art: no", "RT @…: so true RT @…: yes, my art: no"),
+        ("nell[at]host[dot]example or nell (dot) q (AT) host.example!", "@… or @…!"),
+        ("nell at host dot example, nell@host[.]example, nell @ host.example", "@…, @…, @…"),
+        ("look at this. Meet at noon", "look at this. Meet at noon"),
         ("write to nell.q+x@example.org", "write to @…"),
         ("see https://example.org/nell and x.com/nell/status/1", "see [link] and [link]"),
         ("twitch.tv/nell, HTTPS://X.COM/Nell and/or @राहुल", "[link] [link] and/or @…"),

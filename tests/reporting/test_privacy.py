@@ -64,6 +64,21 @@ def test_a_region_needs_several_authors_or_many_texts():
     assert regions(many(5, author=None, region="Ohio"), many(9, "same", None, region="Utah")) == {"Ohio"}
 
 
+def test_a_region_that_holds_somebodys_name_is_not_shown_unless_it_is_official():
+    regions = ("Maud Quill", "c/o maud quill", "Ohio", "North", "South", "East Quill", "West")
+    rows = [row for region in regions for row in many(9, target="Smith", provinsi=region, nickname="Ohio")]
+    rows[0]["nickname"] = "Maud Quill"
+    posts = classified_posts(
+        [row | {"label": "positive"} for row in rows],
+        Election.load(ELECTION | {"country": "ID"}),
+        None,
+        {"region_column": "provinsi"},
+    )
+    assert gather(posts, ShareSettings(), []).regions_shown == {"North", "South", "East Quill", "West"}
+    ohio = evidence_of(many(9, target="Smith", region="Ohio", nickname="Ohio"), ELECTION)
+    assert ohio.regions_shown == {"Ohio"}
+
+
 def test_with_no_election_a_target_that_may_be_a_person_is_not_shown():
     rows = [
         *many(5, target="Smith"),

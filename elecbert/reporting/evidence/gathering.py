@@ -76,7 +76,7 @@ class Evidence:
             return set()
         official = {name for name, group in self.share.groups.items() if group.result}
         official |= set(self.share.forecast.regions if self.share.forecast else ())
-        return regions_to_show(self.observations, self.rows, self.election, official)
+        return regions_to_show(self.observations, self.rows, self.election, official, self.corpus.names)
 
     @cached_property
     def facts(self) -> Mapping[str, Any]:

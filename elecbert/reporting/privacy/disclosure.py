@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -27,7 +28,7 @@ def are_several(authors: int, anonymous_texts: int, *, is_public: bool) -> bool:
 
 
 def regions_to_show(
-    observations: Observations, rows: np.ndarray, election: Election, official: Collection[str]
+    observations: Observations, rows: np.ndarray, election: Election, official: Collection[str], names: NameIndex
 ) -> set[str]:
     """A post's region may be free text. `official` regions are those of a result or a prior."""
     if observations.based_on == "counts":
@@ -35,13 +36,19 @@ def regions_to_show(
     rows = rows[observations.region[rows] != NO_REGION]
     sizes = _sizes(observations, rows, observations.region[rows], len(observations.regions))
     gazetteer = Gazetteer(election)
-    return {
-        name
-        for name, (authors, texts) in zip(observations.regions, sizes, strict=True)
-        if authors + texts >= SEVERAL
-        and are_several(authors, texts, is_public=name in official or gazetteer.located(name) == name)
-        and without_addresses([name]) == [name]
-    }
+
+    def may_be_shown(name: str, authors: int, texts: int) -> bool:
+        if authors + texts < SEVERAL or without_addresses([name]) != [name]:
+            return False
+        is_public = name in official or gazetteer.located(name) == name
+        return are_several(authors, texts, is_public=is_public) and (is_public or not _holds_a_name(name, names))
+
+    return {name for name, size in zip(observations.regions, sizes, strict=True) if may_be_shown(name, *size)}
+
+
+def _holds_a_name(region: str, names: NameIndex) -> bool:
+    parts = name_parts(pa.array([region]))[0].as_py()
+    return bool(names.full_names_among({region.lower(), "".join(parts), *map("".join, pairwise(parts))} - {""}))
 
 
 def targets_to_show(

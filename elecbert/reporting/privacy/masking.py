@@ -13,6 +13,7 @@ from elecbert.data.parsing import strings
 from elecbert.election.definition import Election
 from elecbert.reporting.privacy.languages import LETTERS, WORD, Languages
 from elecbert.reporting.privacy.name_index import NameIndex, name_parts
+from elecbert.text.contacts import DISGUISED_ADDRESS
 
 SOMEONE, LINK, NUMBER = "@…", "[link]", "[number]"
 
@@ -23,7 +24,8 @@ _TAG = re.compile(rf"</?[a-z][a-z\d]*{_ATTRIBUTES}>|<[a-z]+\s+[\w:-]+=[^<>]*$|<!
 _GAP = r"[\s()\[\]./·•_*‐-―−\ufe0f\u20e3\u200b-]"
 _ADDRESS = re.compile(
     rf"(?P<link>{strings.LINK}|\b[\w-]+\.[a-z]{{2,6}}/\S*)"
-    rf"|(?P<handle>(?:\b[\w.+-]{{1,64}}(?=@[\w-]+\.\w))?@+\w(?:[{LETTERS}.@-]*[{LETTERS}])?|\bu/[\w-]+)"
+    rf"|(?P<handle>{DISGUISED_ADDRESS}"
+    rf"|(?:\b[\w.+-]{{1,64}}(?=@[\w-]+\.\w))?@+\w(?:[{LETTERS}.@-]*[{LETTERS}])?|\bu/[\w-]+)"
     r"|(?P<number>\b(?:1[ .-])?8\d\d-(?-i:[A-Z\d](?:-?[A-Z\d]){6,})"
     rf"|[+(]{{0,2}}\d(?:{_GAP}{{0,3}}\d){{6,}})",
     re.IGNORECASE,
@@ -55,7 +57,7 @@ def without_addresses(texts: Sequence[str], election: Election | None = None) ->
 
     def masked(address: re.Match[str]) -> str:
         if address["handle"]:
-            return address[0] if address[0].lstrip("@").casefold() in public else SOMEONE
+            return address[0] if address[0].lstrip("@ ").casefold() in public else SOMEONE
         if address["number"]:
             return address[0] if _DATE.fullmatch(address[0]) else NUMBER
         return LINK

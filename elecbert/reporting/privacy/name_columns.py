@@ -28,8 +28,8 @@ _ENTRY = re.compile(rf"({_STRING})(\s*:\s*)?({_STRING})?")
 
 
 def possible_names(table: pa.Table) -> Iterator[pa.Array]:
-    """The distinct names of each column. The columns that the text and the target were copied from hold none."""
-    originals = [table[name] for name in ("text", "target") if name in table.column_names]
+    """The distinct names of each column. The columns that the text, target and region came from hold none."""
+    originals = [table[name] for name in ("text", "target", "region") if name in table.column_names]
     for name, column in zip(table.column_names, table.columns, strict=True):
         if name == "author" or not (any(map(column.equals, originals)) or _holds_numbers(column)):
             yield from _under(name, column.combine_chunks())
