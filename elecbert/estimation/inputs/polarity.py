@@ -8,13 +8,13 @@ import pyarrow as pa
 from elecbert.common.errors import ElecbertError
 from elecbert.data.classes import NEGATIVE, POSITIVE
 from elecbert.data.labels import LabelReader, label_sources, polarities
-from elecbert.data.tables import as_text, count_values
+from elecbert.data.tables import as_text, count_values, with_column
 from elecbert.election.posts import Posts
 from elecbert.election.wide import wide_labels
 from elecbert.estimation.inputs import columns
 from elecbert.estimation.inputs.observations import UNCLASSIFIED
 from elecbert.estimation.inputs.overrides import PeoplesLabels, by_people
-from elecbert.inference.corrections import are_corrected
+from elecbert.inference.corrections import are_corrected, with_corrections_as_labels
 
 
 def class_column(posts: Posts, table: pa.Table) -> str | None:
@@ -32,6 +32,8 @@ class PolarityReader:
         self._peoples_labels, self._models = PeoplesLabels(posts), columns.Numbering()
 
     def read(self, table: pa.Table, rows: np.ndarray, candidate: np.ndarray) -> dict[str, np.ndarray]:
+        if not self.posts.options.get("label_map"):  # a mapped label differs from its scores too
+            table = _with_corrected_labels(table)
         column = class_column(self.posts, table)
         self._based_on.add(column)
         if column == "label":
@@ -90,6 +92,14 @@ class PolarityReader:
         side[is_labelled] = label[is_labelled]
         certain = is_labelled | arrays["is_corrected"]
         arrays["p_against"][certain], arrays["p_for"][certain] = side[certain] == NEGATIVE, side[certain] == POSITIVE
+
+
+def _with_corrected_labels(table: pa.Table) -> pa.Table:
+    """A model's label that contradicts the scores beside it is a person's. Predictions are settled in `finish`."""
+    if not {"label", "label_source"} <= {*table.column_names}:
+        return table
+    labels = table.select([name for name in table.column_names if name != "prediction"])
+    return with_column(table, "label_source", with_corrections_as_labels(labels)["label_source"])
 
 
 def _likeliest(probabilities: np.ndarray) -> np.ndarray:

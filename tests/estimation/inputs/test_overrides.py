@@ -29,6 +29,15 @@ def test_peoples_labels_win_and_a_models_do_not(method):
     assert smith(posts, label_column="") == 100
 
 
+@pytest.mark.parametrize("beside", [False, True])
+def test_a_label_corrected_by_hand_is_a_persons_though_its_source_is_left(beside):
+    elecbert.label([*(f"smith is great {n}" for n in range(4)), "jones spoke"], election=ELECTION, out="labelled.csv")
+    first, *rest = (row | ({"prediction": row["label"]} if beside else {}) for row in read("labelled.csv"))
+    result = elecbert.voteshare(write_csv("edited.csv", [first | {"label": "Negative"}, *rest]), ELECTION)
+    assert (result.shares["Smith"], result.labelled_by_people) == (75, 1)
+    assert beside or result.label_sources == {"given": 1, "vader": 4}
+
+
 def test_labels_win_under_their_usual_names_but_a_programs_sentiment_does_not():
     post = {"text": "smith is great", "target": "Smith", "Sentiment": "negative"}
     for extra, share in (({}, 0), ({"sentiment_score": -0.4}, 100)):
