@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from elecbert.data.row_counts import RowCounts
+from elecbert.estimation.inputs.text_sample import TextSample
 
 UNCLASSIFIED = NO_REGION = -1
 
@@ -22,6 +23,7 @@ class Observations:
     based_on: str | None  # "prediction", "label", "counts", or None for posts that nothing has classified
     row_counts: RowCounts
     first_texts: pa.ChunkedArray | None = None  # some posts, unless the file itself says whom all are about
+    text_sample: TextSample = field(default_factory=TextSample)
     label_sources: dict[str, int] = field(default_factory=dict)
     regions: list[str] = field(default_factory=list)
     unknown_regions: list[str] = field(default_factory=list)

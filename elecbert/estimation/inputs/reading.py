@@ -29,6 +29,7 @@ from elecbert.estimation.inputs.observations import (
     with_candidate,
 )
 from elecbert.estimation.inputs.polarity import PolarityReader, class_column
+from elecbert.estimation.inputs.text_sample import TextSample
 
 
 def read_observations(
@@ -80,6 +81,7 @@ class _Reader:
         self.relies_on_names = False
         self.unread_dates: list[str] = []
         self.sides = PolarityReader(posts)
+        self.text_sample = TextSample()
 
     def read(self, batches: Iterable[pa.Table], on_batch: Callable[[pa.Table], None]) -> Observations:
         pieces: dict[str, list[np.ndarray]] = defaultdict(list)
@@ -119,6 +121,7 @@ class _Reader:
         return Observations(
             names=names,
             first_texts=pa.chunked_array(texts, pa.string()) if self.relies_on_names or self.strangers else None,
+            text_sample=self.text_sample,
             based_on=based_on,
             row_counts=self.posts.row_counts,
             label_sources=dict(self.sides.label_sources),
@@ -147,6 +150,7 @@ class _Reader:
             "day": day,
             "has_unread_date": has_unread_date,
         }
+        self.text_sample.add(table["text"], start, np.bincount(rows, minlength=len(table)) > 0)
         if self.weight_column:
             of_rows["weight"] = columns.weights(table, self.weight_column)
             if len(empty := rows[np.isnan(of_rows["weight"][rows])]):

@@ -10,6 +10,7 @@ from elecbert.estimation.counting.votes import Votes
 from elecbert.estimation.inputs.columns import NO_DAY, day_of
 from elecbert.estimation.inputs.observations import UNCLASSIFIED, Observations, post_keys
 from elecbert.estimation.results.summary import Concentration
+from elecbert.text.copies import copy_groups
 
 # Accounts or texts are few up to this part of them all, within these bounds, if they have this many posts each.
 _FEW_PART, _FEW_BOUNDS, _POSTS_EACH = 0.05, (10, 100), 5
@@ -22,7 +23,7 @@ def corpus_fields(observations: Observations, rule: CountingRule) -> dict[str, A
     unclassified = observations.count(rows[observations.side[rows] == UNCLASSIFIED]) * rule.estimator.uses_classes
     days = observations.day[rows]
     days = days[days != NO_DAY]
-    by_known, worded = rows[observations.has_author[rows]], rows[observations.has_text[rows]]
+    by_known = rows[observations.has_author[rows]]
     return {
         "mentions": dict(zip(observations.names, mentions.tolist(), strict=True)),
         "unclassified": dict(zip(observations.names, unclassified.tolist(), strict=True)),
@@ -32,8 +33,19 @@ def corpus_fields(observations: Observations, rule: CountingRule) -> dict[str, A
         "first_day": str(day_of(days.min())) if len(days) else None,
         "last_day": str(day_of(days.max())) if len(days) else None,
         "few_accounts": _concentration(np.bincount(observations.author[by_known]), len(rows)),
-        "few_texts": _concentration(np.unique(observations.wording[worded], return_counts=True)[1], len(rows)),
+        "few_texts": _few_texts(observations, rows),
     }
+
+
+def _few_texts(observations: Observations, rows: np.ndarray) -> Concentration | None:
+    """Copies with another link or handle are looked for in a sample, which may hold too few of a narrow window."""
+    sample, worded = observations.text_sample, rows[observations.has_text[rows]]
+    sampled = rows[np.isin(observations.row[rows], sample.rows)]
+    order = np.argsort(sample.rows)
+    at = order[np.searchsorted(sample.rows[order], observations.row[sampled[observations.has_text[sampled]]])]
+    return _concentration(np.bincount(copy_groups(sample.texts.take(at))), len(sampled)) or _concentration(
+        np.unique(observations.wording[worded], return_counts=True)[1], len(rows)
+    )
 
 
 def _concentration(posts_each: np.ndarray, total: int) -> Concentration | None:

@@ -7,6 +7,7 @@ from helpers import ELECTION, write
 
 import elecbert
 from elecbert import ElecbertError
+from elecbert.estimation.inputs import text_sample
 
 
 def crowd(n, target="Smith", prediction="positive", start=0, **columns):
@@ -57,10 +58,20 @@ def test_unclassified_posts_are_counted_and_said_first():
         (crowd(150, start=100, author="bot"), "One account wrote 60%"),
         ([post for n in range(3) for post in crowd(50, start=100 + 50 * n, author=f"bot{n}")], "Just 3 accounts"),
         (crowd(149, start=100, text="RT @a: vote") + crowd(1, start=300, text="vote"), "One text makes up 60%"),
+        ([crowd(1, start=100 + n, text=f"vote https://t.co/{n}")[0] for n in range(150)], "One text makes up 60%"),
+        ([crowd(1, start=100 + n, text=f"@a{n} @b{n} vote")[0] for n in range(150)], "One text makes up 60%"),
     ],
 )
 def test_a_few_accounts_or_one_text_are_said_first(extra, opening):
     assert str(elecbert.voteshare(SOUND + extra, ELECTION)).startswith(opening)
+
+
+def test_copies_are_found_in_a_sample_of_many_posts_and_still_count(monkeypatch):
+    monkeypatch.setattr(text_sample, "SIZE", 200)
+    posts = SOUND + [crowd(1, start=100 + n, text=f"vote https://t.co/{n}")[0] for n in range(400)]
+    result = elecbert.voteshare(posts, ELECTION, drop_copies=True)
+    assert (result.posts, result.few_texts.count) == (500, 1)
+    assert result.few_texts.percent == pytest.approx(80, abs=7)
 
 
 @pytest.mark.parametrize(("column", "effect"), [("created_at", "2031-05-11"), ("author", "one author, one vote")])
