@@ -134,5 +134,6 @@ def _check_classes(classifier: Classifier) -> None:
     if not classes or len(set(classes)) < len(classes) or not (is_on_a_scale or classifier.multi_label):
         raise ElecbertError(
             f"The classes of {classifier.name} are {listing(classes) or 'missing'}. They should be among "
-            f"{listing(SENTIMENT)} or among {listing(STANCE)}, unless it is multi-label."
+            f"{listing(SENTIMENT)} or among {listing(STANCE)}, unless it is multi-label.",
+            "If it is a PostClassifier, fit it again with `label_map`.",
         )

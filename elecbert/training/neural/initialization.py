@@ -1,5 +1,6 @@
 """Getting a pretrained encoder, or a new network, ready to learn our classes."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,6 +11,7 @@ from torch import nn
 from elecbert.common.errors import ElecbertError
 from elecbert.common.messages import Message, Option
 from elecbert.data.classes import NEUTRAL, POLARITY, class_named
+from elecbert.data.parsing.strings import name_key
 from elecbert.models.networks.architectures import Network, NetworkConfig, word_tokenizer
 from elecbert.models.questions import entailment_index, first_question
 from elecbert.models.transformer.encoder import Encoder
@@ -21,6 +23,7 @@ from elecbert.training.recipes.sections import NetworkRecipe, TransformerRecipe
 
 # Entailment models are overconfident, and a head that starts out so spends its first steps unlearning that.
 _ENTAILMENT_SCALE = 0.2
+_HANDLE = re.compile(r"(?:@|\bRT (?=\w+:))(\w+)")
 
 
 def load_pretrained(
@@ -52,10 +55,21 @@ def new_network(recipe: NetworkRecipe, data: TrainingData, preparation: Preparat
     # The vocabulary is published. Contacts go first, since preparation may leave a handle looking like a word.
     prepared = preparation(map(without_contacts, data.train.texts.to_pylist()))
     texts = map(" ".join, zip(prepared, data.train.targets.to_pylist(), strict=True))
-    tokenizer = word_tokenizer(texts, data.train.groups.tolist(), recipe.min_posts)
+    handles = _handles(data.train.texts.to_pylist(), data.train.targets.to_pylist(), recipe.languages)
+    kept = (" ".join(word for word in text.split() if name_key(word) not in handles) for text in texts)
+    tokenizer = word_tokenizer(kept, data.train.groups.tolist(), recipe.min_posts)
     encoder = Encoder(Network(NetworkConfig(recipe.family, len(tokenizer), **_naming(data.classes, recipe))), tokenizer)
     encoder.question = "{target}" if data.reads_target else None
     return encoder
+
+
+def _handles(texts: list[str], targets: list[str], languages: Sequence[str]) -> set[str]:
+    """Some collectors drop the @, so a word that is a handle anywhere is one everywhere, unless it is also a word."""
+    import simplemma
+
+    found = {name_key(handle) for text in texts for handle in _HANDLE.findall(text)}
+    found -= {name_key(word) for target in set(targets) for word in target.split()}
+    return {key for key in found if key and not simplemma.is_known(key, lang=tuple(languages) or "en")}
 
 
 def _naming(classes: Sequence[str], recipe: Recipe) -> dict[str, Any]:

@@ -31,7 +31,7 @@ from elecbert.models.folder import CARD, CONFIG, WEIGHTS, read_provenance
 from elecbert.study.folder import Study
 from elecbert.training.publishing.card import data_set_card, model_card
 from elecbert.training.publishing.card_edits import Card
-from elecbert.training.publishing.privacy import public_config, public_source
+from elecbert.training.publishing.privacy import public_config, public_ids, public_source
 from elecbert.training.recipes.loading import load_recipe
 from elecbert.training.results import METRICS, RECIPE, Trained
 
@@ -145,7 +145,7 @@ def _write_labels(posts: Posts, data: Path, *, with_text: bool) -> Counter[str]:
                     Message("Name the ids with {}.", Option("id_column")),
                     Message("Or publish the text too with {}.", Option("with_text", True)),
                 )
-            shared = {"id": table["post_id"]} | {
+            shared = {"id": public_ids(table["post_id"])} | {
                 name: table[name] for name in ("text",) * with_text + ("target", "label") if name in table.column_names
             }
             distinct = pc.unique(label_sources(table))

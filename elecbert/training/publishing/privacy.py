@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from elecbert.common.errors import ElecbertError
 from elecbert.data.labels import GIVEN, are_by_people
@@ -18,7 +19,13 @@ def public_source(source: str) -> str:
     if are_by_people(pa.array([source]))[0]:
         return GIVEN
     kind, colon, name = source.strip().partition(":")
-    return kind + colon + without_path(name)
+    name = without_path(name)
+    return kind if " " in name else kind + colon + name  # no model is called so: somebody has added a remark
+
+
+def public_ids(ids: pa.ChunkedArray) -> pa.ChunkedArray:
+    """A link to a post on X has its author's handle, and the number alone finds the post."""
+    return pc.replace_substring_regex(ids, r"^https?://\S+/status(?:es)?/(\d+)\S*$", r"\1")
 
 
 def public_sources(sources: Mapping[str, int]) -> dict[str, int]:
