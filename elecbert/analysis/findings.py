@@ -2,8 +2,13 @@
 
 import json
 from dataclasses import dataclass, field
+from html import escape
+from typing import TYPE_CHECKING
 
 from elecbert.data.row_counts import RowCounts
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _LINE = 110
 _SHORT_LIST = 3
@@ -45,6 +50,17 @@ class Inspection(RowCounts):
     # Those in use, and then the suggestions.
     aliases_to_paste: dict[str, list[str]] = field(default_factory=dict)
 
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each candidate."""
+        import pandas as pd
+
+        suggested = [self.suggested_aliases.get(name, []) for name in self.mentions]
+        index = pd.Index(list(self.mentions), name="candidate")
+        return pd.DataFrame({"mentions": list(self.mentions.values()), "suggested_aliases": suggested}, index)
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{escape(str(self))}</pre>"
+
     def brief(self) -> str:
         """A few lines, for before slow work."""
         lines = [f"{self._size()}. {self._dates()}", self._languages()]
@@ -56,7 +72,7 @@ class Inspection(RowCounts):
             for name, gains in self.suggested_posts.items()
         }
         if best := [f"{name}: {_gains(gains, _SHORT_LIST)}" for name, gains in worthwhile.items() if gains]:
-            lines.append(f"Aliases to consider, with the posts they add: {'; '.join(best)}. See `elecbert inspect`.")
+            lines.append(f"Aliases to consider, with the posts they add: {'; '.join(best)}. See `inspect`.")
         return "\n".join(lines)
 
     def __str__(self) -> str:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, mo
 
 from elecbert.common.errors import ElecbertError, listing
 from elecbert.common.files import PathLike
+from elecbert.common.messages import Message, Option
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries configs/ inside the package; a checkout has it alongside.
@@ -100,4 +101,6 @@ def validate(kind: type[AnySettings], values: Any, origin: str) -> AnySettings:
                 problems.append(f"unknown key {key!r} (known: {', '.join(kind.model_fields)})")
             else:
                 problems.append(f"unknown key {key!r}")
-        raise ElecbertError(f"In {origin}: {'; '.join(problems)}.") from None
+        keys = [str(one["loc"][0]) for one in error.errors() if one["loc"] and one["loc"][0] in kind.model_fields]
+        fixes = [Message("Correct {}.", Option(key)) for key in dict.fromkeys(keys) if origin == "the options"]
+        raise ElecbertError(f"In {origin}: {'; '.join(problems)}.", *fixes) from None

@@ -73,9 +73,12 @@ def sources_of(posts: PostsLike, options: ReadOptions, out: PathLike | None = No
     ):
         return [source for item in posts for source in sources_of(item, options, out)]
     if not isinstance(posts, Iterable | pa.Table):
-        raise ElecbertError(f"Cannot read posts from a {type(posts).__name__}.")
+        raise ElecbertError(
+            f"Cannot read posts from this {type(posts).__name__}.",
+            "Give a path, a table, a list, or what `read_posts`, `label` or `predict` returns.",
+        )
     read = partial(read_object, list(posts) if isinstance(posts, Iterator) else posts)
-    return [Source("the posts", read, index=pandas_index(posts))]
+    return [Source("the input", read, index=pandas_index(posts))]
 
 
 def refuse_to_replace(sources: Iterable[Source], *outputs: Path) -> None:

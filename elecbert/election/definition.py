@@ -171,6 +171,10 @@ class Election(Settings):
         """The candidate that a cell such as `BIDEN` or `Joe Biden` stands for, if exactly one."""
         return lru_cache(maxsize=65_536)(self._candidate_called)
 
+    def __getstate__(self) -> dict[Any, Any]:
+        """Without what is cached, which holds functions."""
+        return super().__getstate__() | {"__dict__": {name: getattr(self, name) for name in type(self).model_fields}}
+
     def _candidate_called(self, spelling: str) -> str | None:
         key = name_key(spelling)
         matches = [name for name in self.names if name_key(name) == key]

@@ -1,5 +1,6 @@
 """Posts as a stage returns them, and as the next one takes them."""
 
+import json
 from dataclasses import dataclass, field, replace
 from html import escape
 from typing import TYPE_CHECKING
@@ -9,6 +10,7 @@ import pyarrow as pa
 from elecbert.data.reader import PostReader
 from elecbert.data.row_counts import RowCounts, columns_line
 from elecbert.data.sources import Source, sources_of
+from elecbert.data.tables import HOLDS_JSON
 from elecbert.data.writing.writer import Writer
 from elecbert.election.definition import Election
 
@@ -30,6 +32,9 @@ class PostTable(RowCounts):
     # For each row, its label in the DataFrame that it came from.
     index: "pd.Index | None" = field(default=None, repr=False, compare=False, metadata=_IN_MEMORY_ONLY)
 
+    def __len__(self) -> int:
+        return self.rows
+
     def as_source(self) -> Source:
         (source,) = sources_of(self.out if self.table is None else self.table, {})
         return replace(source, columns=self.columns, index=self.index, is_announced=False)
@@ -41,7 +46,17 @@ class PostTable(RowCounts):
 
     def to_frame(self) -> "pd.DataFrame":
         """A DataFrame's index is kept. A post that has a row for each of several candidates repeats its label."""
-        frame = self.to_arrow().to_pandas()
+        import pandas as pd
+
+        table = self.to_arrow()
+        frame = table.to_pandas()
+        for column, values in zip(table.schema, table.columns, strict=True):
+            if column.metadata == HOLDS_JSON:
+                frame[column.name] = pd.Series([cell and json.loads(cell) for cell in values.to_pylist()], dtype=object)
+            elif pa.types.is_integer(column.type) and values.null_count:  # as floats, long ids would be rounded
+                frame[column.name] = pd.array(
+                    values.to_pylist(), dtype="UInt64" if column.type == pa.uint64() else "Int64"
+                )
         return frame if self.index is None else frame.set_axis(self.index)
 
     def __str__(self) -> str:

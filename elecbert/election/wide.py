@@ -21,7 +21,7 @@ from elecbert.election.targets import (
 )
 
 
-def column_per_target(posts: pa.Table, election: Election, judgements: Sequence[str]) -> pa.Table:
+def column_per_target(posts: pa.Table, election: Election, columns: Sequence[str]) -> pa.Table:
     """One row a post, with `label_Biden` and the like filled where it is about that candidate.
 
     `label` itself is left empty where it differs between them.
@@ -32,16 +32,16 @@ def column_per_target(posts: pa.Table, election: Election, judgements: Sequence[
     if are_found(posts).all():
         wide = wide.select([name for name in wide.column_names if name not in ("target", "target_source")])
     elif "target" in posts.column_names:  # a file's own labels may be for its own targets
-        judgements = list(dict.fromkeys([*judgements, *{"label"} & {*posts.column_names}]))
+        columns = list(dict.fromkeys([*columns, *{"label"} & {*posts.column_names}]))
         wide = with_column(wide, "target", pc.if_else(np.bincount(post_of_row) > 1, None, wide["target"]))
-    for judgement in () if is_first.all() else judgements:
-        differs = np.bincount(post_of_row, ~is_first & ~like_row_above(posts, judgement)) > 0
-        wide = with_column(wide, judgement, pc.if_else(differs, None, wide[judgement]))
+    for column in () if is_first.all() else columns:
+        differs = np.bincount(post_of_row, ~is_first & ~like_row_above(posts, column)) > 0
+        wide = with_column(wide, column, pc.if_else(differs, None, wide[column]))
     for name, is_about in zip(election.names, targets_of(posts, election).T, strict=True):
         rows = np.full(len(wide), -1)
         rows[post_of_row[is_about]] = np.flatnonzero(is_about)
-        for judgement in judgements:
-            wide = with_column(wide, f"{judgement}_{name}", posts[judgement].take(pa.array(rows, mask=rows < 0)))
+        for column in columns:
+            wide = with_column(wide, f"{column}_{name}", posts[column].take(pa.array(rows, mask=rows < 0)))
     return wide
 
 

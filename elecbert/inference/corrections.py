@@ -39,6 +39,8 @@ def _numbers(table: pa.Table, name: str) -> np.ndarray:
     """NaN where there is none."""
     if name not in table.column_names:
         return np.full(len(table), np.nan)
+    if pa.types.is_floating(table[name].type):
+        return np.asarray(table[name].cast(pa.float64()).fill_null(np.nan))
     texts = pc.replace_substring(pc.utf8_trim_whitespace(as_text(table[name])), ",", ".")
     return np.asarray(pc.if_else(pc.match_substring_regex(texts, _NUMBER), texts, None).cast(pa.float64()))
 

@@ -58,8 +58,10 @@ def resolved(model: ModelLike) -> PathLike | Classifier:
     if isinstance(model, str | os.PathLike):
         return model_in(model) if kind_of(model) is SAVED else model
     if hasattr(model, "fit"):
-        raise ElecbertError(f"This {type(model).__name__} is not a fitted PostClassifier.")
-    raise ElecbertError(f"A model is a name, a folder or what `load_model` returns, not a {type(model).__name__}.")
+        raise ElecbertError(
+            f"This {type(model).__name__} cannot be used as a model.", "Give a PostClassifier, and fit it first."
+        )
+    raise ElecbertError(f"A model is a name, a folder or what `load_model` returns, not this {type(model).__name__}.")
 
 
 def name_of(model: ModelLike) -> str:

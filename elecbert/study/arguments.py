@@ -49,7 +49,8 @@ def takes_study(
 
 def election_of(posts: Any) -> Election | None:
     """The election that comes with a study, or with what a stage returned."""
-    return posts.election if isinstance(posts, Study | PostTable) else None
+    first = posts[0] if isinstance(posts, list | tuple) and posts else posts
+    return first.election if isinstance(first, Study | PostTable) else None
 
 
 def counting_settings(study: Study, _: Mapping[str, Any]) -> dict[str, Any]:

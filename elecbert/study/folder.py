@@ -81,10 +81,10 @@ class Study:
         if not (stage := next((one for one in stages if one in self.manifest.stages), None)):
             raise ElecbertError(
                 f"The study in {self.folder} has no {OUTPUTS[stages[0]]} yet: its run is still going, or was stopped. "
-                "The same `elecbert run` resumes it."
+                "The same `run` resumes it."
             )
         if not self.path(stage).is_file():
-            raise ElecbertError(f"{self.path(stage)} is missing. The same `elecbert run` makes it again.")
+            raise ElecbertError(f"{self.path(stage)} is missing. The same `run` makes it again.")
         (file,) = sources_of(self.path(stage), {})
 
         def read(request: Request) -> Iterator[pa.Table]:

@@ -1,5 +1,6 @@
 """Any recipe as a scikit-learn classifier."""
 
+import os
 import shutil
 import tempfile
 import weakref
@@ -16,13 +17,14 @@ from elecbert.common.files import PathLike
 from elecbert.data.classes import POLARITY, SENTIMENT
 from elecbert.data.labels import MODEL
 from elecbert.inference.predictor import decision_weights
-from elecbert.models.classifier import Classifier
+from elecbert.models.classifier import Classifier, ModelLike
 from elecbert.models.folder import CONFIG, config_of, hub_file, public_name
-from elecbert.models.loading import load_model
+from elecbert.models.loading import load_model, name_of
 from elecbert.models.options import ModelOptions
 from elecbert.models.registry import MODEL_TYPES, SAVED
 from elecbert.study.folder import model_in
 from elecbert.training.data.arrays import LabelMap, Labels, table_of_posts, training_data
+from elecbert.training.families import recipe_keys
 from elecbert.training.output_folder import OutputFolder, model_files
 from elecbert.training.recipes.keywords import RecipeSettings
 from elecbert.training.recipes.loading import RecipeLike, load_recipe
@@ -50,7 +52,15 @@ class PostClassifier(ClassifierMixin, BaseEstimator):
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return super().get_params(deep=False) | self._overrides
 
+    def __getattr__(self, name: str) -> Any:
+        """A recipe key that was given is an attribute, as every scikit-learn parameter is."""
+        if name in (overrides := vars(self).get("_overrides", {})):
+            return overrides[name]
+        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+
     def set_params(self, **params: Any) -> Self:
+        if unknown := sorted(params.keys() - {"config", "label_map", *recipe_keys()}):
+            raise ValueError(f"Invalid parameter {unknown[0]!r} for estimator PostClassifier.")
         own = {name: params.pop(name) for name in ("config", "label_map") if name in params}
         self._overrides = self._overrides | params
         return super().set_params(**own)
@@ -102,9 +112,10 @@ class PostClassifier(ClassifierMixin, BaseEstimator):
             OutputFolder(Path(folder).expanduser()).copy_from(self._folder, overwrite=overwrite)
 
     @classmethod
-    def load(cls, folder: PathLike, *, class_map: str | dict[str, str | None] | None = None) -> Self:
+    def load(cls, folder: ModelLike, *, class_map: str | dict[str, str | None] | None = None) -> Self:
         """A model folder, a study or a Hub model. `class_map` says what classes such as LABEL_0 stand for."""
-        name = str(model_in(Path(folder).expanduser() if str(folder).startswith("~") else folder))
+        given = os.fspath(folder) if isinstance(folder, str | os.PathLike) else name_of(folder)
+        name = str(model_in(Path(given).expanduser() if given.startswith("~") else given))
         estimator = cls(Path(name, RECIPE).resolve()) if Path(name, RECIPE).is_file() else cls(model=name)
         with plain_errors():
             estimator._open(name, class_map)

@@ -43,6 +43,10 @@ class Trained(RowCounts):
     without_self_training: Scores | None = None
     study: dict[str, Any] = field(default_factory=dict, repr=False)
 
+    def __fspath__(self) -> str:
+        """So that it goes wherever a model's folder does."""
+        return self.model
+
     @classmethod
     def read(cls, folder: Path) -> Self | None:
         """The record in a model's folder, if training here left one."""

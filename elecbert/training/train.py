@@ -83,7 +83,7 @@ def train(
         out=folder.path.resolve(),
     )
     if process_count() > 1 and not FAMILIES[recipe.family].distributed:
-        raise ElecbertError(f"{recipe.family} trains in one process.", "Run `elecbert train` without a launcher.")
+        raise ElecbertError(f"{recipe.family} trains in one process.", "Run `train` without a launcher.")
     preparation = preparation_of(recipe)
     read = read_multi_label_data if recipe.task == "emotions" else read_training_data
     rows = read(posts, recipe, chat.caching_in(folder.path.resolve().parent), chat.cache or folder.checkpoints)

@@ -98,3 +98,20 @@ def test_each_front_words_the_fix_its_own_way(cli):
 def test_the_version(cli):
     assert cli("--version").out == f"elecbert {elecbert.__version__}\n"
     assert f"## {elecbert.__version__}\n" in (ROOT / "CHANGELOG.md").read_text(encoding="utf-8")
+
+
+def test_a_trained_or_loaded_model_goes_where_its_name_does():
+    trained = elecbert.train(tiny.posts(60), "model", config="naive-bayes")
+    predicted = elecbert.predict(FRAME, trained, election=ELECTION)
+    assert predicted.table == elecbert.predict(FRAME, "model", election=ELECTION).table
+    assert len(elecbert.PostClassifier.load(trained).predict(["good"])) == 1
+    texts = [row["text"] for row in tiny.posts(60)]
+    student = elecbert.train(texts, "student", config="naive-bayes", labeler=elecbert.load_model(trained))
+    assert list(student.train_label_sources) == ["model:model"]
+    assert elecbert.inspect(predicted).to_frame()["mentions"].to_dict() == {"Smith": 2, "Jones": 2}
+    assert pickle.loads(pickle.dumps(predicted)) == predicted
+
+
+def test_a_frames_long_integers_and_lists_come_back_as_they_were():
+    frame = FRAME[:2].assign(tags=[[1, 2], [3]], reply=pd.array([2**53 + 1, None], dtype="Int64"))
+    assert elecbert.label(frame).to_frame()[["tags", "reply"]].equals(frame[["tags", "reply"]])

@@ -123,7 +123,7 @@ def test_a_platform_from_outside_the_package(monkeypatch):
 @pytest.mark.parametrize("shape", platforms.SHAPES, ids=lambda shape: shape.platform)
 def test_every_shape_has_signs_and_survives_a_record_that_has_nothing_else(shape):
     assert all(shape.signs)
-    assert "text" in shape.fields or shape.is_labelling_tool or shape.why_no_post({})
+    assert "text" in shape.fields or shape.is_labeling_tool or shape.why_no_post({})
     assert set(shape.flatten({}).values()) <= {None}
 
 

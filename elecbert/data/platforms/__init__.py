@@ -89,7 +89,7 @@ def _possible_signs(keys: frozenset[str]) -> list[tuple[Shape, list[Callable[[Re
     return [
         (shape, tests)
         for shape in SHAPES
-        if shape.is_labelling_tool or not is_own_output
+        if shape.is_labeling_tool or not is_own_output
         for tests in shape.tests_for(keys)
     ]
 

@@ -19,6 +19,6 @@ SHAPES = (
         fields={"id": ("post_id", "id", "doc_id"), "text": ("text", "data"), "label": ("label",)},
         posts=_posts,
         redundant=("Comments", "labels"),
-        is_labelling_tool=True,
+        is_labeling_tool=True,
     ),
 )

@@ -95,6 +95,6 @@ SHAPES = (
         # A task's own id and dates are not its post's.
         fields={"label": ("label",)},
         posts=_posts,
-        is_labelling_tool=True,
+        is_labeling_tool=True,
     ),
 )

@@ -66,7 +66,7 @@ class Shape:
     # Keys that only repeat a field.
     redundant: tuple[str, ...] = ()
     # Labelling tools hand back whatever they were given, which may be elecbert's own output.
-    is_labelling_tool: bool = False
+    is_labeling_tool: bool = False
 
     def tests_for(self, keys: frozenset[str]) -> Iterator[list[Callable[[Record], bool]]]:
         """For each sign that a record with these top-level keys may show, what is left to test."""

@@ -62,7 +62,7 @@ def _labelled_rows(posts: Posts, recipe: Recipe, chat: ChatOptions, work_folder:
         needs_labels = bool(seen.null_count and are_by_people(seen.drop_null()).all())
         others = [one for one in set(seen.filter(~are_by_people(seen)).to_pylist()) if one]
         if others and not any(is_by(one, recipe.labeler) for one in others):
-            note(f"Learning the labels from {listing(sorted(others))}. `elecbert label` replaces them with others.")
+            note(f"Learning the labels from {listing(sorted(others))}. `label` replaces them with others.")
     batches = []
     for table in labelled_batches(posts, recipe, chat, work_folder) if needs_labels else by_target(posts):
         if "label" not in table.column_names:

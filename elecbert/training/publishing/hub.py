@@ -101,7 +101,7 @@ def _publish_model(folder: Path, repo: str, *, public: bool) -> Published:
     provenance = read_provenance(folder)
     if not provenance:
         raise ElecbertError(
-            f"{folder} is not a model folder from `elecbert train`.",
+            f"{folder} is not a model folder from `train`.",
             Message("For labelled posts, give {}.", Option("dataset", True)),
         )
     names = [WEIGHTS, *(Path(name).name for name in provenance["tokenizer_files"])]
@@ -137,7 +137,7 @@ def _write_labels(posts: Posts, data: Path, *, with_text: bool) -> Counter[str]:
     with Writer(data) as writer:
         for table in posts:
             if "label" not in table.column_names:
-                raise ElecbertError("There is no `label` column to publish. Run `elecbert label` first.")
+                raise ElecbertError("There is no `label` column to publish. Run `label` first.")
             table = table.filter(pc.is_valid(table["label"]))
             if not (with_text or have_sound_ids(table).all()):
                 raise ElecbertError(

@@ -5,12 +5,13 @@ from typing import Literal, TypedDict
 
 from elecbert.common.config import Decision, Language, Precision, Rebalance, Step
 from elecbert.common.files import PathLike
+from elecbert.models.classifier import ModelLike
 
 
 class RecipeSettings(TypedDict, total=False):
     family: str
     seed: int
-    labeler: PathLike
+    labeler: ModelLike
     task: Literal["sentiment", "stance", "emotions"]
     label_columns: str | Sequence[str]
     limit: int

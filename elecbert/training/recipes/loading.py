@@ -28,7 +28,7 @@ class _AnyKeys(Settings):
 
 def load_recipe(config: RecipeLike | None = None, **overrides: Any) -> Recipe:
     recipe = _read(config)
-    given = {key: os.fspath(v) if isinstance(v, os.PathLike) else v for key, v in overrides.items() if v is not None}
+    given = {key: _as_in_a_file(value) for key, value in overrides.items() if value is not None}
     family, given = _family_and_keys({"family": recipe.family} | given, "the options")
     own, known = family.recipe.model_fields, recipe_keys()
     if "epochs" in given and "cpu_max_steps" in own:  # whoever asks for epochs has accepted the wait
@@ -36,6 +36,12 @@ def load_recipe(config: RecipeLike | None = None, **overrides: Any) -> Recipe:
     # Another family leaves the file's own section behind, except that a switch which is on is never dropped unasked.
     keys = {key: value for key, value in recipe.model_dump().items() if key in own or value is True} | given
     return _validated(family, {k: v for k, v in keys.items() if k in own or k not in known or v is not False})
+
+
+def _as_in_a_file(value: Any) -> Any:
+    """A recipe is stored with its model, so a path or a loaded model stands in it as a name."""
+    value = getattr(getattr(value, "classifier_", value), "loaded_from", None) or value
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
 def _read(config: RecipeLike | None) -> Recipe:

@@ -26,18 +26,18 @@ export function setUpTrying({ models, limits }) {
 }
 
 function answer({ classes, judges, why_silent }, prediction) {
-  const chances = classes.map((name) => [name, prediction[`p_${name}`]]);
-  if (chances[0][1] === null) return [element("p", { className: "hint" }, `No label: empty, or ${why_silent}.`)];
+  const probabilities = classes.map((name) => [name, prediction[`p_${name}`]]);
+  if (probabilities[0][1] === null) return [element("p", { className: "hint" }, `No label: empty, or ${why_silent}.`)];
   const labels = judges === "emotions" ? classes.filter((name) => prediction[name]) : [prediction.prediction];
   const badges = (labels.length ? labels : ["none of these"]).map((label) =>
     element("strong", { className: `badge ${SIDES[label] ?? ""}` }, label),
   );
   // VADER and chat models have no probabilities, only an answer.
-  const bars = chances.every(([, chance]) => Number.isInteger(chance)) ? [] : chances.map(bar);
+  const bars = probabilities.every(([, probability]) => Number.isInteger(probability)) ? [] : probabilities.map(bar);
   return [element("p", {}, ...badges.flatMap((badge) => [badge, " "])), ...bars];
 }
 
-function bar([name, chance]) {
-  const percent = element("span", {}, `${Math.round(100 * chance)} %`);
-  return element("label", { className: "chance" }, name, element("progress", { value: chance }), percent);
+function bar([name, probability]) {
+  const percent = element("span", {}, `${Math.round(100 * probability)} %`);
+  return element("label", { className: "probability" }, name, element("progress", { value: probability }), percent);
 }
