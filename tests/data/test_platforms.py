@@ -287,6 +287,7 @@ def test_json_min_has_a_row_for_each_annotation():
 
 
 LABELLED = {"text": SAID, "post_id": "7", "label": "positive", "label_source": "vader"}
+HASHES = {"_input_hash": 1, "_task_hash": 2}
 
 
 @pytest.mark.parametrize(
@@ -295,12 +296,19 @@ LABELLED = {"text": SAID, "post_id": "7", "label": "positive", "label_source": "
         [task(annotation("Negative"), **LABELLED)],
         [LABELLED | {"id": 90, "sentiment": "Negative", "annotator": 1, "annotation_id": 3, "created_at": LATER}],
         [LABELLED | {"id": 90, "label": ["Negative"], "Comments": []}],
+        [LABELLED | HASHES | {"accept": ["Negative"], "answer": "accept"}],
     ],
-    ids=["Label Studio", "JSON-MIN", "doccano"],
+    ids=["Label Studio", "JSON-MIN", "doccano", "Prodigy"],
 )
 def test_our_own_output_comes_back_with_peoples_labels(export):
     (post,) = posts(export)
     assert (post["post_id"], post["label"].lower(), post.get("label_source")) == ("7", "negative", None)
+
+
+@pytest.mark.parametrize("asked", [{"label": "POSITIVE"}, {"label": "Tone", "accept": ["POSITIVE"]}])
+def test_a_label_that_was_rejected_or_skipped_in_prodigy_is_no_label(asked):
+    tasks = [{"text": SAID, "answer": answer} | HASHES | asked for answer in ("accept", "reject", "ignore")]
+    assert posts(tasks, "label") == ["positive", None, None]
 
 
 @pytest.mark.parametrize("key", ["text", "data"])

@@ -11,6 +11,7 @@ from elecbert.data.platforms import (
     instagram,
     label_studio,
     mastodon,
+    prodigy,
     reddit,
     telegram,
     tiktok,
@@ -25,6 +26,7 @@ __all__ = ["Post", "Record", "Shape", "platform_posts", "register_platform", "sh
 # The first that fits a record wins.
 SHAPES = [
     *label_studio.SHAPES,
+    *prodigy.SHAPES,
     *x.SHAPES,
     *youtube.SHAPES,
     *bluesky.SHAPES,
