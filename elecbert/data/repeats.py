@@ -6,10 +6,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from elecbert.data.columns.ids import have_sound_ids
 from elecbert.data.labels import are_by_people, label_sources
 from elecbert.data.tables import as_text, is_blank, text_hashes
 
 _IDENTIFYING = ("text", "id", "author", "created_at", "target")
+# A shorter number may only count the rows of its sheet.
+_PLATFORM_ID = r"^\d{15,}$"
 
 
 def repeats_across_sheets(tables: list[pa.Table]) -> Iterator[np.ndarray]:
@@ -32,5 +35,9 @@ def _rows(table: pa.Table, columns: list[str]) -> Iterator[tuple[int, str, str |
     if "label" in table.column_names:
         cells = as_text(table["label"])
         labels = pc.if_else(are_by_people(label_sources(table)) & ~np.asarray(is_blank(cells)), cells, None).to_pylist()
-    keys = text_hashes(*(as_text(table[name]) for name in columns)).tolist()
+    identifying = {name: as_text(table[name]) for name in columns}
+    if "id" in columns:  # one sheet may have the raw text and another the cleaned
+        is_known = have_sound_ids(table) & np.asarray(pc.match_substring_regex(table["post_id"], _PLATFORM_ID))
+        identifying["text"] = pc.if_else(is_known, "", identifying["text"])
+    keys = text_hashes(*identifying.values()).tolist()
     return zip(keys, as_text(table["sheet"]).to_pylist(), labels, strict=True)

@@ -5,7 +5,7 @@ import datasets
 import pandas as pd
 import pyarrow as pa
 import pytest
-from helpers import ELECBERT, read, write
+from helpers import ELECBERT, read, write, write_csv
 
 import elecbert
 from elecbert import ElecbertError
@@ -137,6 +137,17 @@ def test_ids_that_all_end_in_zeros_were_rounded():
 
 def test_choosing_a_column_loses_no_other():
     assert read([{"text": "a", "english": "b"}], "text", "original_text", text_column="English") == [("b", "a")]
+
+
+@pytest.mark.parametrize("name", ["retweeted_status.full_text", "Retweet Text"])
+def test_a_cut_retweet_is_completed_from_the_retweeted_post(name):
+    rows = [
+        {"text": "RT @ann: I vote for Smi…", name: "I vote for Smith, of course"},
+        {"text": "RT @bo: as it is", name: ""},
+        {"text": "my own words", name: "somebody else's much longer words"},
+    ]
+    whole = ["RT @ann: I vote for Smith, of course", "RT @bo: as it is", "my own words"]
+    assert read(write_csv("posts.csv", rows), "text") == whole
 
 
 def test_full_text_replaces_a_cut_text():

@@ -67,6 +67,14 @@ def test_a_post_on_two_sheets_counts_once_but_two_peoples_copies_do_not():
     assert result.left_out == {"repeats of a post on another sheet": 1}
 
 
+@pytest.mark.parametrize(("first_id", "kept"), [(1320000000000000123, 2), (1, 4)])
+def test_a_platforms_id_finds_a_post_again_on_a_sheet_of_cleaned_text(first_id, kept):
+    texts = ["Smith is GREAT!", "Jones is awful :("]
+    raw = [["id", "text"], *([str(first_id + at), text] for at, text in enumerate(texts))]
+    clean = [[number, text.lower()] for number, text in raw]
+    assert read(save(Raw=raw, Clean=clean), "text") == [*texts, *map(str.lower, texts)][:kept]
+
+
 def test_a_sheet_that_repeats_posts_with_labels_keeps_the_labels():
     everything = [["user", "text"], ["ann", "Smith is great"], ["bo", "Jones is great"]]
     elecbert.label(save(All=everything, Coded=[["text", "label"], ["Smith is great", "negative"]]), "out.csv")

@@ -22,6 +22,8 @@ class Choice:
     reason: str
     combined: Literal["+", "or"] = "+"
     is_html: bool = False
+    # The text of the post that a row retweets. X cuts the retweet's own at 140 characters.
+    retweeted: tuple[Column, ...] = ()
 
     @property
     def name(self) -> str:
@@ -33,6 +35,10 @@ class Choice:
             return pc.if_else(is_blank(first), second, pc.if_else(is_blank(second), first, both))
 
         cells = reduce(combine, (column.read(table) for column in self.columns))
+        for column in self.retweeted:
+            speaker = pc.struct_field(pc.extract_regex(cells, r"^(?P<speaker>RT @\w+: )"), "speaker")
+            whole = pc.binary_join_element_wise(speaker, column.read(table), "")
+            cells = pc.if_else(pc.greater(pc.utf8_length(whole), pc.utf8_length(cells)).fill_null(False), whole, cells)
         if self.is_html:
             return pa.chunked_array([[cell and html_to_text(cell) for cell in cells.to_pylist()]], pa.string())
         return cells

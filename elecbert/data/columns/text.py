@@ -34,6 +34,8 @@ _NOT_THE_POST = (ACCOUNT_WORDS - {"user"}) | words(
     "flair hashtags tags keywords query source client app type category topic error note notes reason explanation "
     "rationale codebook instructions license alt page channel music label image ocr"
 )
+_RETWEET_WORDS = words("retweet retweeted rt")
+_NOT_THE_RETWEETED_POST = _NOT_THE_POST | _DERIVED_WORDS | words("quote quoted entities range user")
 _HTML_START = re.compile(r"\A<(?:p|div|span|html|body|blockquote|ul|ol|h\d)[\s>]", re.IGNORECASE)
 _HTML_INSIDE = re.compile(r"<br ?/?>|<a href=|</p>", re.IGNORECASE)
 # People and places are written so; posts have a word in lower case, or punctuation.
@@ -62,6 +64,9 @@ def choose_text(columns: list[Column], *, trusts_names: bool) -> Choice | None:
         choice = Choice(in_order, f"{fuller.name} has more of the post than {lead.name}", "or")
     elif parts := _title_and_body(lead, ranks, columns):
         choice = Choice(parts, "a title and its body")
+    if retweeted := tuple(column for column in columns if _is_retweeted_text(column)):
+        reason = f"{choice.reason}; cut retweets are completed from {listing(column.name for column in retweeted)}"
+        choice = replace(choice, reason=reason, retweeted=retweeted)
     return with_html_noted(choice)
 
 
@@ -73,6 +78,10 @@ def with_html_noted(choice: Choice) -> Choice:
     if any(map(is_html, choice.columns)):
         return replace(choice, reason=f"{choice.reason}; read as HTML", is_html=True)
     return choice
+
+
+def _is_retweeted_text(column: Column) -> bool:
+    return bool(column.words & _RETWEET_WORDS) and "text" in column.words and not column.words & _NOT_THE_RETWEETED_POST
 
 
 def _rank(column: Column) -> int | None:
