@@ -34,7 +34,7 @@ def test_only_the_model_goes_up_and_privately(trained, encoder, hub):
 
 
 def test_the_published_model_loads_in_a_plain_pipeline_and_agrees_with_predict(trained, hub):
-    elecbert.publish(trained.model, "ada/agrees", public=True)
+    elecbert.publish(shutil.copytree(trained.model, "model"), "ada/agrees", public=True)
     assert not hub.repos["models/ada/agrees"]["private"]
     texts = [
         "I don’t LOVE @smith &amp; https://t.co/x 😡",
