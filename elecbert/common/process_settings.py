@@ -1,6 +1,8 @@
 """Settings that belong to the whole process. A library call puts back what it changes; the command line need not."""
 
+import atexit
 import ctypes
+import gc
 import logging
 import os
 import platform
@@ -12,11 +14,18 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
 _is_own_process = threading.Event()
 
 
 def own_process() -> None:
     """For a program that runs nothing but elecbert: it may change settings that cannot be put back."""
+    if not _is_own_process.is_set():
+        # Importing torch and transformers makes many objects that last. Searching them for garbage, as they
+        # are made and again on the way out, takes over a second.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
     _is_own_process.set()
 
 

@@ -13,7 +13,7 @@ from elecbert.election.posts import Posts
 
 # The libraries come first, since what their own import does is not ours to put back.
 SCRIPT = """
-import csv, ctypes, json, logging, os, random, sys
+import csv, ctypes, gc, json, logging, os, random, sys
 import accelerate, datasets, evaluate, huggingface_hub.utils, numpy, rich.console, sklearn, torch, transformers
 from transformers import BertModel, Trainer
 
@@ -37,6 +37,7 @@ def settings():
             transformers.logging.set_tqdm_hook(None) is None,
         ],
         "threads": torch.get_num_threads(),
+        "gc": gc.get_threshold(),
         "csv": csv.field_size_limit(),
         "random": hash((random.getstate(), numpy.random.get_state()[1].tobytes(), bytes(torch.get_rng_state()))),
         "malloc": is_mapped_apart(),
@@ -61,6 +62,7 @@ def test_the_library_leaves_a_process_as_it_was_and_the_command_line_tunes_it(en
     before, after, after_command = json.loads(done.stdout.splitlines()[-1])
     assert after == before
     assert (before["malloc"], after_command["malloc"]) == (True, False)
+    assert after_command["gc"] > before["gc"]
 
 
 def test_a_long_field_is_read_and_the_limit_is_back_while_the_caller_has_the_rows():
