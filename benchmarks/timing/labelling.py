@@ -21,7 +21,7 @@ posts.to_csv("pandas.csv", index=False, quoting=1)
 _COMMANDS = {
     "pandas apply": ["-c", _PANDAS],
     "label --exact": ["-m", "elecbert", "label", "posts.csv", "--exact", "--out", "exact.csv"],
-    "label": ["-m", "elecbert", "label", "posts.csv", "--out", "mended.csv"],
+    "label": ["-m", "elecbert", "label", "posts.csv", "--out", "normalised.csv"],
 }
 
 

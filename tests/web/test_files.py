@@ -174,7 +174,7 @@ def test_an_order_can_choose_only_what_is_on_offer(app, order, message):
 @pytest.mark.parametrize(
     ("column", "cell"), [("prediction_Smith", "negative"), ("prediction_Smith", "0.3"), ("label_Smith", "1")]
 )
-def test_a_files_own_judgements_change_neither_the_labels_nor_the_share(app, column, cell):
+def test_a_files_own_classes_change_neither_the_labels_nor_the_share(app, column, cell):
     job = app.start("a.csv", f"text,{column}\nSmith is great,{cell}\nJones spoke,{cell}", candidates=CANDIDATES)
     assert [(row[column], row["p_positive_Smith"]) for row in rows_of(app.download(job))] == [(cell, "1"), (cell, "")]
     assert "Smith 100.0%" in app.download(job, "report").text
