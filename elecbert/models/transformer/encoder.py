@@ -120,18 +120,44 @@ class Encoder(nn.Module):
         self, tokens: Tokens, on_batch: Callable[[int], object] | None = None, batch_size: int | None = None
     ) -> np.ndarray:
         """Runs posts of like length together. `on_batch` is told how many each batch held."""
+        logits = np.empty((len(tokens["input_ids"]), self.model.config.num_labels), dtype=np.float32)
+        for batch, inputs in self._batches(tokens, batch_size):
+            logits[batch] = self(**inputs).float().cpu().numpy()
+            if on_batch:
+                on_batch(len(batch))
+        return logits
+
+    @neural_runtime
+    @torch.no_grad()
+    def logits_and_states(
+        self, tokens: Tokens, layer: int, batch_size: int | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """With each post's mean hidden state after so many layers, which must be fewer than the model has."""
+        size, config = len(tokens["input_ids"]), self.model.config
+        logits, states = (np.empty((size, width), np.float32) for width in (config.num_labels, config.hidden_size))
+        for batch, inputs in self._batches(tokens, batch_size):
+            mask = inputs["attention_mask"].bool()
+            if self.unpadded:
+                outputs: list[Tensor] = []
+                scores, hidden = unpadded_logits(self.model, **inputs, layer_outputs=outputs), outputs[layer - 1]
+            else:
+                output = self.model(**inputs, output_hidden_states=True)
+                all_layers = output.encoder_hidden_states if config.is_encoder_decoder else output.hidden_states
+                scores, hidden = output.logits, all_layers[layer][mask]
+            means = [post.float().mean(0) for post in hidden.split(mask.sum(1).tolist())]
+            logits[batch], states[batch] = scores.float().cpu().numpy(), torch.stack(means).cpu().numpy()
+        return logits, states
+
+    def _batches(self, tokens: Tokens, batch_size: int | None) -> Iterator[tuple[np.ndarray, dict[str, Tensor]]]:
+        """The places and the padded inputs of posts of like length, the longest first."""
         self.eval()
         device, lengths = self.model.device, np.array([len(ids) for ids in tokens["input_ids"]])
-        logits = np.empty((len(lengths), self.model.config.num_labels), dtype=np.float32)
         order = np.argsort(-lengths, kind="stable")
         while len(order):
             fitting = _BATCH_TOKENS.get(device.type, _GPU_BATCH_TOKENS) // lengths[order[0]]
             batch, order = np.split(order, [batch_size or max(fitting, 1)])
             inputs = self.pad({name: [values[index] for index in batch] for name, values in tokens.items()})
-            logits[batch] = self(**{name: value.to(device) for name, value in inputs.items()}).float().cpu().numpy()
-            if on_batch:
-                on_batch(len(batch))
-        return logits
+            yield batch, {name: value.to(device) for name, value in inputs.items()}
 
     def output_layer(self) -> nn.Linear:
         layers = [

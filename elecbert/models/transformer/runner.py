@@ -24,6 +24,17 @@ class Runner:
     ) -> np.ndarray:
         with autocast(self._device, self._precision):
             logits = self._encoder.logits(self._encoder.tokenize(texts, questions), on_batch, self._batch_size)
+        return self._checked(logits)
+
+    def logits_and_states(
+        self, texts: Sequence[str], questions: Sequence[str], layer: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        with autocast(self._device, self._precision):
+            tokens = self._encoder.tokenize(texts, questions)
+            logits, states = self._encoder.logits_and_states(tokens, layer, self._batch_size)
+        return self._checked(logits), states
+
+    def _checked(self, logits: np.ndarray) -> np.ndarray:
         if not np.isfinite(logits).all():
             raise ElecbertError(f"{self._name} gives scores that are not numbers; its weights are damaged.")
         return logits.astype(float)

@@ -56,11 +56,13 @@ def unpadded_logits(
     attention_mask: Tensor,
     token_type_ids: Tensor | None = None,
     places: Tensor | None = None,
+    layer_outputs: list[Tensor] | None = None,
 ) -> Tensor:
     """What the model's own `logits` would be, for a batch padded on the right.
 
     `places` says where the real tokens are in the flattened batch, and may continue with any others, which count for
     nothing. Given that, no shape depends on a tensor's values: the pass can be compiled, and a GPU is never waited for.
+    `layer_outputs` is given each layer's flat hidden states, the longest post's first.
     """
     order = torch.arange(len(input_ids), device=input_ids.device)
     if places is None:
@@ -87,6 +89,8 @@ def unpadded_logits(
         hidden = layer.attention_norm(add_dropped(hidden, attended, layer.attention_out_dropout * model.training))
         fed = dense(layer.down, dense(layer.up, hidden, layer.activation))
         hidden = layer.norm(add_dropped(hidden, fed, layer.down_dropout * model.training))
+        if layer_outputs is not None:
+            layer_outputs.append(hidden)
     return _head(model, hidden)[order.argsort()]
 
 
