@@ -111,7 +111,7 @@ class Encoder(nn.Module):
             padded[name] = torch.from_numpy(grid)
         return padded
 
-    def forward(self, **inputs: Tensor) -> Tensor:
+    def forward(self, **inputs: Any) -> Tensor:
         return unpadded_logits(self.model, **inputs) if self.unpadded else self.model(**inputs).logits
 
     @neural_runtime
