@@ -16,3 +16,5 @@ results:
   Prabowo: 96214691
   Anies: 40971906
   Ganjar: 27040878
+# No prior: of the three, only Prabowo ran in 2019. Joko Widodo, who won, has no one successor, since his party
+# nominated Ganjar and his son ran with Prabowo. Anies had not run nationally.

@@ -24,3 +24,5 @@ results:
   Moreno: 1933909
   Lacson: 892375
   Other: 660531
+# No prior: none of the five ran for president in 2016. Marcos and Robredo ran for vice president that year, but
+# that contest has no number for the other three.

@@ -14,6 +14,10 @@ results:
   Obama: 65899660
   Romney: 60932152
   Other: 2308185
+# The 2008 presidential election, Obama against McCain, from FiveThirtyEight's table of results.
+prior:
+  Democratic: 69498459
+  Republican: 59948283
 # Electoral votes. Maine and Nebraska, which can split theirs, are taken whole.
 regions: {
   AL: {seats: 9}, AK: {seats: 3}, AZ: {seats: 11}, AR: {seats: 6}, CA: {seats: 55}, CO: {seats: 9},

@@ -14,6 +14,8 @@ results:
   Clinton: 65853581
   Trump: 62985062
   Other: 7948544
+# The presidential election before it, matched by party.
+prior: us2012
 # Electoral votes. Maine and Nebraska, which can split theirs, are taken whole.
 regions: {
   AL: {seats: 9}, AK: {seats: 3}, AZ: {seats: 11}, AR: {seats: 6}, CA: {seats: 55}, CO: {seats: 9},

@@ -14,6 +14,8 @@ results:
   Biden: 81268908
   Trump: 74216146
   Other: 3043449
+# The presidential election before it, matched by party.
+prior: us2016
 # Electoral votes. Maine and Nebraska, which can split theirs, are taken whole.
 regions: {
   AL: {seats: 9}, AK: {seats: 3}, AZ: {seats: 11}, AR: {seats: 6}, CA: {seats: 55}, CO: {seats: 9},

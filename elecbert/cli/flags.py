@@ -13,7 +13,7 @@ NewCommand = Callable[[str, str], ArgumentParser]
 
 _POSTS = "files, a folder, a study, a Hub data set, or - for standard input"
 _OUT = "its extension sets the format: csv, tsv, jsonl, json (each also .gz), parquet or xlsx"
-_ELECTION = "a YAML file, or us2012, us2016, us2020, us2020-parties, ph2022 or id2024; default: a study's own"
+_ELECTION = "a YAML file, or us2012, us2016, us2020, us2020-parties, us2024, ph2022 or id2024; default: a study's own"
 
 
 def posts_argument(parser: ArgumentParser, name: str = "posts") -> None:

@@ -1,9 +1,10 @@
-"""An election: its day, its contestants and regions, the words that name them, and its result."""
+"""An election: its day, its contestants and regions, the words that name them, its result and its prior."""
 
 import datetime
 import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import Any, Self
 from zoneinfo import ZoneInfo
 
@@ -20,6 +21,7 @@ from elecbert.data.parsing.strings import name_key
 from elecbert.election.names.aliases import Alias, Contestant, aliases_of
 from elecbert.election.names.folding import fold
 from elecbert.election.names.mentions import Matcher
+from elecbert.election.prior_forms import PriorFile, PriorForm, prior_form
 
 _SHORTEST_STEM = 3
 
@@ -88,9 +90,22 @@ class Election(Settings):
     regions: dict[str, Region] = Field(default_factory=dict)
     # Votes or percentages as written. Names that are no candidate's count toward the votes cast.
     results: dict[str, str | float] | None = None
+    # What was known before the posts. `load` replaces a file with what it holds.
+    prior: PriorForm | None = None
 
     @classmethod
     def load(cls, election: "ElectionLike") -> "Election":
+        contest = cls.as_written(election)
+        if not isinstance(contest.prior, PriorFile):
+            return contest
+        from elecbert.election.results.prior import load_prior_file
+
+        folder = Path() if isinstance(election, Election | Mapping) else locate(election, "elections").resolve().parent
+        return contest.model_copy(update={"prior": load_prior_file(contest, contest.prior, folder)})
+
+    @classmethod
+    def as_written(cls, election: "ElectionLike") -> "Election":
+        """Without opening the file that `prior` may name."""
         if isinstance(election, Election):
             return election
         if isinstance(election, Mapping):
@@ -109,6 +124,11 @@ class Election(Settings):
             return zone if zone == "UTC" else ZoneInfo(zone).key
         except (KeyError, ValueError, OSError):
             raise ValueError(f"{zone!r} is not a time zone such as America/New_York") from None
+
+    @field_validator("prior", mode="before")
+    @classmethod
+    def _known_form(cls, value: Any) -> PriorForm | None:
+        return prior_form(value)
 
     @field_validator("regions", mode="before")
     @classmethod

@@ -1,9 +1,13 @@
+import json
+import shutil
+from pathlib import Path
+
 import pytest
 from helpers import write
 
 from elecbert import ElecbertError
 from elecbert.election.definition import Election
-from elecbert.election.results.prior import read_prior
+from elecbert.election.results.prior import own_prior, read_prior
 
 ELECTION = Election.load(
     {"date": "2030-11-05", "candidates": {"Ina Varnell": {"party": "Democratic"}, "Tom Oduya": {"party": "Republican"}}}
@@ -108,3 +112,78 @@ def test_namesakes_are_not_added():
     election = Election.load({"date": "2030-11-05", "candidates": {"Varnell": {}, "Oduya": {}}})
     with pytest.raises(ElecbertError, match="more than one person"):
         read_prior(election, write("prior.csv", "candidate,votes\nIna Varnell,4\nOduya,5\nCarl Varnell,1\n"))
+
+
+TWO_BALLOTS = "ballot,party,votes\n1,DEM,1\n1,REP,9\n2,DEM,60\n2,REP,40\n"
+
+
+def election_file(prior):
+    Path("files").mkdir(exist_ok=True)
+    candidates = "{Ina Varnell: {party: Democratic}, Tom Oduya: {party: Republican}}"
+    return write("files/election.yaml", f"date: 2030-11-05\ncandidates: {candidates}\nprior: {prior}\n")
+
+
+@pytest.mark.parametrize(
+    ("prior", "content", "share"),
+    [
+        ("US2020", "", 0.5227),
+        ("{Democrats: '6,000', GOP: '4,000', Other: 70}", "", 0.6),
+        ("{Varnell: 54%, Oduya: 36%}", "", 0.6),
+        ("last.csv", PRIORS["many people of each party"], 0.6),
+        ("{file: last.csv, where: ballot=2}", TWO_BALLOTS, 0.6),
+        (
+            "last.yaml",
+            "date: 2026-11-03\ncandidates: {Malo: {party: Democratic}, Holt: {party: Republican}}\n"
+            "results: {Malo: 60, Holt: 40}\nprior: gone.csv",
+            0.6,
+        ),
+    ],
+)
+def test_an_elections_own_prior_is_stored_with_it(prior, content, share):
+    path = election_file(prior)
+    write("files/last.yaml" if "yaml" in prior else "files/last.csv", content)
+    election = Election.load(path)
+    before, stored = own_prior(election), json.dumps(election.model_dump(mode="json"))
+    shutil.rmtree("files")
+    after = own_prior(Election.load(json.loads(stored)))
+    assert after.national == pytest.approx([share, 1 - share], abs=1e-4)
+    assert repr(after) == repr(before)
+    assert str(Path.cwd()) not in stored
+
+
+def test_an_elections_own_table_keeps_its_regions():
+    path = election_file("last.csv")
+    table = write("files/last.csv", PRIORS["many people of each party"])
+    assert repr(own_prior(Election.load(path))) == repr(read_prior(ELECTION, table))
+
+
+@pytest.mark.parametrize(
+    ("prior", "message"),
+    [
+        ("us2017", "neither one of the shipped elections .*us2016.* nor a file"),
+        ("[60, 40]", "prior: give a file"),
+        ("{Varnell: most, Oduya: 40}", "'Varnell' needs its votes"),
+        ("{Varnell: -60, Oduya: 40}", "Varnell"),
+        ("{Varnell: 60, Lunde: 40}", "`prior` cannot be used.*stands for 'Tom Oduya'"),
+        ("{file: last.csv, were: a=b}", "unknown key 'prior.were'"),
+        ("last.csv", "prior: {file: ..., where: ballot=2}"),
+        ("election.yaml", "`prior` cannot be used.*earlier date"),
+    ],
+)
+def test_mistakes_in_an_elections_own_prior_are_named(prior, message):
+    path = election_file(prior)
+    write("files/last.csv", TWO_BALLOTS)
+    with pytest.raises(ElecbertError, match=message):
+        own_prior(Election.load(path))
+
+
+@pytest.mark.parametrize(
+    ("name", "democratic"),
+    [("us2012", 53.69), ("us2016", 51.96), ("us2020", 51.11), ("us2020-parties", 51.11), ("us2024", 52.27)],
+)
+def test_shipped_elections_start_from_the_one_before(name, democratic):
+    assert 100 * own_prior(Election.load(name)).national[0] == pytest.approx(democratic, abs=0.01)
+
+
+def test_an_election_may_have_no_prior():
+    assert own_prior(ELECTION) is own_prior(Election.load("ph2022")) is None
