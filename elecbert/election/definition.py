@@ -90,27 +90,21 @@ class Election(Settings):
     regions: dict[str, Region] = Field(default_factory=dict)
     # Votes or percentages as written. Names that are no candidate's count toward the votes cast.
     results: dict[str, str | float] | None = None
-    # What was known before the posts. `load` replaces a file with what it holds.
+    # What was known before the posts.
     prior: PriorForm | None = None
 
     @classmethod
     def load(cls, election: "ElectionLike") -> "Election":
-        contest = cls.as_written(election)
-        if not isinstance(contest.prior, PriorFile):
-            return contest
-        from elecbert.election.results.prior import load_prior_file
-
-        folder = Path() if isinstance(election, Election | Mapping) else locate(election, "elections").resolve().parent
-        return contest.model_copy(update={"prior": load_prior_file(contest, contest.prior, folder)})
-
-    @classmethod
-    def as_written(cls, election: "ElectionLike") -> "Election":
-        """Without opening the file that `prior` may name."""
         if isinstance(election, Election):
             return election
         if isinstance(election, Mapping):
-            return validate(cls, dict(election), "the election")
-        return validate(cls, read_yaml(locate(election, "elections")), str(election))
+            folder, contest = Path(), validate(cls, dict(election), "the election")
+        else:
+            path = locate(election, "elections")
+            folder, contest = path.parent, validate(cls, read_yaml(path), str(election))
+        if isinstance(contest.prior, PriorFile):
+            return contest.model_copy(update={"prior": contest.prior.within(folder)})
+        return contest
 
     @field_validator("date", mode="before")
     @classmethod

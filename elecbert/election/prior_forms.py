@@ -10,7 +10,7 @@ from elecbert.data.parsing.numbers import parse_number
 
 
 class PriorFile(Settings):
-    """A table or an earlier election's file, relative to the election file. The rest is as in `TableOptions`."""
+    """A table or an earlier election's file. The rest is as in `TableOptions`."""
 
     file: str
     encoding: str | None = None
@@ -19,32 +19,24 @@ class PriorFile(Settings):
     votes_column: str | None = None
     region_column: str | None = None
 
-
-class LoadedPrior(Settings):
-    """What a `PriorFile` held when the election was loaded, so that a stored election needs no other file."""
-
-    national: dict[str, float]
-    regions: dict[str, dict[str, float]]
-    electorates: dict[str, float] | None
-    matched: dict[str, list[str]]
-    origin: str | None
-    remark: str | None
+    def within(self, folder: Path) -> "PriorFile":
+        """With an absolute path, which holds in any working folder. It may have been typed on Windows."""
+        path = folder / Path(self.file.replace("\\", "/")).expanduser()
+        return self.model_copy(update={"file": str(path.resolve())})
 
 
 # A string is a shipped election's name. A mapping is from names or parties to votes or percentages.
-PriorForm = LoadedPrior | PriorFile | dict[str, str | float] | str
+PriorForm = PriorFile | dict[str, str | float] | str
 
 
 def prior_form(value: Any) -> PriorForm | None:
-    if value is None or isinstance(value, LoadedPrior | PriorFile):
+    if value is None or isinstance(value, PriorFile):
         return value
     if isinstance(value, str | Path):
         name = str(value).strip()
         return name.lower() if name.lower() in shipped_names() else PriorFile(file=name)
     if not isinstance(value, Mapping) or not value:
         raise ValueError(f"give a file, names or parties with their votes, or one of {listing(shipped_names())}")
-    if isinstance(value.get("matched"), Mapping):
-        return LoadedPrior.model_validate(value)
     if "file" in (str(key).lower() for key in value):
         return PriorFile.model_validate(dict(value))
     for name, votes in value.items():

@@ -1,7 +1,7 @@
 """What was known before the posts: an earlier result, matched to this election by party, or polls."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -15,7 +15,7 @@ from elecbert.common.messages import Message, Option
 from elecbert.data.formats.files import format_of
 from elecbert.data.parsing.strings import name_key
 from elecbert.election.definition import Election
-from elecbert.election.prior_forms import LoadedPrior, PriorFile, shipped_names
+from elecbert.election.prior_forms import PriorFile, shipped_names
 from elecbert.election.regions.gazetteer import Gazetteer
 from elecbert.election.results.coverage import absent_regions, not_the_nation
 from elecbert.election.results.names import Names
@@ -45,81 +45,7 @@ def read_prior(election: Election, prior: Any, encoding: str | None = None, **op
     """
     if isinstance(prior, Prior):
         return prior
-    read, remark = _read(election, prior, TableOptions(encoding, **options))
-    if remark:
-        note(remark)
-    return read
-
-
-def own_prior(election: Election) -> Prior | None:
-    """The prior that the election file names, if any."""
-    own = Election.load(election).prior
-    if own is None:
-        return None
-    if isinstance(own, LoadedPrior):
-        return _restored(own, election.names)
-    try:
-        prior = read_prior(election, shipped_elections()[own] if isinstance(own, str) else own)
-    except ElecbertError as error:
-        raise _unusable(error) from None
-    return replace(prior, origin=own if isinstance(own, str) else "the election file")
-
-
-def load_prior_file(election: Election, named: PriorFile, folder: Path) -> LoadedPrior:
-    """`folder` holds the election file."""
-    path = folder / Path(named.file.replace("\\", "/")).expanduser()
-    if not path.is_file():
-        raise ElecbertError(
-            f"The election's `prior`, {named.file!r}, is neither one of the shipped elections "
-            f"({listing(shipped_names())}) nor a file: there is no {path}."
-        )
-    try:
-        prior, remark = _read(election, path, TableOptions(**named.model_dump(exclude={"file"})))
-    except ElecbertError as error:
-        raise _unusable(error) from None
-
-    def by_name(names: Iterable[str], values: np.ndarray) -> dict[str, float]:
-        return dict(zip(names, values.tolist(), strict=True))
-
-    return LoadedPrior(
-        national=by_name(election.names, prior.national),
-        regions={region: by_name(election.names, shares) for region, shares in prior.regions.items()},
-        electorates=None if prior.electorates is None else by_name(prior.regions, prior.electorates),
-        matched=prior.matched,
-        origin=prior.origin,
-        remark=remark and remark.replace(str(path), path.name),
-    )
-
-
-def _restored(prior: LoadedPrior, names: list[str]) -> Prior:
-    if set(prior.national) != set(names):
-        raise ElecbertError(f"The election's `prior` was read for {listing(prior.national)}. Name its file again.")
-    if prior.remark:
-        note(prior.remark)
-
-    def in_order(values: dict[str, float], keys: Iterable[str] = names) -> np.ndarray:
-        return np.array([values[key] for key in keys])
-
-    regions = {region: in_order(shares) for region, shares in prior.regions.items()}
-    electorates = in_order(prior.electorates, regions) if prior.electorates else None
-    return Prior(in_order(prior.national), regions, electorates, prior.matched, prior.origin)
-
-
-def _unusable(error: ElecbertError) -> ElecbertError:
-    """What a flag says about a table, the election file says beside `file`."""
-
-    def as_key(option: Option) -> str:
-        if not option.name.startswith("prior_"):
-            return f"`{option.name}`"
-        value = option.value if isinstance(option.value, str) else "..."
-        return f"`prior: {{file: ..., {option.name.removeprefix('prior_')}: {value}}}`"
-
-    return ElecbertError(f"The election's `prior` cannot be used. {error.worded(as_key)}")
-
-
-def _read(election: Election, prior: Any, options: TableOptions) -> tuple[Prior, str | None]:
-    """Also what to tell the user about the choices that were made."""
-    returns = _returns(election, prior, options)
+    returns = _returns(election, prior, TableOptions(encoding, **options))
     entries = list(chain(returns.national or [], *returns.regions.values()))
     matched = {name: sorted({one.name for one in entries if one.candidate == name}) for name in election.names}
     if missing := [name for name in election.names if not matched[name]]:
@@ -136,9 +62,39 @@ def _read(election: Election, prior: Any, options: TableOptions) -> tuple[Prior,
     if not national.any():
         raise ElecbertError(f"In {returns.origin}, the election's candidates have no votes.")
     national = national / national.sum()
-    shares = ", ".join(f"{name} {share:.2%}" for name, share in zip(election.names, national, strict=True))
-    remark = f"Prior from {returns.origin} ({'; '.join(returns.choices)}): {shares}." if returns.choices else None
-    return Prior(national, regions, electorates, matched, _origin(prior)), remark
+    if returns.choices:
+        shares = ", ".join(f"{name} {share:.2%}" for name, share in zip(election.names, national, strict=True))
+        note(f"Prior from {returns.origin} ({'; '.join(returns.choices)}): {shares}.")
+    return Prior(national, regions, electorates, matched, _origin(prior))
+
+
+def own_prior(election: Election) -> Prior | None:
+    """The prior that the election file names, if any."""
+    own = election.prior
+    if own is None:
+        return None
+    if isinstance(own, PriorFile) and not Path(own.file).is_file():
+        raise ElecbertError(
+            f"The election's `prior` is neither a shipped election ({listing(shipped_names())}) nor a file: "
+            f"there is no {own.file}.",
+            Message("Correct the election file, or give {}.", Option("prior")),
+        )
+    try:
+        if isinstance(own, PriorFile):
+            return read_prior(election, Path(own.file), **own.model_dump(exclude={"file"}))
+        if isinstance(own, str):
+            return replace(read_prior(election, shipped_elections()[own]), origin=own)
+        return replace(read_prior(election, own), origin="the election file")
+    except ElecbertError as error:
+        raise ElecbertError(f"The election's `prior` cannot be used. {error.worded(_as_key)}") from None
+
+
+def _as_key(option: Option) -> str:
+    """What a flag says about a table, the election file says beside `file`."""
+    if not option.name.startswith("prior_"):
+        return f"`{option.name}`"
+    value = option.value if isinstance(option.value, str) else "..."
+    return f"`prior: {{file: ..., {option.name.removeprefix('prior_')}: {value}}}`"
 
 
 def _returns(election: Election, prior: Any, options: TableOptions) -> Returns:
@@ -147,7 +103,7 @@ def _returns(election: Election, prior: Any, options: TableOptions) -> Returns:
         return Returns.of_mapping(prior, "the prior", successors.by_name)
     name = os.fspath(prior) if isinstance(prior, str | os.PathLike) else ""
     if isinstance(prior, Election) or name in shipped_elections() or format_of(name)[0] in ("yaml", "yml"):
-        earlier = Election.as_written(prior)
+        earlier = Election.load(prior)
         if earlier.date >= election.date or not earlier.results:
             raise ElecbertError(
                 f"To be a prior, {name or earlier.name or 'an election'} needs `results` and an earlier date."
