@@ -67,7 +67,7 @@ class Plan:
         Destination(study.path("report")).check_free(sources)
         inputs = [{"name": one.name, "sha256": one.path and sha256_of(one.path)} for one in sources]
         hashes = [[one["sha256"] for one in some] for some in (inputs, study.manifest.inputs)]
-        if study.manifest.gold and "gold" not in share_options and all(hashes[0]) and hashes[0] == hashes[1]:
+        if "gold" not in share_options and all(hashes[0]) and hashes[0] == hashes[1] and study.has_gold:
             share_options = share_options | {"gold": study.gold_sample()}
 
         settings = ShareSettings.among(share_options)[0]

@@ -68,8 +68,8 @@ def share_settings(study: Study, given: Mapping[str, Any]) -> dict[str, Any]:
         settings["results"] = _restored(Result, manifest.result)
     if manifest.prior and has_same_candidates:
         settings["prior"] = _restored(Prior, manifest.prior)
-    if manifest.gold and "gold" not in given:
-        settings["gold"] = study.gold_sample()
+    if "gold" not in given and (gold := study.gold_sample()):
+        settings["gold"] = gold
     in_effect = settings | dict(given)
     unused = ["width"] * (in_effect.get("gold", False) is False)
     unused += ["post_weight", "gap", "drift"] * ("prior" not in in_effect)

@@ -1,6 +1,5 @@
 """A study on disk. It has one writer at a time, and a reader never meets the outputs of two runs together."""
 
-import json
 import os
 import shutil
 from collections.abc import Iterator
@@ -18,7 +17,8 @@ from elecbert.data.options import Request
 from elecbert.data.row_counts import RowCounts
 from elecbert.data.sources import Source, sources_of
 from elecbert.election.definition import Election
-from elecbert.study.labels import STORE, LabelStore
+from elecbert.study.coding import Coding
+from elecbert.study.labels import STORE, LabelStore, sample_row
 from elecbert.study.manifest import OUTPUTS, Manifest, Stage
 
 _WORK = ".elecbert"
@@ -97,29 +97,39 @@ class Study:
         counts = self.row_counts("read")
         return replace(file, read=read, columns=counts.columns if counts else None, is_announced=not self._is_locked)
 
+    @property
+    def coding(self) -> Coding | None:
+        """The sample of these posts that coders work through, if one has been drawn."""
+        return Coding.latest(self.labels, self.manifest.input_hashes)
+
+    @property
+    def has_gold(self) -> bool:
+        return bool(self.gold_sample())
+
     def gold_sample(self) -> list[StoredSample]:
-        """Each file of gold labels that the study uses, as it stood when it was given."""
-
-        def source(labels: pa.Table) -> StoredSample:
-            rows = [
-                {"id": row["post_id"], "target": row["target"], "text": row["text"], "label": row["label"]}
-                | json.loads(row["details"])
-                for row in labels.to_pylist()
-            ]
-            return StoredSample(
-                labels["origin"][0].as_py(),
-                lambda _: iter([pa.Table.from_pylist(rows)]),
-                store=self.labels.path,
-                batch=labels["batch"][0].as_py(),
-            )
-
-        batches = [self.labels.table(batch) for batch in self.manifest.gold]
-        if not all(map(len, batches)):
+        """Each file of gold labels that the study uses, as it stood when it was given, and the coders' labels."""
+        kinds = dict(map(tuple, self.labels.rows("select id, kind from batches")))
+        if not kinds.keys() >= set(self.manifest.gold):
             raise ElecbertError(
                 f"The gold labels are gone from {self.labels.path}.",
                 Message("Give {}, or {}.", Option("gold"), Option("gold", False)),
             )
-        return list(map(source, batches))
+        files = [self.stored_file(batch) for batch in self.manifest.gold if kinds[batch] == "gold"]
+        return [*files, *self._coded_gold()]
+
+    def _coded_gold(self) -> list[StoredSample]:
+        if not (coding := self.coding):
+            return []
+        sources = list(map(self.stored_file, coding.workbooks()))
+        rows = coding.gold_rows()
+        return [*sources, self._stored("the coders' labels", coding.sample, rows)] if rows else sources
+
+    def stored_file(self, batch: int) -> StoredSample:
+        labels = self.labels.table(batch).to_pylist()
+        return self._stored(labels[0]["origin"], batch, [sample_row(row, row["details"]) for row in labels])
+
+    def _stored(self, name: str, batch: int, rows: list[dict[str, Any]]) -> StoredSample:
+        return StoredSample(name, lambda _: iter([pa.Table.from_pylist(rows)]), store=self.labels.path, batch=batch)
 
     @contextmanager
     def locked(self) -> Iterator[Self]:

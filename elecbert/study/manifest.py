@@ -44,10 +44,14 @@ class Manifest:
     # As they were read, since their files may move.
     result: dict[str, Any] | None = None
     prior: dict[str, Any] | None = None
-    # The batches in the label store that are this study's gold sample.
+    # The batches in the label store that its run had as gold labels. Coders' labels count without being listed.
     gold: list[int] = field(default_factory=list)
     versions: dict[str, str] = field(default_factory=dict)
     stages: dict[str, Stage] = field(default_factory=dict)
+
+    @property
+    def input_hashes(self) -> list[str | None]:
+        return [one["sha256"] for one in self.inputs]
 
     @classmethod
     def read(cls, folder: Path) -> Self | None:
