@@ -10,15 +10,18 @@ ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility \
 RUN apt-get update && apt-get install --yes --no-install-recommends gcc libc6-dev && rm -rf /var/lib/apt/lists/*
 
 # torch has a layer to itself: it is most of the image, and rarely changes.
+# cu130 needs driver 580 and a Turing card or newer; cu126 takes older ones; cpu takes no CUDA libraries.
+ARG TORCH=cu130
 WORKDIR /opt/elecbert
 COPY requirements.lock ./
-RUN pip install --constraint requirements.lock torch
+RUN pip install --constraint requirements.lock --no-deps --index-url "https://download.pytorch.org/whl/${TORCH}" torch \
+    && pip install --constraint requirements.lock torch
 
 COPY pyproject.toml README.md LICENSE ./
 COPY elecbert elecbert
 COPY configs configs
 COPY scripts scripts
-RUN pip install --constraint requirements.lock .
+RUN pip install --constraint requirements.lock '.[peft]'
 
 RUN useradd --create-home --uid 1000 elecbert && install --directory --owner elecbert /workspace
 USER elecbert

@@ -102,6 +102,7 @@ def test_machines_that_differ_are_told_so(launch, differing, message):
 
 def test_training_survives_a_killed_machine_with_one_processs_losses_and_each_validation_row_once(launch, encoder):
     settings = {"model": encoder, "learning_rate": 1e-3, "epochs": 6, "precision": "fp32", "validation_share": 0.205}
+    settings |= {"batch_size": 31}  # which two processes cannot share evenly
     posts = write_csv("posts.csv", tiny.posts(209, (3, 1, 2), clarity=0.7))
     one = elecbert.train(posts, "one", **settings)
     assert one.best["n"] % 2 == 1

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, Self, TypedDict
+from typing import Any, Literal, Self, TypedDict
 
 from pydantic import Field
 
@@ -12,6 +12,8 @@ from elecbert.common.errors import ElecbertError
 from elecbert.common.files import PathLike
 from elecbert.common.messages import Message, Option
 from elecbert.data.options import ReadOptions
+
+Device = Literal["auto", "cpu", "cuda", "mps"]
 
 CAPPED = Message("not asked under {}, or no valid reply", Option("max_requests"))
 
@@ -54,6 +56,7 @@ class ModelOptions(ChatOptions):
     batch_size: int | None = Field(default=None, ge=1, description="posts in a batch, if not by their length")
     unpadded: bool | None = Field(default=None, description="skip padding; done on a CPU, if the encoder allows it")
     precision: Precision = Field(default="auto", description="auto: fp32, or for zero-shot bf16 where it is faster")
+    device: Device = Field(default="auto", description="where a neural model runs; auto: a GPU if there is one")
 
 
 class ChatSettings(TypedDict, total=False):
@@ -75,6 +78,7 @@ class LoadSettings(ChatSettings, total=False):
     batch_size: int | None
     unpadded: bool | None
     precision: Precision | None
+    device: Device | None
 
 
 class ModelSettings(LoadSettings, ReadOptions, total=False):

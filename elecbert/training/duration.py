@@ -44,14 +44,15 @@ def time_ahead(posts: Posts, recipe: Recipe) -> str:
     if asked and kind.has_weights:
         passes = 1 if not kind.is_entailment else len(EMOTIONS) if recipe.task == "emotions" else 2
         name = kind.argument_of(recipe.labeler) or kind.default_models[recipe.task or usual_task(posts, kept)]
-        seconds[f"to label {asked:,}"] = asked * passes * _seconds_a_post(name, corpus, favour_speed=kind.is_entailment)
+        each = _seconds_a_post(name, corpus, recipe, favour_speed=kind.is_entailment)
+        seconds[f"to label {asked:,}"] = asked * passes * each
 
     rows = corpus.labelled + asked
     if isinstance(recipe, TransformerRecipe):
         from elecbert.training.neural.throughput import seconds_to_fine_tune
 
         seconds["to train"] = seconds_to_fine_tune(recipe, rows, corpus.tokens)
-        each = _seconds_a_post(recipe.model, corpus)
+        each = _seconds_a_post(recipe.model, corpus, recipe)
     else:
         each = _SMALL_MODELS_SECONDS_A_POST
         seconds["to train"] = rows * each * recipe.passes
@@ -62,12 +63,12 @@ def time_ahead(posts: Posts, recipe: Recipe) -> str:
     return f"Expect about {_spoken(sum(seconds.values()))} on this machine, downloads aside: {parts}.{requests}"
 
 
-def _seconds_a_post(model: str, corpus: _Corpus, *, favour_speed: bool = False) -> float:
+def _seconds_a_post(model: str, corpus: _Corpus, recipe: Recipe, *, favour_speed: bool = False) -> float:
     if config_of(model).get("model_type") in (*MODEL_TYPES, NETWORK):
         return _SMALL_MODELS_SECONDS_A_POST
     from elecbert.training.neural.throughput import seconds_a_token
 
-    return corpus.tokens * seconds_a_token(model, "auto", favour_speed=favour_speed)
+    return corpus.tokens * seconds_a_token(model, "auto", recipe.device, favour_speed=favour_speed)
 
 
 def _survey(posts: Posts, kept: Callable[[pa.Table], pa.Table], *, reads_target: bool) -> _Corpus:

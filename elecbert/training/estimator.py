@@ -20,7 +20,7 @@ from elecbert.inference.predictor import decision_weights
 from elecbert.models.classifier import Classifier, ModelLike
 from elecbert.models.folder import CONFIG, config_of, hub_file, public_name
 from elecbert.models.loading import load_model, name_of
-from elecbert.models.options import ModelOptions
+from elecbert.models.options import Device, ModelOptions
 from elecbert.models.registry import MODEL_TYPES, SAVED
 from elecbert.study.folder import model_in
 from elecbert.training.data.arrays import LabelMap, Labels, table_of_posts, training_data
@@ -112,22 +112,27 @@ class PostClassifier(ClassifierMixin, BaseEstimator):
             OutputFolder(Path(folder).expanduser()).copy_from(self._folder, overwrite=overwrite)
 
     @classmethod
-    def load(cls, folder: ModelLike, *, class_map: str | dict[str, str | None] | None = None) -> Self:
+    def load(
+        cls, folder: ModelLike, *, class_map: str | dict[str, str | None] | None = None, device: Device | None = None
+    ) -> Self:
         """A model folder, a study or a Hub model. `class_map` says what classes such as LABEL_0 stand for."""
         given = os.fspath(folder) if isinstance(folder, str | os.PathLike) else name_of(folder)
         name = str(model_in(Path(given).expanduser() if given.startswith("~") else given))
         estimator = cls(Path(name, RECIPE).resolve()) if Path(name, RECIPE).is_file() else cls(model=name)
+        if device:
+            estimator.set_params(device=device)
         with plain_errors():
             estimator._open(name, class_map)
         return estimator
 
     def _open(self, name: str, class_map: str | dict[str, str | None] | None) -> None:
         ours = config_of(name).get("elecbert", {})
+        device: Device = self._overrides.get("device") or "auto"
         spellings = dict(zip(ours["classes"], ours["spellings"], strict=True)) if "spellings" in ours else {}
         if class_map or ours.get("thresholds") or set(spellings) <= set(POLARITY):
-            self.classifier_ = load_model(name, class_map=class_map)
+            self.classifier_ = load_model(name, class_map=class_map, device=device)
         else:
-            self.classifier_ = _without_sides(name, tuple(spellings))
+            self.classifier_ = _without_sides(name, tuple(spellings), device)
         self._folder, self._class_map = hub_file(name, CONFIG).parent.resolve(), class_map
         self.trained_ = Trained.read(self._folder)
 
@@ -164,9 +169,9 @@ class PostClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
 
-def _without_sides(folder: str, classes: tuple[str, ...]) -> Classifier:
+def _without_sides(folder: str, classes: tuple[str, ...], device: Device) -> Classifier:
     """A transformer loads only onto the scale from against to for, so classes that take no side borrow it."""
-    options = ModelOptions(class_map=dict(zip(classes, SENTIMENT, strict=False)))
+    options = ModelOptions(class_map=dict(zip(classes, SENTIMENT, strict=False)), device=device)
     classifier = MODEL_TYPES.get(config_of(folder)["model_type"], SAVED).load(folder, options)
     classifier.name, classifier.classes = f"{MODEL}:{public_name(folder)}", classes
     return classifier

@@ -37,6 +37,7 @@ from elecbert.training.recipes.common import Recipe
 from elecbert.training.recipes.keywords import RecipeSettings
 from elecbert.training.recipes.loading import RecipeLike, load_recipe
 from elecbert.training.recipes.preparation import preparation_of
+from elecbert.training.recipes.sections import NeuralRecipe
 from elecbert.training.results import Trained
 
 DEFAULT_OUT = "runs/model"
@@ -82,8 +83,7 @@ def train(
         class_columns=["label"],
         out=folder.path.resolve(),
     )
-    if process_count() > 1 and not FAMILIES[recipe.family].distributed:
-        raise ElecbertError(f"{recipe.family} trains in one process.", "Run `train` without a launcher.")
+    check_machine(recipe)
     preparation = preparation_of(recipe)
     read = read_multi_label_data if recipe.task == "emotions" else read_training_data
     rows = read(posts, recipe, chat.caching_in(folder.path.resolve().parent), chat.cache or folder.checkpoints)
@@ -104,8 +104,19 @@ def train(
     return trained
 
 
+def check_machine(recipe: Recipe) -> None:
+    """Refuses a recipe that cannot be trained here, which should be known before any post is labelled."""
+    if process_count() > 1 and not FAMILIES[recipe.family].distributed:
+        raise ElecbertError(f"{recipe.family} trains in one process.", "Run `train` without a launcher.")
+    if isinstance(recipe, NeuralRecipe):
+        from elecbert.training.neural.arguments import check_setup
+
+        check_setup(recipe)
+
+
 def _fingerprint(data: TrainingData, recipe: Recipe, preparation: Preparation) -> str:
-    parts = (recipe, preparation, data.digest, recipe.base_model and weights_stamp(recipe.base_model), process_count())
+    base = recipe.base_model and weights_stamp(recipe.base_model)
+    parts = (recipe.model_dump(), preparation, data.digest, base, process_count())
     return xxh3_128_hexdigest(repr(parts).encode())
 
 

@@ -89,11 +89,13 @@ class FlatAttention:
 
 
 def _attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor, scale: float, dropout_rate: float) -> Tensor:
-    if not (is_eager_cpu(queries) and (dropout_rate or bias.requires_grad)):
+    # On a CPU the fused kernel has neither dropout nor a gradient for the bias, and on Apple's GPUs it has no dropout.
+    if not ((is_eager_cpu(queries) or queries.is_mps) and (dropout_rate or bias.requires_grad)):
         return scaled_dot_product_attention(queries, keys, values, bias, dropout_rate, scale=scale)
-    # On a CPU the fused kernel has neither dropout nor a gradient for the bias.
     weights = bias.add(queries @ keys.transpose(2, 3), alpha=scale).softmax(-1)
-    return (weights * _dropout_mask(weights, dropout_rate) if dropout_rate else weights) @ values
+    if dropout_rate:
+        weights = weights * _dropout_mask(weights, dropout_rate) if weights.is_cpu else dropout(weights, dropout_rate)
+    return weights @ values
 
 
 def add_dropped(residual: Tensor, update: Tensor, rate: float) -> Tensor:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 from pickle import UnpicklingError
@@ -16,7 +17,6 @@ from torch import Tensor, nn
 from elecbert.common.errors import ElecbertError, first_line
 from elecbert.models.folder import check_format, hub_out_of_reach
 from elecbert.models.networks import architectures  # noqa: F401, which tells transformers how to load them
-from elecbert.models.transformer.hardware import best_device
 from elecbert.models.transformer.runtime import neural_runtime
 from elecbert.models.transformer.unpadded import is_covered, unpadded_logits
 from elecbert.text.preparation import Preparation
@@ -30,11 +30,9 @@ _GPU_BATCH_TOKENS = 16_384
 
 
 class Encoder(nn.Module):
-    def __init__(self, model: Any, tokenizer: Any, *, unpadded: bool | None = None) -> None:
+    def __init__(self, model: Any, tokenizer: Any, *, unpadded: bool = True) -> None:
         super().__init__()
         self.model, self.tokenizer = model, tokenizer
-        if unpadded is None:  # it is the default only where it has been checked against the stock pass
-            unpadded = best_device().type == "cpu"
         self.unpadded = unpadded and is_covered(model)
         ours = getattr(model.config, "elecbert", {})
         # The second sentence that gives a post's target, if the model was trained with one.
@@ -48,7 +46,10 @@ class Encoder(nn.Module):
             self.max_tokens = 512
 
     @classmethod
-    def load(cls, name: str, *, needs_head: bool = True, unpadded: bool | None = None) -> Self:
+    def load(cls, name: str, *, needs_head: bool = True, unpadded: bool | None = None, device: str = "cpu") -> Self:
+        """`device` is the type of the one that it will be moved to."""
+        if unpadded is None:  # it is the default only where it has been checked against the stock pass
+            unpadded = device == "cpu"
         config = load_config(name)
         with _loading(name):
             tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
@@ -122,7 +123,7 @@ class Encoder(nn.Module):
         """Runs posts of like length together. `on_batch` is told how many each batch held."""
         logits = np.empty((len(tokens["input_ids"]), self.model.config.num_labels), dtype=np.float32)
         for batch, inputs in self._batches(tokens, batch_size):
-            logits[batch] = self(**inputs).float().cpu().numpy()
+            logits[batch] = self._without_overflow(lambda inputs: [self(**inputs)], inputs)[0]
             if on_batch:
                 on_batch(len(batch))
         return logits
@@ -136,17 +137,29 @@ class Encoder(nn.Module):
         size, config = len(tokens["input_ids"]), self.model.config
         logits, states = (np.empty((size, width), np.float32) for width in (config.num_labels, config.hidden_size))
         for batch, inputs in self._batches(tokens, batch_size):
-            mask = inputs["attention_mask"].bool()
-            if self.unpadded:
-                outputs: list[Tensor] = []
-                scores, hidden = unpadded_logits(self.model, **inputs, layer_outputs=outputs), outputs[layer - 1]
-            else:
-                output = self.model(**inputs, output_hidden_states=True)
-                all_layers = output.encoder_hidden_states if config.is_encoder_decoder else output.hidden_states
-                scores, hidden = output.logits, all_layers[layer][mask]
-            means = [post.float().mean(0) for post in hidden.split(mask.sum(1).tolist())]
-            logits[batch], states[batch] = scores.float().cpu().numpy(), torch.stack(means).cpu().numpy()
+            logits[batch], states[batch] = self._without_overflow(partial(self._with_states, layer), inputs)
         return logits, states
+
+    def _with_states(self, layer: int, inputs: dict[str, Any]) -> list[Tensor]:
+        mask = inputs["attention_mask"].bool()
+        if self.unpadded:
+            outputs: list[Tensor] = []
+            scores, hidden = unpadded_logits(self.model, **inputs, layer_outputs=outputs), outputs[layer - 1]
+        else:
+            output = self.model(**inputs, output_hidden_states=True)
+            all_layers = output.encoder_hidden_states if self.model.config.is_encoder_decoder else output.hidden_states
+            scores, hidden = output.logits, all_layers[layer][mask]
+        return [scores, torch.stack([post.float().mean(0) for post in hidden.split(mask.sum(1).tolist())])]
+
+    def _without_overflow(
+        self, run: Callable[[dict[str, Tensor]], list[Tensor]], inputs: dict[str, Tensor]
+    ) -> list[np.ndarray]:
+        """fp16 ends at 65,504, which some models exceed on some posts. Such a batch is run again in fp32."""
+        outputs, device = [one.float().cpu().numpy() for one in run(inputs)], self.model.device.type
+        if torch.is_autocast_enabled(device) and not all(np.isfinite(one).all() for one in outputs):
+            with torch.autocast(device, enabled=False):
+                return self._without_overflow(run, inputs)
+        return outputs
 
     def _batches(self, tokens: Tokens, batch_size: int | None) -> Iterator[tuple[np.ndarray, dict[str, Tensor]]]:
         """The places and the padded inputs of posts of like length, the longest first."""

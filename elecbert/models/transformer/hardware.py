@@ -1,17 +1,78 @@
 """Where a neural model runs, and at what precision."""
 
+import os
+import re
+import warnings
+
 import torch
 
 from elecbert.common.config import Precision
-from elecbert.common.errors import ElecbertError
+from elecbert.common.errors import ElecbertError, first_line
 from elecbert.common.messages import Message, Option
-from elecbert.common.processes import accelerator
+from elecbert.models.options import Device
+from elecbert.models.transformer import nvidia
 
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 
+_USE_THE_CPU = Message("To run on the CPU instead, give {}.", Option("device", "cpu"))
 
-def best_device() -> torch.device:
-    return accelerator() or torch.device("cpu")
+
+def best_device(wanted: Device = "auto") -> torch.device:
+    """`auto` never falls back to the CPU beside an NVIDIA GPU, which would turn a job of hours into one of weeks."""
+    launcher_wants_cpu = os.environ.get("ACCELERATE_USE_CPU", "").lower() == "true"
+    if launcher_wants_cpu and wanted not in ("auto", "cpu"):
+        raise ElecbertError(
+            Message("The launcher is set to use the CPU, so {} cannot apply.", Option("device", wanted))
+        )
+    if launcher_wants_cpu or wanted == "cpu":
+        return torch.device("cpu")
+    if wanted != "mps" and not _are_gpus_hidden() and (fault := _cuda_fault()):
+        _refuse_to_idle_gpus(fault)
+    device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    if wanted not in ("auto", device.type):
+        needed = "an Apple GPU" if wanted == "mps" else "an NVIDIA GPU"
+        found = "CUDA_VISIBLE_DEVICES hides them all" if wanted == "cuda" and _are_gpus_hidden() else "torch finds none"
+        raise ElecbertError(Message("{} needs {}, and {}.", Option("device", wanted), needed, found), _USE_THE_CPU)
+    return device
+
+
+def _are_gpus_hidden() -> bool:
+    """CUDA reads the list up to the first entry that names no GPU."""
+    return not re.match(r"\s*(\d|GPU-|MIG-)", os.environ.get("CUDA_VISIBLE_DEVICES", "0"))
+
+
+def _cuda_fault() -> str | None:
+    """`torch.cuda.is_available()` is also true of a card that this build has no kernels for, so one is run."""
+    if not torch.backends.cuda.is_built():
+        return "it is a build without CUDA"
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            own = int(os.environ.get("LOCAL_RANK", "0")) % max(torch.cuda.device_count(), 1)
+            torch.ones(1, device=f"cuda:{own}").add(1).item()
+    except RuntimeError as error:
+        return first_line(error).split(". ")[0].rstrip(".")
+    return None
+
+
+def _refuse_to_idle_gpus(fault: str) -> None:
+    try:
+        gpus = nvidia.find_gpus()
+    except nvidia.DriverMismatch:
+        problem = "The NVIDIA driver has been updated, and the GPU cannot be used until the machine restarts."
+        raise ElecbertError(problem, _USE_THE_CPU) from None
+    if not gpus:
+        return
+    problem = f"torch {torch.__version__} cannot use this machine's {gpus[0].name} (driver {gpus[0].driver}): {fault}."
+    installed = f"cu{torch.version.cuda}".replace(".", "")
+    if not (build := nvidia.best_build(gpus)):
+        fix = f"No build of torch {nvidia.TORCH} supports every GPU here."
+    elif not build.fits(gpus):
+        fix = f"Update the NVIDIA driver to {build.oldest_driver} or later, and then run `{build.install_command}`."
+    elif build.name != installed:
+        fix = f"Install a build that can: `{build.install_command}`."
+    else:
+        fix = "This build suits it, so see with `nvidia-smi` whether another program has taken the GPU."
+    raise ElecbertError(problem, fix, _USE_THE_CPU)
 
 
 def is_eager_cpu(tensor: torch.Tensor) -> bool:

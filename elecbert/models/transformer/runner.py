@@ -13,9 +13,9 @@ from elecbert.models.transformer.hardware import autocast, best_device, resolve_
 
 class Runner:
     def __init__(self, name: str, options: ModelOptions, *, favour_speed: bool = False) -> None:
-        self._name, self._batch_size, self._device = name, options.batch_size, best_device()
+        self._name, self._batch_size, self._device = name, options.batch_size, best_device(options.device)
         self._precision = resolve_precision(options.precision, self._device, favour_speed=favour_speed)
-        self._encoder = Encoder.load(name, unpadded=options.unpadded).to(self._device)
+        self._encoder = Encoder.load(name, unpadded=options.unpadded, device=self._device.type).to(self._device)
         self.config = self._encoder.model.config
         self.stamp = (name, hub_revision(name), weights_stamp(name), self._precision)
 

@@ -17,7 +17,6 @@ from elecbert.common.process_settings import (
     logging_errors_only,
     swapped,
 )
-from elecbert.models.transformer.hardware import best_device
 
 
 @TemporarySetting
@@ -31,6 +30,9 @@ def neural_runtime() -> Iterator[None]:
         stack.enter_context(swapped(transformers.logging.set_tqdm_hook, _hidden_bar))
         # Nearly every batch has a new shape, and oneDNN would keep gigabytes of kernels that it never needs again.
         stack.enter_context(environment_defaults(ONEDNN_PRIMITIVE_CACHE_CAPACITY="128", LRU_CACHE_CAPACITY="128"))
+        # cuDNN's attention would make a plan for each of those shapes. torch's other fused kernels need none.
+        stack.callback(torch.backends.cuda.enable_cudnn_sdp, torch.backends.cuda.cudnn_sdp_enabled())
+        torch.backends.cuda.enable_cudnn_sdp(False)
         # `accelerate launch` sets OMP_NUM_THREADS=1 unless told otherwise, which leaves one core working.
         if "ACCELERATE_MIXED_PRECISION" in os.environ and os.environ.get("OMP_NUM_THREADS", "1") == "1":
             stack.callback(torch.set_num_threads, torch.get_num_threads())
@@ -43,12 +45,12 @@ def _hidden_bar(make: Callable[..., object], arguments: tuple[object, ...], name
 
 
 @contextmanager
-def forked_random_state() -> Iterator[None]:
+def forked_random_state(device: torch.device) -> Iterator[None]:
     """The Trainer seeds the global generators, which the caller may be drawing from."""
     python, numpy = random.getstate(), np.random.get_state()
-    devices = range(torch.cuda.device_count()) if best_device().type == "cuda" else ()
+    devices = range(torch.cuda.device_count()) if device.type == "cuda" else ()
     try:
-        with torch.random.fork_rng(devices):
+        with torch.random.fork_rng(devices, device_type="cuda"):
             yield
     finally:
         random.setstate(python)

@@ -23,7 +23,7 @@ def labelled_batches(posts: Posts, recipe: Recipe, chat: ChatOptions, work_folde
         work_folder = None  # nothing worth keeping
     elif process_count() > 1:
         raise ElecbertError(f"Each process would ask {recipe.labeler} again. Run `label` first.")
-    options = ModelOptions(**chat.model_dump(), task=recipe.task)
+    options = ModelOptions(**chat.model_dump(), task=recipe.task, device=recipe.device)
     labeler = make_labeler(posts, recipe.labeler, options, work_folder, limit=recipe.limit, exact=recipe.exact)
     return classified_batches(posts, labeler)
 

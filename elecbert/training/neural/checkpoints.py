@@ -64,7 +64,11 @@ class Checkpoints(TrainerCallback):
             is_due = state.global_step % 50 == 0 and any(all_gather(is_due))
         # The last step of an epoch is saved once it has been validated, and not before.
         is_last = state.epoch % 1 == 0 or control.should_training_stop
-        control.should_save = control.should_log = is_due and not is_last
+        control.should_save = is_due and not is_last
+        control.should_log |= control.should_save
+
+    def on_epoch_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        control.should_log = True  # whatever `logging_steps` is, the epoch's loss must be whole
 
     def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         PartialState().wait_for_everyone()

@@ -1,7 +1,9 @@
 """From rebalanced examples to the Trainer's batches, and from a batch to its logits and loss."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
 import datasets
 import numpy as np
@@ -49,18 +51,21 @@ class ShuffledAndFilled(Sampler[int]):
     """A new random order each epoch, filled out to whole batches with rows that count for nothing.
 
     Accelerate would fill a short last batch by repeating examples, and two processes would then differ from one.
+    Each batch is filled out to a multiple of the processes too, so a batch of 32 can be shared among three.
     """
 
-    def __init__(self, examples: int, batch_size: int, seed: int, epoch: Callable[[], int]) -> None:
-        self._examples, self._fillers = examples, -examples % batch_size
+    def __init__(self, examples: int, batch_size: int, processes: int, seed: int, epoch: Callable[[], int]) -> None:
+        self._examples, self._batch_size, self._places = examples, batch_size, batch_size + -batch_size % processes
         self._seed, self._epoch = seed, epoch
 
     def __len__(self) -> int:
-        return self._examples + self._fillers
+        return math.ceil(self._examples / self._batch_size) * self._places
 
     def __iter__(self) -> Iterator[int]:
-        yield from map(int, np.random.default_rng([self._seed, self._epoch()]).permutation(self._examples))
-        yield from [FILLER] * self._fillers
+        order = np.random.default_rng([self._seed, self._epoch()]).permutation(self._examples)
+        for start in range(0, self._examples, self._batch_size):
+            batch = order[start : start + self._batch_size].tolist()
+            yield from batch + [FILLER] * (self._places - len(batch))
 
 
 def example_dataset(examples: Examples) -> datasets.Dataset:
@@ -118,6 +123,13 @@ class Mixer(nn.Module):
             "logits": torch.lerp(logits[pairs[:, 0]], logits[pairs[:, 1]], mix[:, None]),
             "soft_labels": soft_labels,
         }
+
+    # What the Trainer asks of its model under some `training_arguments`.
+    def get_input_embeddings(self) -> nn.Module:
+        return self.encoder.model.get_input_embeddings()
+
+    def activation_checkpointing_enable(self, **options: Any) -> None:
+        self.encoder.model.activation_checkpointing_enable(**options)
 
 
 def soft_cross_entropy(outputs: dict[str, Tensor], _: Tensor, num_items_in_batch: Tensor) -> Tensor:

@@ -15,6 +15,7 @@ from elecbert.data.parsing.strings import name_key
 from elecbert.models.networks.architectures import Network, NetworkConfig, word_tokenizer
 from elecbert.models.questions import entailment_index, first_question
 from elecbert.models.transformer.encoder import Encoder
+from elecbert.models.transformer.hardware import best_device
 from elecbert.text.contacts import without_contacts
 from elecbert.text.preparation import Preparation
 from elecbert.training.data.rows import TrainingData
@@ -30,7 +31,11 @@ def load_pretrained(
     recipe: TransformerRecipe, classes: Sequence[str], *, reads_target: bool, biases: ArrayLike = 0
 ) -> Encoder:
     """A new head starts at `biases`."""
-    encoder = Encoder.load(recipe.model, unpadded=recipe.compile or recipe.unpadded, needs_head=False)
+    device = best_device(recipe.device).type
+    unpadded = False if recipe.needs_stock_pass else recipe.compile or recipe.unpadded
+    encoder = Encoder.load(recipe.model, unpadded=unpadded, needs_head=False, device=device)
+    if device == "mps":  # where no gradient flows, as in a frozen layer, its fused attention refuses dropout
+        encoder.model.set_attn_implementation("eager")
     config = encoder.model.config
     if recipe.compile and not encoder.unpadded:
         raise ElecbertError(

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from elecbert.common.config import Precision
+from elecbert.models.options import Device
 from elecbert.models.transformer.dense import dense
 from elecbert.models.transformer.encoder import load_config
 from elecbert.models.transformer.hardware import DTYPES, best_device, resolve_precision
@@ -24,26 +25,27 @@ def seconds_to_fine_tune(recipe: TransformerRecipe, rows: int, tokens: float) ->
     # Evening out the classes adds examples, and a SMOTE example is two posts.
     growth = {"smote": 1.8, "oversample": 1.4}.get(recipe.rebalance, 1) * (1 + 2 * recipe.augment)
     examples = max(rows * (1 - recipe.validation_share) * growth, 1)
-    steps = min(recipe.epochs * math.ceil(examples / step_rows), recipe.step_limit(best_device().type) or math.inf)
-    forward = seconds_a_token(recipe.model, recipe.precision, favour_speed=True)
+    limit = recipe.step_limit(best_device(recipe.device).type)
+    steps = min(recipe.epochs * math.ceil(examples / step_rows), limit or math.inf)
+    forward = seconds_a_token(recipe.model, recipe.precision, recipe.device, favour_speed=True)
     learning = 1 - (recipe.frozen_layers or 0) / getattr(load_config(recipe.model), "num_hidden_layers", 12)
     step = step_rows * min(tokens, recipe.max_length) * forward * (1.3 + 2.6 * learning)
     validated = math.ceil(steps * step_rows / examples) * rows * recipe.validation_share
     return steps * max(step, _SHORTEST_STEP) + validated * tokens * forward
 
 
-def seconds_a_token(model: str, precision: Precision, *, favour_speed: bool = False) -> float:
-    config = load_config(model)
+def seconds_a_token(model: str, precision: Precision, device: Device, *, favour_speed: bool = False) -> float:
+    config, chosen = load_config(model), best_device(device)
     width, layers = getattr(config, "hidden_size", 768), getattr(config, "num_hidden_layers", 12)
     weights = layers * (width + _OVERHEAD_WIDTH) * (4 * width + 2 * getattr(config, "intermediate_size", 4 * width))
-    return weights / _products_a_second(resolve_precision(precision, best_device(), favour_speed=favour_speed))
+    return weights / _products_a_second(resolve_precision(precision, chosen, favour_speed=favour_speed), chosen)
 
 
 @cache
 @neural_runtime
-@forked_random_state()
-def _products_a_second(precision: str) -> float:
-    layer = torch.nn.Linear(1024, 1024, dtype=DTYPES[precision], device=best_device()).requires_grad_(False)
+def _products_a_second(precision: str, device: torch.device) -> float:
+    with forked_random_state(torch.device("cpu")):
+        layer = torch.nn.Linear(1024, 1024).to(device, DTYPES[precision]).requires_grad_(False)
     taken = []
     for _ in range(10):
         started = time.perf_counter()

@@ -1,7 +1,7 @@
 """The Hugging Face Trainer, set up for a recipe."""
 
 import math
-from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +11,15 @@ import torch
 from accelerate import PartialState
 from accelerate.utils import gather_object
 from safetensors.torch import load_file, save_file
-from torch.optim import AdamW
-from transformers import EvalPrediction, PrinterCallback, Trainer, TrainerCallback, TrainerState, TrainingArguments
+from torch import Tensor
+from torch.nn import Parameter
+from torch.optim import Optimizer
+from transformers import EvalPrediction, PrinterCallback, Trainer, TrainerCallback, TrainerState
 
 from elecbert.common.console import note, progress
 from elecbert.common.errors import ElecbertError
 from elecbert.common.messages import Message, Option
+from elecbert.common.process_settings import environment_defaults
 from elecbert.evaluation.metrics import Scores
 from elecbert.models.folder import WEIGHTS
 from elecbert.models.transformer.encoder import Encoder
@@ -25,6 +28,7 @@ from elecbert.training.calibration import Calibration
 from elecbert.training.data.augmentation import augmented
 from elecbert.training.data.rebalancing import rebalance
 from elecbert.training.data.rows import Rows, TrainingData
+from elecbert.training.neural.arguments import training_arguments
 from elecbert.training.neural.checkpoints import Checkpoints
 from elecbert.training.neural.collation import (
     Collator,
@@ -35,11 +39,13 @@ from elecbert.training.neural.collation import (
     tokenized,
 )
 from elecbert.training.neural.fixed_shapes import FixedShapes
+from elecbert.training.neural.lora import adapter_parameters
 from elecbert.training.neural.metrics import THROUGH_EVALUATE, Epoch, describe_epoch
 from elecbert.training.recipes.sections import NeuralRecipe, TransformerRecipe
 from elecbert.training.validation import validate
 
 _VALIDATION_PIECE = 16_384
+_TRACKED = ("validation_loss", "accuracy", "macro_f1", "macro_recall")
 
 
 class FineTuner(Trainer):
@@ -47,28 +53,34 @@ class FineTuner(Trainer):
         self.encoder, self.data, self.recipe = encoder, data, recipe
         rows = augmented(data.train, recipe.seed) if recipe.augment else data.train
         self.examples = rebalance(recipe.rebalance, rows.texts, rows.labels, recipe.seed)
-        self._class_weights = self.examples.soft_labels(rows.soft_labels).sum(axis=0)
         self.steps_per_epoch = math.ceil(len(self.examples) / (recipe.batch_size * recipe.gradient_accumulation))
+        arguments = training_arguments(recipe, folder, self.steps_per_epoch)
+        soft_labels = _smoothed(rows.soft_labels, arguments.label_smoothing_factor)
+        arguments.label_smoothing_factor = 0  # the Trainer's smoothing is for its own loss, which is not used
+        self._class_weights = self.examples.soft_labels(soft_labels).sum(axis=0)
         tokens = tokenized(_questions(rows), encoder, recipe.max_length)
-        collator = Collator(tokens, rows.soft_labels * self.examples.class_weights, encoder)
-        arguments = _arguments(recipe, folder, self.steps_per_epoch, finds_unused=not encoder.unpadded)
-        mixer, shapes = Mixer(encoder), None
-        if _compiles(recipe):
+        collator = Collator(tokens, soft_labels * self.examples.class_weights, encoder)
+        mixer, shapes, dataset = Mixer(encoder), None, example_dataset(self.examples)
+        if arguments.world_size > 1 and arguments.ddp_find_unused_parameters is None:
+            arguments.ddp_find_unused_parameters = _may_skip_parameters(mixer, collator([dataset[0]]))
+        if isinstance(recipe, TransformerRecipe) and recipe.compile:
             torch.compiler.reset()  # or an earlier run's shapes would count toward the limit
             mixer.compile(mode="reduce-overhead", dynamic=False)
             batch_size, has_pairs = arguments.per_device_train_batch_size, bool(self.examples.mix.any())
             shapes = FixedShapes(collator, batch_size, recipe.max_length, has_pairs=has_pairs)
-        super().__init__(
-            model=mixer,
-            args=arguments,
-            train_dataset=example_dataset(self.examples),
-            # Whole posts, as at prediction, and each in exactly one process.
-            eval_dataset=tokenized(_own_share(_questions(data.validation)), encoder),
-            data_collator=shapes or collator,
-            compute_metrics=self._compute_metrics,
-            compute_loss_func=soft_cross_entropy,
-            callbacks=[Checkpoints(), _Progress()],
-        )
+        # TensorBoard's files would otherwise go with the checkpoints, which are removed at the end.
+        with environment_defaults(TENSORBOARD_LOGGING_DIR=str(folder.parent / "tensorboard")):
+            super().__init__(
+                model=mixer,
+                args=arguments,
+                train_dataset=dataset,
+                # Whole posts, as at prediction, and each in exactly one process.
+                eval_dataset=tokenized(_own_share(_questions(data.validation)), encoder),
+                data_collator=shapes or collator,
+                compute_metrics=self._compute_metrics,
+                compute_loss_func=soft_cross_entropy,
+                callbacks=[Checkpoints(), _Progress()],
+            )
         self.remove_callback(PrinterCallback)
 
     def fit(self, checkpoint: Path | None) -> tuple[list[Epoch], Epoch]:
@@ -94,31 +106,37 @@ class FineTuner(Trainer):
         scores = list(map(self._selection_score, self._epochs()))
         return bool(self.recipe.patience and scores and len(scores) - 1 - np.argmax(scores) >= self.recipe.patience)
 
-    def create_optimizer(self, model: Any = None) -> AdamW:
-        """A new head starts near zero, and at an encoder's rate it would take thousands of steps to grow."""
-        head, decaying = set(self.encoder.output_layer().parameters()), self.get_decay_parameter_names(self.model)
-        groups = defaultdict(list)
-        for name, parameter in self.model.named_parameters():
-            if parameter.requires_grad:
-                rate = (parameter in head and self.recipe.head_learning_rate) or self.recipe.learning_rate
-                groups[rate, self.recipe.weight_decay * (name in decaying)].append(parameter)
-        settings = [{"params": some, "lr": rate, "weight_decay": decay} for (rate, decay), some in groups.items()]
-        self.optimizer = AdamW(settings, fused=True)
-        return self.optimizer
+    def create_optimizer(self, model: Any = None) -> Optimizer:
+        optimizer = super().create_optimizer(model)
+        for parameters, rate in self._own_rates():
+            for group in list(optimizer.param_groups):
+                if own := [one for one in group["params"] if one in parameters]:
+                    group["params"] = [one for one in group["params"] if one not in parameters]
+                    optimizer.add_param_group(group | {"params": own, "lr": rate})
+        optimizer.param_groups[:] = [group for group in optimizer.param_groups if group["params"]]
+        return optimizer
+
+    def _own_rates(self) -> Iterator[tuple[set[Parameter], float]]:
+        """A new head or adapter starts near zero, and at an encoder's rate would take thousands of steps to grow."""
+        recipe = self.recipe
+        if recipe.head_learning_rate:
+            yield set(self.encoder.output_layer().parameters()), recipe.head_learning_rate
+        if isinstance(recipe, TransformerRecipe) and recipe.lora_rank:
+            yield adapter_parameters(self.encoder), recipe.lora_learning_rate or 10 * recipe.learning_rate
 
     def _get_train_sampler(self, train_dataset: Any = None) -> ShuffledAndFilled:
         def epoch() -> int:
             return self.state.global_step // self.steps_per_epoch
 
-        return ShuffledAndFilled(len(self.examples), self.recipe.batch_size, self.recipe.seed, epoch)
+        return ShuffledAndFilled(
+            len(self.examples), self.recipe.batch_size, self.args.world_size, self.recipe.seed, epoch
+        )
 
     def evaluate(self, *_: Any, **__: Any) -> dict[str, Any]:
         """The stock loop would pad every batch in file order. This runs posts of like length together."""
         logits = self._validation_logits()
         if not np.isfinite(logits).all():
-            raise ElecbertError(
-                "Training diverged: the scores are no longer numbers.", Message("Lower {}.", Option("learning_rate"))
-            )
+            raise self._divergence()
         report = {
             "epoch": round(self.state.epoch, 3),
             "step": self.state.global_step,
@@ -126,11 +144,27 @@ class FineTuner(Trainer):
             **self.compute_metrics(EvalPrediction(logits, self.data.validation.labels)),
         }
         note(describe_epoch(report))
+        self.log({f"eval_{name.removeprefix('validation_')}": report[name] for name in _TRACKED if name in report})
         metrics = {"eval_merit": self._selection_score(report), "eval_report": report}
         self.state.log_history.append(metrics | {"step": self.state.global_step})
         self.control.should_training_stop |= self._is_out_of_patience()
         self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics
+
+    def log(self, logs: dict[str, float], start_time: float | None = None) -> None:
+        """A log comes before every checkpoint, so a run that has gone wrong stops within minutes, and saves nothing."""
+        # In fp16 a step that overflows is skipped without a word, and the loss scale is halved.
+        scaler = self.accelerator.scaler
+        if not math.isfinite(logs.get("loss", 0)) or (scaler and scaler.get_scale() < 1):
+            raise self._divergence()
+        super().log(logs, start_time)
+
+    def _divergence(self) -> ElecbertError:
+        lower = Message("Lower {}.", Option("learning_rate"))
+        if self.recipe.precision != "fp16":
+            return ElecbertError("Training diverged: the scores are no longer numbers.", lower)
+        wider = Message("Give {}, or bf16 if the GPU has it.", Option("precision", "fp32"))
+        return ElecbertError("Training overflowed the range of fp16.", wider)
 
     def _compute_metrics(self, prediction: EvalPrediction) -> Scores:
         """Scores the model as it would be saved: with the tilt from rebalancing taken out."""
@@ -160,8 +194,8 @@ class FineTuner(Trainer):
             save_file(weights, Path(output_dir, WEIGHTS))
 
 
-def _compiles(recipe: NeuralRecipe) -> bool:
-    return isinstance(recipe, TransformerRecipe) and recipe.compile
+def _smoothed(soft_labels: np.ndarray, factor: float) -> np.ndarray:
+    return (1 - factor) * soft_labels + factor * soft_labels.mean(axis=-1, keepdims=True)
 
 
 def _questions(rows: Rows) -> pa.Table:
@@ -174,42 +208,13 @@ def _own_share(rows: pa.Table) -> pa.Table:
     return rows.slice(start, end - start)
 
 
-def _arguments(recipe: NeuralRecipe, folder: Path, steps_per_epoch: int, *, finds_unused: bool) -> TrainingArguments:
-    processes = PartialState()
-    steps = recipe.epochs * steps_per_epoch
-    is_replayed = _compiles(recipe) and processes.device.type == "cuda"
-    arguments = TrainingArguments(
-        output_dir=str(folder),
-        per_device_train_batch_size=recipe.batch_size // processes.num_processes,
-        gradient_accumulation_steps=recipe.gradient_accumulation,
-        learning_rate=recipe.learning_rate,
-        lr_scheduler_type="linear" if recipe.schedule == "linear" else "constant_with_warmup",
-        warmup_steps=recipe.warmup,
-        weight_decay=recipe.weight_decay,
-        max_steps=min(steps, recipe.step_limit(processes.device.type) or steps),
-        seed=recipe.seed,
-        bf16=recipe.precision == "bf16",
-        fp16=recipe.precision == "fp16",
-        use_cpu=processes.device.type == "cpu",
-        dataloader_pin_memory=processes.device.type == "cuda",
-        # A replayed step is so short that collating and copying the next batch must overlap with it.
-        dataloader_num_workers=int(is_replayed),
-        dataloader_persistent_workers=is_replayed,
-        accelerator_config={"non_blocking": is_replayed},
-        ddp_find_unused_parameters=finds_unused,
-        eval_strategy="epoch",
-        logging_strategy="epoch",
-        save_strategy="epoch",
-        metric_for_best_model="merit",
-        save_total_limit=3,  # the best, the newest, and one more in case the newest is half written
-        logging_nan_inf_filter=False,  # it hides divergence, and waits for the GPU at every step
-        remove_unused_columns=False,
-        disable_tqdm=True,
-        report_to="none",
-    )
-    # Several GPUs are used through `accelerate launch`. DataParallel would cut batches apart from their pairs.
-    arguments._n_gpu = min(arguments.n_gpu, 1)
-    return arguments
+def _may_skip_parameters(mixer: Mixer, batch: dict[str, Tensor]) -> bool:
+    """DDP must know. Told to find out for itself, it searches the graph and waits for the GPU at every step."""
+    if any(rate for name, rate in mixer.encoder.model.config.to_dict().items() if name.endswith("layerdrop")):
+        return True
+    logits = mixer.eval()(**{name: value for name, value in batch.items() if name != "labels"})["logits"]
+    learning = [parameter for parameter in mixer.parameters() if parameter.requires_grad]
+    return any(gradient is None for gradient in torch.autograd.grad(logits.sum(), learning, allow_unused=True))
 
 
 class _Progress(TrainerCallback):

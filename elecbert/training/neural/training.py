@@ -1,23 +1,26 @@
 """Training a neural family, in one process or several."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from accelerate import PartialState
 from scipy.special import logit
 from transformers import set_seed
 
 from elecbert.common.console import note
-from elecbert.common.errors import ElecbertError
 from elecbert.common.messages import Message, Option
-from elecbert.common.processes import distributed_state
 from elecbert.evaluation.metrics import scored_against
 from elecbert.models.transformer.encoder import Encoder
-from elecbert.models.transformer.hardware import resolve_precision
+from elecbert.models.transformer.hardware import best_device, resolve_precision
 from elecbert.models.transformer.runtime import forked_random_state, neural_runtime
 from elecbert.training.job import FittedModel, TrainingJob
+from elecbert.training.neural.arguments import check_setup
 from elecbert.training.neural.checkpoints import newest_checkpoint
 from elecbert.training.neural.initialization import load_pretrained, new_network
+from elecbert.training.neural.lora import adapted
 from elecbert.training.neural.trainer import FineTuner
 from elecbert.training.recipes.sections import NetworkRecipe, NeuralRecipe, TransformerRecipe
 
@@ -36,19 +39,22 @@ def train_network(job: TrainingJob[NetworkRecipe]) -> FittedModel:
 
 
 @neural_runtime
-@forked_random_state()
 def train_neural(job: TrainingJob[NeuralRecipe], new_encoder: Callable[[], Encoder]) -> FittedModel:
-    data, recipe, processes = job.data, job.recipe, distributed_state()
-    if recipe.batch_size % processes.num_processes:
-        batch_size = Option("batch_size", recipe.batch_size)
-        raise ElecbertError(Message("{} cannot be shared among {} processes.", batch_size, processes.num_processes))
-    recipe = recipe.model_copy(
-        update={"precision": resolve_precision(recipe.precision, processes.device, favour_speed=True)}
-    )
-    set_seed(recipe.seed)
-    encoder = new_encoder()
-    encoder.preparation = job.preparation
+    check_setup(job.recipe)
+    device = best_device(job.recipe.device)
+    precision = resolve_precision(job.recipe.precision, device, favour_speed=True)
+    recipe = job.recipe.model_copy(update={"precision": precision})
+    with forked_random_state(device):
+        set_seed(recipe.seed)
+        encoder = new_encoder()
+        encoder.preparation = job.preparation
+        rank = recipe.lora_rank if isinstance(recipe, TransformerRecipe) else None
+        with adapted(encoder, rank) if rank else nullcontext():
+            return _fit(encoder, replace(job, recipe=recipe))
 
+
+def _fit(encoder: Encoder, job: TrainingJob[NeuralRecipe]) -> FittedModel:
+    data, recipe, processes = job.data, job.recipe, PartialState()
     checkpoint = newest_checkpoint(job.checkpoints, f"{job.fingerprint} {recipe.step_limit(processes.device.type)}")
     tuner = FineTuner(encoder, data, recipe, job.checkpoints)
     doing = f"Fine-tuning {recipe.base_model}" if recipe.base_model else f"Training a {recipe.family}"

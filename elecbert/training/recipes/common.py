@@ -6,6 +6,7 @@ from pydantic import ConfigDict, Field, ValidationInfo, field_validator, model_v
 
 from elecbert.common.config import Decision, Language, Rebalance, Settings, Step
 from elecbert.data.classes import VALENCE
+from elecbert.models.options import Device
 
 
 class Recipe(Settings):
@@ -15,6 +16,10 @@ class Recipe(Settings):
 
     family: str = Field(default="transformer", description="the kind of model")
     seed: int = Field(default=42, ge=0, lt=2**32, description="fixes the split, the rebalancing and the training")
+    # It belongs to the machine and not to the model, so it is neither stored nor part of a fingerprint.
+    device: Device = Field(
+        default="auto", exclude=True, description="where neural models run; auto: a GPU if there is one"
+    )
 
     labeler: str = Field(default="vader", description="who labels the posts, if they need it")
     task: Literal["sentiment", "stance", "emotions"] | None = Field(

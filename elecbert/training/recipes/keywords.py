@@ -1,16 +1,18 @@
 """The keys of the built-in recipes as keyword arguments, for editors and type checkers."""
 
-from collections.abc import Sequence
-from typing import Literal, TypedDict
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypedDict
 
 from elecbert.common.config import Decision, Language, Precision, Rebalance, Step
 from elecbert.common.files import PathLike
 from elecbert.models.classifier import ModelLike
+from elecbert.models.options import Device
 
 
 class RecipeSettings(TypedDict, total=False):
     family: str
     seed: int
+    device: Device
     labeler: ModelLike
     task: Literal["sentiment", "stance", "emotions"]
     label_columns: str | Sequence[str]
@@ -33,6 +35,8 @@ class RecipeSettings(TypedDict, total=False):
     frozen_layers: int
     unpadded: bool
     compile: bool
+    lora_rank: int
+    lora_learning_rate: float
     max_length: int
     batch_size: int
     gradient_accumulation: int
@@ -47,6 +51,7 @@ class RecipeSettings(TypedDict, total=False):
     patience: int
     augment: bool
     precision: Precision
+    training_arguments: str | Mapping[str, Any]
 
     # Classical families
     word_ngrams: int

@@ -34,8 +34,12 @@ def load_recipe(config: RecipeLike | None = None, **overrides: Any) -> Recipe:
     if "epochs" in given and "cpu_max_steps" in own:  # whoever asks for epochs has accepted the wait
         given.setdefault("cpu_max_steps", None)
     # Another family leaves the file's own section behind, except that a switch which is on is never dropped unasked.
-    keys = {key: value for key, value in recipe.model_dump().items() if key in own or value is True} | given
-    return _validated(family, {k: v for k, v in keys.items() if k in own or k not in known or v is not False})
+    keys = {key: value for key, value in recipe if key in own or value is True} | given
+    loaded = _validated(family, {k: v for k, v in keys.items() if k in own or k not in known or v is not False})
+    from_file, on_top = (getattr(one, "training_arguments", None) for one in (recipe, loaded))
+    if from_file and on_top:  # they override the file's one by one, as any other keys do
+        return _validated(family, dict(loaded) | {"training_arguments": from_file | on_top})
+    return loaded
 
 
 def _as_in_a_file(value: Any) -> Any:
@@ -46,7 +50,7 @@ def _as_in_a_file(value: Any) -> Any:
 
 def _read(config: RecipeLike | None) -> Recipe:
     if isinstance(config, Recipe):
-        config = config.model_dump()
+        config = dict(config)
     if config and isinstance(config, str | os.PathLike):
         origin, values = str(config), read_yaml(locate(config, "recipes"))
     else:

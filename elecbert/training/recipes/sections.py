@@ -1,11 +1,12 @@
 """The keys of each built-in family."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_serializer, field_validator
 
 from elecbert.common.config import Precision
 from elecbert.training.recipes.common import Recipe
+from elecbert.training.recipes.training_arguments import hooks_into_modules, of_the_model, parsed
 
 _MinPosts = Annotated[int, Field(ge=1, description="posts that an n-gram, or a network's word, must be in")]
 _SEARCH_FITS = 10
@@ -30,6 +31,16 @@ class NeuralRecipe(Recipe):
     )
     augment: bool = Field(default=False, description="triple the training rows by random swap and deletion")
     precision: Precision = Field(default="auto", description="auto: mixed precision on hardware that has it")
+    training_arguments: dict[str, Any] | None = Field(
+        default=None, description="other keys of transformers' TrainingArguments: report_to=tensorboard,optim=adafactor"
+    )
+
+    _parsed = field_validator("training_arguments", mode="before")(parsed)
+
+    @field_serializer("training_arguments")
+    def _stored(self, arguments: dict[str, Any] | None) -> dict[str, Any] | None:
+        """As with `device`: adding a tracker must not restart a run, nor a tracker's project be published."""
+        return of_the_model(arguments or {}) or None
 
     @property
     def passes(self) -> int:
@@ -46,11 +57,25 @@ class TransformerRecipe(NeuralRecipe):
     )
     unpadded: bool | None = Field(default=None, description="skip padding; done on a CPU, if the encoder allows it")
     compile: bool = Field(default=False, description="unpadded, in a few fixed shapes that a GPU replays as graphs")
+    lora_rank: int | None = Field(default=None, ge=1, description="train LoRA adapters of this rank, and merge them in")
+    lora_learning_rate: float | None = Field(
+        default=None, gt=0, description="of the adapters, if not ten times learning_rate"
+    )
 
     def conflicts(self) -> dict[str, object]:
         cannot_compile = self.unpadded is False or self.gradient_accumulation > 1
-        rule = "compile needs unpadded, and no gradient_accumulation"
-        return super().conflicts() | {rule: self.compile and cannot_compile}
+        return super().conflicts() | {
+            "compile needs unpadded, and no gradient_accumulation": self.compile and cannot_compile,
+            "lora_rank, gradient_checkpointing and neftune_noise_alpha do not go with unpadded or compile": (
+                self.needs_stock_pass and (self.unpadded or self.compile)
+            ),
+            "lora_learning_rate goes with lora_rank": self.lora_learning_rate and not self.lora_rank,
+        }
+
+    @property
+    def needs_stock_pass(self) -> bool:
+        """These hook into the model's modules, which the unpadded pass goes around."""
+        return bool(self.lora_rank) or hooks_into_modules(self.training_arguments or {})
 
     @property
     def base_model(self) -> str:
@@ -59,6 +84,10 @@ class TransformerRecipe(NeuralRecipe):
 
 class NetworkRecipe(NeuralRecipe):
     min_posts: _MinPosts = 2
+
+    def conflicts(self) -> dict[str, object]:
+        rule = "gradient_checkpointing and neftune_noise_alpha are for the transformer family"
+        return super().conflicts() | {rule: hooks_into_modules(self.training_arguments or {})}
 
 
 class ClassicalRecipe(Recipe):
