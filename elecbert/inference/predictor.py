@@ -18,6 +18,7 @@ from elecbert.election.targets import target_names
 from elecbert.inference.cache import PredictionCache
 from elecbert.inference.distributed import in_shards
 from elecbert.models.classifier import Classifier
+from elecbert.text.other_languages import are_in_other_languages
 
 # Dividing by the class shares is best for macro-recall. Macro-F1 also pays for false alarms, so it goes halfway.
 _POWER_OF_SHARES = {"accuracy": 0, "macro-f1": 0.5, "macro-recall": 1}
@@ -59,6 +60,7 @@ class Predictor:
             partial(checked_probabilities, classifier), len(self.classes), classifier.identity, kept_in
         )
         self._answer = partial(in_shards, cache) if distributed else cache
+        self._transferred = 0  # answers in other languages that are yet to be counted
 
     def questions(self, posts: pa.Table) -> tuple[np.ndarray, list[str], list[str]]:
         """Which rows can be classified, and the texts and targets of those."""
@@ -79,11 +81,20 @@ class Predictor:
         return askable, texts, targets
 
     def __call__(self, posts: pa.Table) -> np.ndarray:
-        """The probabilities of each row: NaN where there is nothing to ask, or no answer."""
-        askable, texts, targets = self.questions(posts)
+        """The probabilities of each row: NaN where there is nothing to ask, no answer, or another language."""
+        is_other = self._in_other_languages(posts)
+        rows = np.flatnonzero(~is_other | self.classifier.multilingual)
+        askable, texts, targets = self.questions(posts if len(rows) == len(posts) else posts.take(rows))
         probabilities = np.full((len(posts), len(self.classes)), np.nan)
-        probabilities[askable] = self._answer(texts, targets)
+        probabilities[rows[askable]] = self._answer(texts, targets)
+        self._transferred += int(is_other[rows[askable]].sum())
         return probabilities
+
+    def _in_other_languages(self, posts: pa.Table) -> np.ndarray:
+        if not (self.classifier.languages and len(posts)):
+            return np.zeros(len(posts), bool)
+        tags = posts["lang"] if "lang" in posts.column_names else None
+        return are_in_other_languages(posts["text"], self.classifier.languages, tags)
 
     def decide(self, probabilities: np.ndarray) -> pa.Array:
         """The class of each row, or null where no class has any probability."""
@@ -103,6 +114,9 @@ class Predictor:
         return pa.array(SENTIMENT).take(pa.array(chosen, mask=np.isnan(probabilities[:, 0])))
 
     def count_unanswered(self, reader: Posts, unanswered: pa.Table) -> None:
+        """Also counts the posts in other languages that a multilingual model has answered since the last call."""
+        reader.row_counts.flag("in a language that the model was not fine-tuned on", self._transferred)
+        self._transferred = 0
         rest = reader.without_blank(unanswered, "text", "empty")
         if self._needs_target:
             rest = reader.without_blank(rest, "target", "about no candidate")

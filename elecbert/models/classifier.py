@@ -37,6 +37,10 @@ class Classifier(ABC):
     # The share of each class that its probabilities assume, if known.
     class_shares: Sequence[float] | None = None
     decision: Decision = "accuracy"
+    # The languages that it learned from, as codes such as "en". If there are any, it is not asked about posts in
+    # others, unless it is `multilingual`: pretrained on many languages, so that what it learned carries over.
+    languages: Sequence[str] = ()
+    multilingual: bool = False
     no_answer_reason: str = "no answer"
     # The name and options that it was loaded with. The registry sets these.
     loaded_from: str | None = None

@@ -93,10 +93,7 @@ def registered_source(model: PathLike) -> str:
 
 def _loaded(model: PathLike, options: ModelOptions) -> Classifier:
     kind = kind_of(model)
-    if kind is SAVED:
-        classifier = MODEL_TYPES.get(config_of(str(model)).get("model_type", ""), SAVED).load(str(model), options)
-    else:
-        classifier = kind.load(kind.argument_of(model), options)
+    classifier = _saved(str(model), options) if kind is SAVED else kind.load(kind.argument_of(model), options)
     if not isinstance(classifier, Classifier):
         raise ElecbertError(f"The loader of {model} returned a {type(classifier).__name__}, which is no Classifier.")
     if kind is SAVED:
@@ -108,6 +105,16 @@ def _loaded(model: PathLike, options: ModelOptions) -> Classifier:
     # A path that is spelled like a kind, as Path("vader") is, stays a path.
     classifier.loaded_from = os.path.join(os.curdir, model) if kind_of(str(model)) is not kind else str(model)  # noqa: PTH118
     classifier.loaded_with = options
+    return classifier
+
+
+def _saved(model: str, options: ModelOptions) -> Classifier:
+    config = config_of(model)
+    classifier = MODEL_TYPES.get(config.get("model_type", ""), SAVED).load(model, options)
+    ours = config.get("elecbert", {})
+    if ours.get("languages"):  # release 0.3.0 recorded none
+        classifier.languages, classifier.multilingual = tuple(ours["languages"]), ours.get("multilingual", False)
+        classifier.no_answer_reason = "not in the model's language"
     return classifier
 
 

@@ -1,7 +1,7 @@
 """A post's language, and whether it is surely not English, which VADER would wrongly call neutral."""
 
 import re
-from collections.abc import Container
+from collections.abc import Collection, Container, Iterable
 from functools import cache
 from typing import Any
 
@@ -20,7 +20,13 @@ _FULL_NAME = re.compile(r"(?<!\S)[A-Z][a-z]{3,} [A-Z][a-z]{3,}\b")
 _LETTER = re.compile("[a-z]")  # as in S P A C E D words
 # How likely English may be, relative to the likeliest language: with an English word in sight, and with none.
 _ODDS_DESPITE_ENGLISH_WORDS, _ODDS = 0.002, 0.1
-_FEWEST_CHARACTERS, _ENOUGH_CHARACTERS = 15, 1000
+_FEWEST_BYTES, _ENOUGH_CHARACTERS = 15, 1000
+# The identifier starts from even odds, so slang and names often look like Latin or Ligurian to it.
+_RARE = 0.1
+# Within each group, it cannot tell one informal post from another, or people mix them in one sentence.
+_RELATIVES = [
+    set(group.split()) for group in ("id ms jv", "tl bcl", "hr bs sr", "no nn da", "zh yue wuu", "ar ary arz", "zu xh")
+]
 
 NO_LANGUAGE = "und"
 _NO_LANGUAGE = {"und", "zxx", "art", "mul", "qam", "qct", "qht", "qme", "qst", "nan", "na", "unk"}
@@ -35,19 +41,71 @@ def tag_is_foreign(tag: str | None) -> bool | None:
 def language_of_tag(tag: str) -> str:
     """`en` for `en-GB` or `English`. Twitter still writes the codes that Indonesian and Hebrew had until 1989."""
     code = re.split("[-_]", tag.strip().lower())[0]
-    code = {"english": "en", "eng": "en", "in": "id", "iw": "he"}.get(code, code)
+    code = {"english": "en", "eng": "en", "fil": "tl", "nb": "no", "in": "id", "iw": "he"}.get(code, code)
     return code if code and code not in _NO_LANGUAGE else NO_LANGUAGE
 
 
 def language_of(text: str) -> str:
     """The likeliest language, where there are enough words to tell."""
-    words = _NOT_WORDS.sub(" ", _FULL_NAME.sub(" ", text[:_ENOUGH_CHARACTERS]).lower()).split()
+    words = plain_words(text)
     if words and 5 * len(_TELLING.intersection(words)) >= len(words):
         return "en"
-    if len(said := " ".join(words)) < _FEWEST_CHARACTERS:
+    if not is_long_enough(words):
         return NO_LANGUAGE
-    code = _identifier().classify(said)[0]
-    return "en" if code == "pcm" else language_of_tag(code)
+    if (code := _identifier().classify(" ".join(words))[0]) in _widespread():
+        return code
+    likelihood = _likelihoods(words)
+    return max(likelihood, key=likelihood.__getitem__)
+
+
+def plain_words(text: str) -> list[str]:
+    """Without links, handles, hashtags, numbers and full names, which are the same in every language."""
+    return _NOT_WORDS.sub(" ", _FULL_NAME.sub(" ", text[:_ENOUGH_CHARACTERS]).lower()).split()
+
+
+def is_long_enough(words: list[str]) -> bool:
+    """In bytes, since a Chinese character says as much as several letters."""
+    return len(" ".join(words).encode()) >= _FEWEST_BYTES
+
+
+def odds_of(languages: Collection[str], words: list[str]) -> float:
+    """How likely the words are in one of `languages`, or in none at all, relative to the likeliest language."""
+    if _identifier().classify(" ".join(words))[0] in languages:  # much quicker than ranking them all
+        return 1
+    likelihood = _likelihoods(words)
+    return max(likelihood.get(code, 0) for code in (NO_LANGUAGE, *languages)) / max(likelihood.values())
+
+
+def _likelihoods(words: list[str]) -> dict[str, float]:
+    """For each language, relative to the others."""
+    found, widespread = dict(_identifier().rank(" ".join(words))), _widespread()
+    found["en"] += found.pop("pcm")  # informal English is often taken for Nigerian Pidgin
+    found[NO_LANGUAGE] = found.pop("zxx")
+    return {code: value if code in widespread else _RARE * value for code, value in found.items()}
+
+
+@cache
+def telling_words(language: str) -> frozenset[str]:
+    """Frequent words that only the language and its close relatives have. Empty if there is no list for it."""
+    if language == "en":
+        return _TELLING
+    import stopwordsiso
+
+    others = stopwordsiso.stopwords(stopwordsiso.langs() - with_relatives([language]))
+    return frozenset(word for word in stopwordsiso.stopwords(language) - others if len(word.encode()) > 1)
+
+
+def with_relatives(languages: Iterable[str]) -> set[str]:
+    own = set(languages)
+    return own.union(*(group for group in _RELATIVES if group & own))
+
+
+@cache
+def _widespread() -> frozenset[str]:
+    """A published list of stop words is a fair sign that many people post in a language."""
+    import stopwordsiso
+
+    return (stopwordsiso.langs() | {NO_LANGUAGE, "sr", "mk"}) - {"la", "eo", "br"}
 
 
 def is_foreign(text: str, lexicon: Container[str]) -> bool:

@@ -19,7 +19,6 @@ from elecbert.training.data.rows import TrainingData
 from elecbert.training.job import FittedModel
 from elecbert.training.publishing.card import model_card
 from elecbert.training.publishing.card_edits import Card
-from elecbert.training.publishing.metadata import languages_of
 from elecbert.training.results import METRICS, RECIPE, Trained
 
 _VERSIONS = "versions.json"
@@ -73,7 +72,7 @@ class OutputFolder:
         staged = self._staging_folder()
         fitted.save(staged, {"format_version": FORMAT_VERSION} | provenance)
         record_trained_on(staged, data.train.texts, data.validation.texts)
-        card = model_card(fitted.recipe, trained, languages_of(data.train.texts))
+        card = model_card(fitted.recipe, trained, provenance)
         (staged / CARD).write_bytes(bytes(self._with_edits(card)))
         shutil.copymode(staged / CARD, staged / WEIGHTS)  # safetensors leaves it readable by its owner alone
         (staged / RECIPE).write_text(

@@ -32,6 +32,7 @@ from elecbert.training.families import FAMILIES
 from elecbert.training.job import TrainingJob
 from elecbert.training.output_folder import OutputFolder
 from elecbert.training.publishing.hub import check_access, publish
+from elecbert.training.publishing.languages import language_record
 from elecbert.training.publishing.privacy import public_sources
 from elecbert.training.recipes.common import Recipe
 from elecbert.training.recipes.keywords import RecipeSettings
@@ -39,6 +40,7 @@ from elecbert.training.recipes.loading import RecipeLike, load_recipe
 from elecbert.training.recipes.preparation import preparation_of
 from elecbert.training.recipes.sections import NeuralRecipe
 from elecbert.training.results import Trained
+from elecbert.training.students import student_for
 
 DEFAULT_OUT = "runs/model"
 
@@ -88,6 +90,7 @@ def train(
     read = read_multi_label_data if recipe.task == "emotions" else read_training_data
     rows = read(posts, recipe, chat.caching_in(folder.path.resolve().parent), chat.cache or folder.checkpoints)
     refuse_if_capped(posts.row_counts.left_out)
+    recipe = recipe if overrides.get("model") else student_for(recipe, rows.train.texts)
     if push_to_hub:
         check_access(push_to_hub, public=public)
 
@@ -163,6 +166,7 @@ def _provenance(data: TrainingData, recipe: Recipe, trained: Trained) -> dict[st
         "classes": trained.classes,
         "question": trained.question,
         "tokenizer_files": [],
+        **language_record(recipe, data.train.texts),
     }
     if data.multi_label:
         return common | {"thresholds": [scores["threshold"] for scores in trained.best["per_class"].values()]}

@@ -44,7 +44,7 @@ the model, and chose any epoch and thresholds, so expect slightly less on new on
 ## Limits
 
 - It learns its labels' mistakes.{vader_limit}{reveals}
-- {scope}
+- {scope}{languages}
 - Its class shares are calibrated to these posts. They may be off for another election, platform or language.
 - People who post are not a sample of voters. Do not use it to profile individuals.
 
@@ -65,10 +65,14 @@ _COMMAND = "```sh\nelecbert predict posts.csv --model <this repository or folder
 _POST = "Smith won that debate"
 _WHOLE = "It classifies a post as a whole, and does not know whom the feeling is aimed at."
 _AIMED = "It must be told the target, and knows best the candidates that it learned from."
+_LANGUAGES = "\n- The languages of its training posts are: {}. {}"
+_TRANSFERS = "Its encoder is multilingual, so it answers in others too, but no score here measures that."
+_LEAVES_OUT = "`elecbert predict` leaves out posts in others, and counts them."
 _DECISION = "\n\nThat gives the likeliest class. `elecbert predict`, and the scores below, choose the class for {}."
 
 
-def model_card(recipe: Recipe, trained: Trained, languages: list[str]) -> Card:
+def model_card(recipe: Recipe, trained: Trained, provenance: Mapping[str, Any]) -> Card:
+    languages = provenance.get("languages", [])
     base = recipe.base_model and _plain(public_name(recipe.base_model))
     reveals = FAMILIES[recipe.family].reveals.format(**dict(recipe))
     train_sources = _plain_sources(trained.train_label_sources)
@@ -81,6 +85,8 @@ def model_card(recipe: Recipe, trained: Trained, languages: list[str]) -> Card:
         * trained.synthetic,
         usage=_usage(recipe, trained),
         scope=_AIMED if trained.question else _WHOLE,
+        languages=_LANGUAGES.format(", ".join(languages), _TRANSFERS if provenance.get("multilingual") else _LEAVES_OUT)
+        * bool(languages),
         train_rows=sum(train_sources.values()),
         class_counts=", ".join(f"{count:,} {_plain(name)}" for name, count in trained.train_rows.items()),
         train_sources=whose_labels(train_sources),

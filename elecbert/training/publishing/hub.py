@@ -129,7 +129,7 @@ def _card_in(folder: Path) -> bytes:
             f"Put them back, or write a {CARD} of your own."
         )
     recipe = load_recipe(folder / RECIPE)
-    return bytes(model_card(recipe, trained, languages=[]).with_edits_of(card))
+    return bytes(model_card(recipe, trained, provenance={}).with_edits_of(card))
 
 
 def _write_labels(posts: Posts, data: Path, *, with_text: bool) -> Counter[str]:

@@ -1,15 +1,9 @@
 """A model card's metadata, by which the Hub finds and shows the model."""
 
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pyarrow as pa
-
 from elecbert.models.folder import CARD, hub_file, public_name
-from elecbert.text.contacts import CONTACT
-from elecbert.text.language import is_foreign
 from elecbert.training.publishing.card_edits import Card
 from elecbert.training.recipes.common import Recipe
 from elecbert.training.recipes.sections import TransformerRecipe
@@ -18,8 +12,6 @@ from elecbert.training.results import Trained
 TAGS = ["elecbert", "elections"]
 _TASK = "text-classification"
 _METRICS = {"accuracy": ("accuracy", "Accuracy"), "jaccard": ("jaccard", "Jaccard"), "macro_f1": ("f1", "Macro-F1")}
-_SAMPLE, _LEAST_SHARE = 300, 0.15
-_TELLING_WORDS = 6  # a shorter post passes for English
 
 
 def model_metadata(recipe: Recipe, trained: Trained, languages: list[str], against: str) -> dict[str, Any]:
@@ -56,17 +48,3 @@ def _license_of(base: str) -> dict[str, Any]:
     except Exception:  # no card or no network, which must not cost a finished model
         return {}
     return {key: theirs[key] for key in ("license", "license_name", "license_link") if key in theirs}
-
-
-def languages_of(texts: pa.ChunkedArray) -> list[str]:
-    """Those of a good share of the posts, commonest first. One short post is often misread, so rare ones are noise."""
-    sample = texts.take(np.linspace(0, len(texts) - 1, min(len(texts), _SAMPLE)).astype(int)).to_pylist()
-    sample = [text for text in sample if len(text.split()) >= _TELLING_WORDS] or sample
-    foreign = [text for text in sample if is_foreign(text, ())]
-    found = Counter({"en": len(sample) - len(foreign)})
-    if len(foreign) >= _LEAST_SHARE * len(sample):
-        from py3langid import classify
-
-        found.update(classify(CONTACT.sub(" ", text).lower())[0] for text in foreign)
-    ranked = found.most_common()
-    return [code for code, count in ranked if count >= min(_LEAST_SHARE * len(sample), ranked[0][1])]
