@@ -13,7 +13,7 @@ from machine import describe_machine
 from elecbert.common.console import columns
 from elecbert.common.process_settings import own_process
 
-PARTS = ("finetuning", "time-to-quality", "prediction", "student", "gpu", "labelling", "commands", "scale")
+PARTS = ("finetuning", "time-to-quality", "prediction", "student", "gpu", "labelling", "commands", "scale", "audit")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

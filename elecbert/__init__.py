@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from elecbert.common.errors import ElecbertError
 
 if TYPE_CHECKING:
+    from elecbert.analysis.accounts.audit import audit
     from elecbert.analysis.inspection import inspect
     from elecbert.collecting.collection import collect
     from elecbert.estimation.backtesting import backtest
@@ -29,6 +30,7 @@ __version__ = "0.4.0"
 __all__ = [
     "ElecbertError",
     "PostClassifier",
+    "audit",
     "backtest",
     "collect",
     "demo",
@@ -51,6 +53,7 @@ __all__ = [
 # Imported on first use, so that labelling never pays for torch.
 _MODULES = {
     "PostClassifier": "training.estimator",
+    "audit": "analysis.accounts.audit",
     "backtest": "estimation.backtesting",
     "collect": "collecting.collection",
     "demo": "pipeline.run",

@@ -1,4 +1,4 @@
-"""The command that looks at posts before any model does."""
+"""The commands that look at the posts and their authors, with no model."""
 
 from elecbert.cli import flags
 
@@ -8,3 +8,17 @@ def add_commands(command: flags.NewCommand) -> None:
     flags.posts_argument(inspect)
     flags.election_flags(inspect)
     flags.reading_flags(inspect)
+
+    audit = command("audit", "find coordinated and high-volume accounts, and the share without them")
+    flags.posts_argument(audit)
+    flags.election_flags(audit)
+    audit.add_argument(
+        "--window",
+        type=float,
+        metavar="SECONDS",
+        help="only posts this close count as posted together; default: 60, and a day for copied texts",
+    )
+    audit.add_argument("--out", metavar="FILE", help="a row for each account, with its name, flag and measures")
+    audit.add_argument("--edges", metavar="FILE", help="the co-tweet, co-retweet and co-link networks")
+    audit.add_argument("--overwrite", action="store_true", help="replace a file that elecbert cannot make again")
+    flags.reading_flags(audit)

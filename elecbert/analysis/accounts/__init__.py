@@ -1,0 +1,1 @@
+"""The account audit: who posts the most, who posts together, and the share without them."""
