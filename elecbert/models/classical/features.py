@@ -8,15 +8,14 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
-from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
-from sklearn.preprocessing import normalize
 
 from elecbert.data.tables import text_hashes
+from elecbert.models.classical.hashing import murmur_hashes
 
 _BUCKETS = 2**22
-_COUNTS = {"n_features": _BUCKETS, "alternate_sign": False, "norm": None, "lowercase": False, "dtype": np.float32}
-_WORDS = {"tokenizer": str.split, "token_pattern": None, "lowercase": False}
 
 Blocks = list[sparse.csr_matrix]
 
@@ -27,17 +26,47 @@ class Ngrams(NamedTuple):
     by_target: bool
 
     def counts(self, texts: Sequence[str], targets: Sequence[str]) -> Blocks:
-        blocks = [HashingVectorizer(ngram_range=(1, self.words), **_COUNTS | _WORDS).transform(texts)]
+        """What scikit-learn's HashingVectorizer would count: words between spaces, and its `char_wb` characters."""
+        texts = [" ".join(text.split()) for text in texts]
+        blocks = [_word_counts(texts, self.words)]
         if self.characters:
-            blocks.append(self._characters(texts))
+            blocks.append(_character_counts(texts, self.characters))
         return blocks + [_moved(block, targets) for block in blocks if self.by_target]
 
-    def _characters(self, texts: Sequence[str]) -> sparse.csr_matrix:
-        """These stay within a word, so each distinct word is cut up once."""
-        words = CountVectorizer(dtype=np.float32, **_WORDS)
-        in_texts = words.fit_transform([*texts, "_"])[:-1]  # it refuses to find no word at all
-        pieces = HashingVectorizer(analyzer="char_wb", ngram_range=(2, self.characters), **_COUNTS)
-        return in_texts @ pieces.transform(words.get_feature_names_out())
+
+def _word_counts(texts: list[str], longest: int) -> sparse.csr_matrix:
+    buffer = " ".join([*filter(None, texts), ""]).encode()
+    ends = np.flatnonzero(np.frombuffer(buffer, np.uint8) == ord(" "))
+    sizes = np.array([text.count(" ") + bool(text) for text in texts], int)
+    return _ngram_counts(buffer, np.r_[0, ends + 1][:-1], ends, sizes, range(1, longest + 1))
+
+
+def _character_counts(texts: list[str], longest: int) -> sparse.csr_matrix:
+    """These stay within a word and the spaces around it, so each distinct word is cut up once."""
+    posts = pc.split_pattern(pa.array([text or None for text in texts], pa.large_string()), " ")
+    words = posts.flatten().dictionary_encode()
+    places = np.ones(len(words), np.float32), words.indices.to_numpy(), posts.offsets.to_numpy()
+    in_texts = sparse.csr_matrix(places, (len(texts), len(words.dictionary)))
+
+    buffer = "".join(f" {word} " for word in words.dictionary.to_pylist()).encode()
+    starts = np.flatnonzero(np.frombuffer(buffer, np.uint8) & 0xC0 != 0x80)  # of the characters, in UTF-8
+    sizes = pc.utf8_length(words.dictionary).to_numpy() + 2
+    return in_texts @ _ngram_counts(buffer, starts, np.r_[starts, len(buffer)][1:], sizes, range(2, longest + 1))
+
+
+def _ngram_counts(
+    buffer: bytes, starts: np.ndarray, ends: np.ndarray, sizes: np.ndarray, lengths: range
+) -> sparse.csr_matrix:
+    """A row for each of `sizes`, which has so many of the units that lie from `starts` to `ends` in the buffer."""
+    units_left = np.repeat(sizes.cumsum(), sizes) - np.arange(len(starts))
+    buckets = np.full((len(starts), len(lengths)), -1, np.int32)
+    for column, length in enumerate(lengths):
+        first = np.flatnonzero(units_left >= length)
+        buckets[first, column] = np.abs(murmur_hashes(buffer, starts[first], ends[first + length - 1])) % _BUCKETS
+    indices, bounds = buckets[buckets >= 0], np.r_[0, sum((sizes - n + 1).clip(0) for n in lengths)].cumsum()
+    counts = sparse.csr_matrix((np.ones(len(indices), np.float32), indices, bounds), (len(sizes), _BUCKETS))
+    counts.sum_duplicates()
+    return counts
 
 
 def _moved(block: sparse.csr_matrix, targets: Sequence[str]) -> sparse.csr_matrix:
@@ -66,5 +95,7 @@ class Weighting(NamedTuple):
         for block, buckets, rarities in zip(blocks, self.buckets, self.rarities, strict=True):
             kept = block[:, buckets]
             kept.data = (1 + np.log(kept.data)) * rarities[kept.indices]
-            weighted.append(normalize(kept, copy=False))
+            squares = sparse.csr_matrix((kept.data**2, kept.indices, kept.indptr), kept.shape)
+            kept.data /= np.repeat(np.sqrt(squares @ np.ones_like(rarities)), np.diff(kept.indptr))
+            weighted.append(kept)
         return sparse.hstack(weighted, format="csr")
