@@ -15,7 +15,7 @@ def murmur_hashes(buffer: bytes, starts: np.ndarray, ends: np.ndarray) -> np.nda
     for at in range(0, len(starts), _PIECE):
         piece = slice(at, at + _PIECE)
         hashes[piece] = _hashes(blocks, starts[piece], sizes[piece]).view(np.int32)
-    for at in np.flatnonzero(sizes == _LONGEST):
+    for at in np.flatnonzero(sizes == _LONGEST).tolist():
         from sklearn.utils import murmurhash3_32
 
         hashes[at] = murmurhash3_32(buffer[starts[at] : ends[at]])

@@ -86,6 +86,7 @@ def training_arguments(recipe: NeuralRecipe, folder: Path, steps_per_epoch: int)
         "save_total_limit": 3,  # the best, the newest, and one more in case the newest is half written
         "logging_nan_inf_filter": False,  # it hides divergence, and waits for the GPU at every step
         "remove_unused_columns": False,
+        "log_level_replica": "passive",  # or the other processes would print warnings that the first does not
         "disable_tqdm": True,
         "report_to": "none",
     }

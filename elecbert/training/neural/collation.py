@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import datasets
@@ -12,39 +11,12 @@ import torch
 from torch import Tensor, nn
 from torch.utils.data import Sampler
 
-from elecbert.common.console import progress
-from elecbert.common.process_settings import TemporarySetting
-from elecbert.models.questions import ask
-from elecbert.models.transformer.encoder import Encoder, Tokens
+from elecbert.models.transformer.encoder import Encoder
 from elecbert.training.data.rebalancing import Examples, interpolate
+from elecbert.training.neural.tokens import TokenStore
 
 FILLER = -1
 IGNORED = -100  # the Trainer counts the examples of a step by their labels, all but this one
-
-
-@TemporarySetting
-@contextmanager
-def _without_datasets_bars() -> Iterator[None]:
-    with ExitStack() as stack:
-        if not datasets.are_progress_bars_disabled():
-            datasets.disable_progress_bars()
-            stack.callback(datasets.enable_progress_bars)
-        yield
-
-
-def tokenized(rows: pa.Table, encoder: Encoder, max_tokens: int | None = None) -> datasets.Dataset:
-    """Token ids for each `text` and `target`, made once and kept in Arrow at four bytes each."""
-    with progress("Tokenising", "post", len(rows)) as bar, _without_datasets_bars:
-
-        def tokenize(texts: list[str], targets: list[str]) -> Tokens:
-            bar.update(len(texts))
-            return encoder.tokenize(texts, ask(encoder.question, targets), max_tokens)
-
-        # Nothing is cached, so fingerprints are given to spare `datasets` hashing the texts and the model.
-        posts, columns = datasets.Dataset(rows, fingerprint="posts"), ["text", "target"]
-        return posts.map(
-            tokenize, batched=True, input_columns=columns, remove_columns=columns, new_fingerprint="tokens"
-        )
 
 
 class ShuffledAndFilled(Sampler[int]):
@@ -78,11 +50,9 @@ def example_dataset(examples: Examples) -> datasets.Dataset:
 class Collator:
     """Each post is tokenised and stored once, however many examples it is in, so a batch looks up its own."""
 
-    def __init__(self, tokens: datasets.Dataset, soft_labels: np.ndarray, encoder: Encoder) -> None:
+    def __init__(self, tokens: TokenStore, soft_labels: np.ndarray, encoder: Encoder) -> None:
         """Both are for the posts, and `soft_labels` are weighted by class."""
-        # In one piece, from which Arrow takes rows far faster than `datasets` gathers them one by one.
-        self._tokens = tokens.data.table.combine_chunks()
-        self._soft_labels, self._encoder = soft_labels, encoder
+        self._tokens, self._soft_labels, self._encoder = tokens, soft_labels, encoder
 
     def __call__(self, rows: list[dict[str, float]]) -> dict[str, Tensor]:
         # A process left with only fillers must still take the step with the others.
@@ -91,17 +61,12 @@ class Collator:
         post, partner, mix = (np.array([row[name] for row in chosen]) for name in ("post", "partner", "mix"))
         posts, places = np.unique([post, partner], return_inverse=True)
         soft_labels = interpolate(self._soft_labels[post], self._soft_labels[partner], mix)
-        return self._encoder.pad(self._token_ids(posts)) | {
+        return self._encoder.pad(self._tokens.take(posts)) | {
             "pairs": torch.from_numpy(places.reshape(2, -1).T.copy()),
             "mix": torch.from_numpy(mix).float(),
             "soft_labels": torch.from_numpy(soft_labels * bool(real)).float(),
             "labels": torch.full([len(chosen)], 0 if real else IGNORED),
         }
-
-    def _token_ids(self, posts: np.ndarray) -> Tokens:
-        """As views of the Arrow data, which is quicker than making a Python number of each token."""
-        table = self._tokens.take(posts)
-        return {name: table[name].to_numpy() for name in table.column_names}
 
 
 class Mixer(nn.Module):

@@ -30,17 +30,11 @@ from elecbert.training.data.rebalancing import rebalance
 from elecbert.training.data.rows import Rows, TrainingData
 from elecbert.training.neural.arguments import training_arguments
 from elecbert.training.neural.checkpoints import Checkpoints
-from elecbert.training.neural.collation import (
-    Collator,
-    Mixer,
-    ShuffledAndFilled,
-    example_dataset,
-    soft_cross_entropy,
-    tokenized,
-)
+from elecbert.training.neural.collation import Collator, Mixer, ShuffledAndFilled, example_dataset, soft_cross_entropy
 from elecbert.training.neural.fixed_shapes import FixedShapes
 from elecbert.training.neural.lora import adapter_parameters
 from elecbert.training.neural.metrics import THROUGH_EVALUATE, Epoch, describe_epoch
+from elecbert.training.neural.tokens import TokenStore
 from elecbert.training.recipes.sections import NeuralRecipe, TransformerRecipe
 from elecbert.training.validation import validate
 
@@ -58,7 +52,7 @@ class FineTuner(Trainer):
         soft_labels = _smoothed(rows.soft_labels, arguments.label_smoothing_factor)
         arguments.label_smoothing_factor = 0  # the Trainer's smoothing is for its own loss, which is not used
         self._class_weights = self.examples.soft_labels(soft_labels).sum(axis=0)
-        tokens = tokenized(_questions(rows), encoder, recipe.max_length)
+        tokens = TokenStore(_questions(rows), encoder, folder, recipe.max_length)
         collator = Collator(tokens, soft_labels * self.examples.class_weights, encoder)
         mixer, shapes, dataset = Mixer(encoder), None, example_dataset(self.examples)
         if arguments.world_size > 1 and arguments.ddp_find_unused_parameters is None:
@@ -75,7 +69,7 @@ class FineTuner(Trainer):
                 args=arguments,
                 train_dataset=dataset,
                 # Whole posts, as at prediction, and each in exactly one process.
-                eval_dataset=tokenized(_own_share(_questions(data.validation)), encoder),
+                eval_dataset=TokenStore(_own_share(_questions(data.validation)), encoder, folder),
                 data_collator=shapes or collator,
                 compute_metrics=self._compute_metrics,
                 compute_loss_func=soft_cross_entropy,
@@ -173,8 +167,8 @@ class FineTuner(Trainer):
     def _validation_logits(self) -> np.ndarray:
         tokens = self.eval_dataset
         with progress("Validating", "post", len(tokens)) as bar, autocast(self.args.device, self.recipe.precision):
-            starts = range(0, len(tokens), _VALIDATION_PIECE)
-            pieces = [self.encoder.logits(tokens[start : start + _VALIDATION_PIECE], bar.update) for start in starts]
+            rows = np.split(np.arange(len(tokens)), range(_VALIDATION_PIECE, len(tokens), _VALIDATION_PIECE))
+            pieces = [self.encoder.logits(tokens.take(some), bar.update) for some in rows if len(some)]
         return np.concatenate(gather_object(pieces))
 
     def _mean_loss_of_epoch(self) -> float:

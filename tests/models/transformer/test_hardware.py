@@ -88,10 +88,12 @@ def test_each_command_stops_beside_an_idle_gpu_unless_it_is_told_to_use_the_cpu(
         ["label", posts, "--labeler", model, "--out", "labelled.csv"],
         ["predict", posts, "--model", model, "--out", "predicted.csv"],
         ["evaluate", posts, "--model", model],
+        ["watch", write("live.jsonl", '{"text": "Biden is great"}\n'), "--election=us2020", "--model", model, "--once"],
     ):
         refused = cli(*command)
         assert (refused.status, "A100" in refused.err, "--device cpu" in refused.err) == (2, True, True)
         assert cli(*command, "--device", "cpu").status == 0
+    assert "--device cpu" in cli("serve", "--model", model, "--port", 0, "--folder", "jobs").err
     assert cli("label", posts, "--out", "vader.csv").status == 0
 
     texts, labels = zip(*(row.values() for row in tiny.posts(40)), strict=True)

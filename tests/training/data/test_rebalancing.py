@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -11,7 +13,8 @@ from elecbert.training.calibration import calibrate
 from elecbert.training.data import neighbours
 from elecbert.training.data.neighbours import nearest_neighbours, post_vectors
 from elecbert.training.data.rebalancing import rebalance
-from elecbert.training.neural.collation import Collator, Mixer, example_dataset, tokenized
+from elecbert.training.neural.collation import Collator, Mixer, example_dataset
+from elecbert.training.neural.tokens import TokenStore
 
 
 def rows(*sizes):
@@ -44,7 +47,7 @@ def test_the_model_sees_whole_real_posts_and_learns_from_the_mix_of_their_repres
     texts, labels = rows(20, 6)
     examples = rebalance("smote", texts, labels, seed=0)
     encoder = Encoder(tiny.model("bert", ["negative", "positive"]), tiny.tokenizer())
-    tokens = tokenized(pa.table({"text": texts, "target": [""] * 26}), encoder)
+    tokens = TokenStore(pa.table({"text": texts, "target": [""] * 26}), encoder, Path())
     batch = Collator(tokens, np.eye(2)[labels], encoder)([example_dataset(examples)[30]])
     del batch["labels"]
 
