@@ -58,12 +58,12 @@ def aimed_posts(count, seed=0):
 def save_entailment_model(folder):
     """Trained for real, on the zero-shot hypotheses about `aimed_posts`."""
     from elecbert.models.transformer.encoder import Encoder
-    from elecbert.models.zero_shot.classifier import SENTIMENT_TOWARD, STANCE_TOWARD
+    from elecbert.models.zero_shot.hypotheses import HYPOTHESES
 
     encoder = Encoder(model("bert", ["not_entailment", "entailment"]), tokenizer())
     optimizer = torch.optim.AdamW(encoder.parameters(), 2e-3)
     for step in range(ENTAILMENT_STEPS):
-        sentences = (STANCE_TOWARD, SENTIMENT_TOWARD)[step % 2].sentences
+        sentences = HYPOTHESES[("stance", "sentiment toward")[step % 2]]
         texts, hypotheses, entailed = zip(
             *(
                 (row["text"], sentence.replace("{target}", row["target"]), row["label"] == side)

@@ -48,7 +48,8 @@ def share_flags(parser: ArgumentParser, *, drop_copies: bool = True) -> None:
     gold.add_argument("--gold-encoding", metavar="ENCODING", help="default: that of the posts")
 
     forecast = parser.add_argument_group("forecasting")
-    forecast.add_argument("--prior", metavar="FILE", help="the last result or polls: a table, or an election file")
+    forecast.add_argument("--prior", metavar="FILE", help="a table or an election file; default: the election file's")
+    forecast.add_argument("--no-prior", dest="prior", action="store_false", help="make no forecast")
     forecast.add_argument("--gap", type=float, metavar="POINTS", help="how far posters differ from voters; default: 10")
     forecast.add_argument("--drift", type=float, metavar="POINTS", help="how far the prior is off; default: 5")
     forecast.add_argument("--post-weight", type=float, metavar="W", help="0 to 1; default: from those two, 0.2")

@@ -16,6 +16,10 @@ GIVEN = "given"
 ZERO_SHOT, LLM, MODEL = "zero-shot", "llm", "model"
 # Not `p_`, which `predict` writes: a student's own answers must never pass for its teacher's.
 PROBABILITY_PREFIX = "label_p_"
+# Where a teacher labels a random sample: how many posts each label stands for, and 0 if the post was not drawn.
+SAMPLING_WEIGHT = "teacher_sampling_weight"
+# Beside a teacher's kept answers: its student's own, for the posts that the student did not learn from.
+STUDENT_PREFIX = "student_p_"
 _MACHINE = rf"^\s*(vader(-exact)?|({ZERO_SHOT}|{LLM}|{MODEL})(:.*)?)\s*$"
 
 

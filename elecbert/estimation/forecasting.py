@@ -2,6 +2,7 @@
 
 The vote is taken to differ from the prior by a drift, and posters to differ from voters by a gap, both with mean 0.
 Their sizes are assumptions. They give the weight on posts, as in any weighting by precision, and the interval.
+The classifier's error enters the interval as far as the posts enter the forecast.
 """
 
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ import numpy as np
 from elecbert.common.errors import ElecbertError
 from elecbert.common.messages import Message, Option
 from elecbert.election.results.prior import Prior
-from elecbert.estimation.stats.intervals import Shares, normalised
+from elecbert.estimation.stats.intervals import Allowance, Shares, normalised
 
 # Variances here are those of a share near a half. Wilson's interval scales them down for other shares.
 _ONE_VOTER = 0.25
@@ -52,6 +53,7 @@ def forecast(
     A region moves by its own posts as far as they are reliable, and otherwise as the nation's posts would move it.
     """
     drift, gap, weight = (assumed.drift / 100) ** 2, (assumed.gap / 100) ** 2, assumed.post_weight
+    classifier_error = float(support.allowance.reach(support.values).max())
 
     def reliability(posts: Shares) -> tuple[float, float]:
         """How much of their difference from the prior is not sampling error, and the variance that this leaves."""
@@ -61,7 +63,8 @@ def forecast(
 
     def moved(start: np.ndarray, move: np.ndarray, on_prior: float, on_posts: float, noise: float) -> Shares:
         variance = on_prior**2 * drift + on_posts**2 * gap + weight**2 * noise
-        return Shares.of(normalised((start + weight * move).clip(0)), _ONE_VOTER / max(variance, 1e-12))
+        shares = Shares.of(normalised((start + weight * move).clip(0)), _ONE_VOTER / max(variance, 1e-12))
+        return shares.allowing(Allowance(on_posts * classifier_error))
 
     trust, national_noise = reliability(support)
     swing = trust * (support.values - prior.national)

@@ -1,7 +1,7 @@
 """What a user may say about a vote share, checked and read into a `Specification`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, Self, TypedDict, cast
 
 import numpy as np
@@ -13,7 +13,7 @@ from elecbert.data.filters import WhereLike
 from elecbert.data.options import ReadOptions
 from elecbert.data.sources import PostsLike
 from elecbert.election.definition import Election
-from elecbert.election.results.prior import Prior, read_prior
+from elecbert.election.results.prior import Prior, own_prior, read_prior
 from elecbert.election.results.result import Result, read_result
 from elecbert.election.results.returns import TableOptions
 from elecbert.estimation.counting.groups import GROUPINGS
@@ -40,7 +40,7 @@ class ShareOptions(TypedDict, total=False):
     gold: PostsLike  # False sets a study's aside
     gold_encoding: str | None
     width: float | None
-    prior: PostsLike  # a table, a mapping from names to numbers, or an earlier election
+    prior: PostsLike  # a table, a mapping from names to numbers, or an earlier election; False for none
     prior_encoding: str | None
     prior_where: WhereLike
     prior_candidate_column: str | None
@@ -90,35 +90,32 @@ class ShareSettings:
     results_candidate_column: str | None = None
     results_votes_column: str | None = None
     results_region_column: str | None = None
+    uses_own_prior: bool = field(default=True, kw_only=True)  # the election file's
 
     @classmethod
     def split(cls, settings: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
         """Those of `settings` that are share options, and the rest."""
-        own = {one.name: settings[one.name] for one in fields(cls) if one.name in settings}
+        own = {one.name: settings[one.name] for one in fields(cls) if one.name in settings and not one.kw_only}
         return own, {key: value for key, value in settings.items() if key not in own}
 
     @classmethod
     def among(cls, settings: Mapping[str, Any]) -> tuple[Self, ReadOptions]:
         """The share options among `settings`, and the rest, for the reader. `gold=False` sets a study's aside."""
         own, rest = cls.split(settings)
-        return cls(**{key: value for key, value in own.items() if value is not False}), cast(ReadOptions, rest)
+        given = {key: value for key, value in own.items() if value is not False}
+        return cls(**given, uses_own_prior=own.get("prior") is not False), cast(ReadOptions, rest)
 
     def as_settings(self) -> dict[str, Any]:
         """Those that differ from the defaults and name no file, as JSON can hold them."""
         own = {one.name: value for one in fields(self) if (value := getattr(self, one.name)) is not one.default}
         own = {key: value for key, value in own.items() if not key.startswith(("gold", "prior", "results"))}
+        if not own.pop("uses_own_prior", True):
+            own["prior"] = False
         return {key: str(value) if key in ("since", "until") else value for key, value in own.items()}
 
     def __post_init__(self) -> None:
         if unknown := [one for one in self.groupings if one not in GROUPINGS]:
             raise ElecbertError(f"Cannot group by {listing(unknown)}: the choices are {listing(GROUPINGS)}.")
-        if self.prior is None and (self.post_weight, self.gap, self.drift) != (None, None, None):
-            raise ElecbertError(
-                Message(
-                    "{}, {} and {} shape a forecast, which needs {}.",
-                    *map(Option, ("post_weight", "gap", "drift", "prior")),
-                )
-            )
         for table in ("results", "prior"):
             given = [key for key, value in self._table_options(table).items() if value]
             if given and (getattr(self, table) is None or isinstance(getattr(self, table), Mapping | Result | Prior)):
@@ -162,6 +159,15 @@ class ShareSettings:
             gold = read_gold(self.gold, contest, self.gold_encoding or encoding, options.get("label_map"))
         if self.prior is not None:
             prior = read_prior(contest, self.prior, self.prior_encoding or encoding, **self._table_options("prior"))
+        elif self.uses_own_prior and rule.estimator.forecasts_by_default:
+            prior = own_prior(contest)
+        if not prior and (self.post_weight, self.gap, self.drift) != (None, None, None):
+            raise ElecbertError(
+                Message(
+                    "{}, {} and {} shape a forecast, which needs {}.",
+                    *map(Option, ("post_weight", "gap", "drift", "prior")),
+                )
+            )
         if prior and result and np.allclose(prior.national, normalised(result.national), rtol=0, atol=1e-7):
             note("The prior is the same as the result, so the forecast's errors show nothing.")
         assumed = Assumptions.of(self.drift, self.gap, self.post_weight)

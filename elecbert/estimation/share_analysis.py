@@ -13,6 +13,7 @@ from elecbert.data.parsing.strings import name_key
 from elecbert.election.regions.gazetteer import Gazetteer
 from elecbert.election.results.prior import Prior
 from elecbert.election.suggestions import check_named
+from elecbert.estimation.classifier_error import unmeasured_allowance
 from elecbert.estimation.counting.groups import GroupShares, nothing_to_group, shares_by
 from elecbert.estimation.counting.votes import Votes
 from elecbert.estimation.estimators.volume import MentionVolume
@@ -90,7 +91,9 @@ class ShareAnalysis:
             rule=self.votes.rule_in_words(),
             based_on=self.observations.based_on,
             label_sources=self.observations.label_sources,
-            interval_covers="sampling error and the classifier's errors" if gold else "sampling error only",
+            interval_covers=self._interval_covers(),
+            classifier_error=self._classifier_error(),
+            teacher_sample=self._teacher_sample(),
             baselines=self._baselines(),
             sensitivity=variants,
             groups=groups,
@@ -99,6 +102,34 @@ class ShareAnalysis:
             unmatched=self.unmatched,
         )
         return replace(share, cautions=list(cautions(share, self.rule)))
+
+    def _interval_covers(self) -> str:
+        if self.gold:
+            return "sampling error and the classifier's errors"
+        return (
+            "sampling error and the classifier's likely error"
+            if self.support.allowance.margin
+            else "sampling error only"
+        )
+
+    def _classifier_error(self) -> summary.ClassifierError | None:
+        if not (allowance := self.support.allowance).margin:
+            return None
+        measured = [error.measured_part for error in self.observations.sources.errors]
+        return summary.ClassifierError(
+            margin=100 * allowance.margin,
+            stretch=allowance.stretch,
+            measured_percent=float(100 * np.average(measured, weights=self.votes.weight_by_source)),
+            labels_to_halve=self.votes.labels_for(float(np.ptp(self.support.intervals, axis=1).max()) / 2),
+        )
+
+    def _teacher_sample(self) -> summary.TeacherCorrection | None:
+        if not (sample := (votes := self.classified).from_sample):
+            return None
+        student = None
+        if votes.has_student:
+            student = self.scorer.estimate(votes.as_classified().allowing(unmeasured_allowance(votes.imbalance)))
+        return summary.TeacherCorrection(texts=sample.labels, student=student)
 
     def _classifiers_support(self) -> Shares:
         if not self.observations.based_on and self.rule.estimator.uses_classes:

@@ -101,7 +101,8 @@ def _labelled_rows(reader: Posts) -> pa.Table:
                 "There is no `label` column to score against.", Message("Name it with {}.", Option("label_column"))
             )
         table = reader.without_blank(reader.without_blank(table, "text", "empty"), "label", "no label")
-        kept = [name for name in ("post_id", "text", "label", "target", "target_source") if name in table.column_names]
+        needed = ("post_id", "text", "lang", "label", "target", "target_source")
+        kept = [name for name in needed if name in table.column_names]
         table = table.select(kept).append_column("label_source", label_sources(table))
         batches.append(table.cast(pa.schema((name, pa.string()) for name in table.column_names)))
     rows = row_per_label(pa.concat_tables(batches, promote_options="default"))

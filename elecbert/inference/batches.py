@@ -12,6 +12,7 @@ from elecbert.common.console import progress
 from elecbert.common.errors import CutShort, ElecbertError
 from elecbert.common.messages import Message, Option
 from elecbert.data.classes import POLARITY
+from elecbert.data.labels import SAMPLING_WEIGHT, STUDENT_PREFIX
 from elecbert.data.sources import refuse_to_replace
 from elecbert.data.tables import as_text, count_values
 from elecbert.data.writing.overwriting import refusal, refuse_to_lose
@@ -83,6 +84,9 @@ def classify_posts(
     with writer, progress("Reading", "post") as bar:
         for table in classified_batches(posts.with_row_numbers(), classifier):
             classes.update(_counts(table, classifier.counted))
+            if wide:  # a post's one row cannot say for which candidate it was drawn
+                of_sample = [name for name in table.column_names if name.startswith((SAMPLING_WEIGHT, STUDENT_PREFIX))]
+                table = table.drop_columns(of_sample)
             if election := posts.election:
                 table = (
                     column_per_target(table, election, classifier.columns) if wide else row_per_target(table, election)

@@ -19,9 +19,11 @@ Scorer = Callable[..., Iterable[np.ndarray]]
 
 
 class PredictionCache:
-    def __init__(self, score: Scorer, width: int, settings: object, work_folder: Path | None) -> None:
+    def __init__(
+        self, score: Scorer, width: int, settings: object, work_folder: Path | None, kind: type = np.float64
+    ) -> None:
         self._score = score
-        self._entry = np.dtype([("key", np.uint64), ("scores", np.float64, (width,))])
+        self._entry = np.dtype([("key", np.uint64), ("scores", kind, (width,))])
         # Sorted runs of (keys, scores), merged as they grow: 8 bytes a key, where a dict takes 100.
         self._runs: list[tuple[np.ndarray, np.ndarray]] = []
         self._folder = work_folder and work_folder / xxh3_64_hexdigest(json.dumps(settings).encode())
@@ -35,7 +37,7 @@ class PredictionCache:
     def __call__(self, *columns: Sequence[str]) -> np.ndarray:
         """A row of scores for each row of `columns`."""
         keys, first, inverse = np.unique(text_hashes(*columns), return_index=True, return_inverse=True)
-        scores = np.empty((len(keys), *self._entry["scores"].shape))
+        scores = np.empty((len(keys), *self._entry["scores"].shape), self._entry["scores"].base)
         is_new = np.ones(len(keys), dtype=bool)
         for run_keys, run_scores in self._runs:
             at = np.searchsorted(run_keys, keys).clip(max=len(run_keys) - 1)

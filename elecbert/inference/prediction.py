@@ -13,8 +13,9 @@ from elecbert.common.errors import ElecbertError
 from elecbert.common.files import PathLike
 from elecbert.common.messages import Message, Option
 from elecbert.common.processes import process_count
+from elecbert.data.classes import POLARITY
 from elecbert.data.indicators import SOURCE_COLUMN, columns_for
-from elecbert.data.labels import are_by_people, label_sources, teachers_probability
+from elecbert.data.labels import SAMPLING_WEIGHT, STUDENT_PREFIX, are_by_people, label_sources, teachers_probability
 from elecbert.data.sources import PostsLike
 from elecbert.data.tables import unused_name, with_column
 from elecbert.data.writing.writer import Writer
@@ -28,8 +29,10 @@ from elecbert.inference.tasks import usual_task
 from elecbert.models.classifier import ModelLike
 from elecbert.models.loading import load_classifier, name_of
 from elecbert.models.options import ModelOptions, ModelSettings
+from elecbert.models.provenance import held_out_keys
 from elecbert.models.registry import kind_of, needs_task
 from elecbert.study.arguments import takes_study
+from elecbert.text.copies import copy_keys
 
 
 @public
@@ -79,15 +82,18 @@ class PredictionColumns:
         self._keeps_taught = keep_taught and not predictor.classifier.multi_label
         self.name, self.reads_target = predictor.classifier.name, predictor.classifier.reads_target
         self._source = predictor.classifier.prediction_source
+        self._held_out = held_out_keys(predictor.classifier.weights if self._keeps_taught else None)
         self.counted = predictor.classes if predictor.classifier.multi_label else ("prediction",)
         valence = ("prediction",) * predictor.has_valence
         self.columns = (*self.counted, *valence, *(f"p_{name}" for name in predictor.classes))
 
     def __call__(self, table: pa.Table) -> pa.Table:
+        held_out: dict[str, pa.Array] = {}
         if self._keeps_taught:
-            probabilities, sources = self._taught_or_predicted(table)
+            probabilities, sources, held_out = self._taught_or_predicted(table)
         else:
-            probabilities, sources = self._predictor(table), self._source
+            probabilities = self._predictor(table)
+            sources = self._sources(table, ~np.isnan(probabilities[:, 0]))
         self._predictor.count_unanswered(self._posts, table.filter(np.isnan(probabilities[:, 0])))
         if self._predictor.classifier.multi_label:
             added = self._predictor.indicators(probabilities)
@@ -101,9 +107,16 @@ class PredictionColumns:
         added["prediction_source"] = pc.if_else(np.isnan(probabilities[:, 0]), None, sources)
         if "prediction" in added:
             table = without_predictions(table)
-        for name, values in added.items():
+        table = table.drop_columns(
+            [STUDENT_PREFIX + name for name in POLARITY if STUDENT_PREFIX + name in table.column_names]
+        )
+        for name, values in (added | held_out).items():
             table = with_column(table, name, values)
         return table
+
+    def _sources(self, table: pa.Table, is_answered: np.ndarray) -> str | pa.Array:
+        names = self._predictor.classifier.names_for(table["text"], is_answered)
+        return self._source if isinstance(names, str) else pc.if_else(pc.equal(names, self.name), self._source, names)
 
     def _with_own_labels_aside(self, table: pa.Table) -> pa.Table:
         """Labels for the same classes are kept under other names, with their source. Earlier predictions are not."""
@@ -112,10 +125,20 @@ class PredictionColumns:
         own += [SOURCE_COLUMN] * (bool(own) and SOURCE_COLUMN in table.column_names)
         return table.rename_columns({name: unused_name(f"original_{name}", table.column_names) for name in own})
 
-    def _taught_or_predicted(self, table: pa.Table) -> tuple[np.ndarray, pa.Array]:
-        """A teacher's answers are better than its student's, and already paid for."""
+    def _taught_or_predicted(self, table: pa.Table) -> tuple[np.ndarray, pa.Array, dict[str, pa.Array]]:
+        """A teacher's answers are better than its student's, and already paid for.
+
+        Where they are a sample, the student also answers those that it did not learn from, which shows how it errs.
+        """
         probabilities = np.column_stack([teachers_probability(table, name) for name in self._predictor.classes])
         is_taught = (probabilities.sum(axis=1) > 0) & ~are_by_people(label_sources(table))
         probabilities[is_taught] /= probabilities[is_taught].sum(axis=1, keepdims=True)
         probabilities[~is_taught] = self._predictor(table.filter(~is_taught))
-        return probabilities.astype(float), pc.if_else(is_taught, label_sources(table), self._source)
+        sources, held_out = pc.if_else(is_taught, label_sources(table), self._sources(table, ~is_taught)), {}
+        if SAMPLING_WEIGHT in table.column_names and len(self._held_out):
+            rows = np.flatnonzero(is_taught)
+            rows = rows[np.isin(copy_keys(table["text"].take(rows)), self._held_out)]
+            students = np.full_like(probabilities, np.nan, dtype=float)
+            students[rows] = self._predictor(table.take(rows))
+            held_out = probability_columns(STUDENT_PREFIX, self._predictor.classes, students)
+        return probabilities.astype(float), sources, held_out

@@ -13,6 +13,8 @@ from elecbert.models.folder import weights_digest
 from elecbert.models.options import ModelOptions
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from elecbert.election.definition import Election
 
 
@@ -52,6 +54,10 @@ class Classifier(ABC):
 
         An empty target asks about the post as a whole.
         """
+
+    def names_for(self, texts: "pa.ChunkedArray", is_answered: np.ndarray) -> "str | pa.Array":
+        """Its `name`, or one for each text if that depends on the text."""
+        return self.name
 
     def for_election(self, election: "Election | None") -> "Classifier":
         """Itself, or a copy that knows the candidates."""

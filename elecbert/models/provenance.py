@@ -18,10 +18,13 @@ from elecbert.models.classifier import Classifier, ModelLike
 from elecbert.models.folder import public_name, weights_digest, without_path
 from elecbert.models.loading import load_classifier, registered_source, resolved
 from elecbert.models.registry import BUILT_IN, SAVED, kind_of
+from elecbert.models.zero_shot.checkpoints import default_source_names
 from elecbert.text.copies import copy_keys
 
 # Hashes of the posts that a model learned from. It stays in the folder: `publish` does not upload it.
 TRAINED_ON = "trained-on.npy"
+# Those among them that it was only validated on.
+HELD_OUT = "held-out.npy"
 
 _DIGEST = re.compile(r"@([0-9a-f]{12})$")
 
@@ -54,7 +57,7 @@ def made_by(model: ModelLike, source: str) -> bool | None:
     if not source.startswith(f"{kind.name}:"):
         return False
     if not name:
-        return without_digest(source) in {f"{kind.name}:{default}" for default in kind.default_models.values()}
+        return without_digest(source) in default_source_names()
     name = str(Path(name).expanduser()) if name.startswith("~") else name
     if digest := _DIGEST.search(source):
         return digest[1] == weights_digest(name)
@@ -93,5 +96,13 @@ def share_trained_on(model: PathLike, texts: Texts) -> float | None:
     return float(np.isin(keys, np.load(record)).mean()) if len(keys) else 0.0
 
 
-def record_trained_on(folder: Path, *texts: pa.ChunkedArray) -> None:
-    np.save(folder / TRAINED_ON, np.unique(np.concatenate([copy_keys(some) for some in texts])))
+def held_out_keys(model: str | None) -> np.ndarray:
+    """The `copy_keys` of a model's validation posts, if it keeps a record."""
+    record = Path(model or "").expanduser() / HELD_OUT
+    return np.load(record) if model and record.is_file() else np.zeros(0, np.uint64)
+
+
+def record_trained_on(folder: Path, train: pa.ChunkedArray, validation: pa.ChunkedArray) -> None:
+    learned, held_out = copy_keys(train), copy_keys(validation)
+    np.save(folder / TRAINED_ON, np.union1d(learned, held_out))
+    np.save(folder / HELD_OUT, np.setdiff1d(held_out, learned))

@@ -5,8 +5,8 @@ Each is imported when it is first loaded. To add one, write a `Classifier` and a
 
 import pkgutil
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TypeAlias
 
 from elecbert.common.errors import ElecbertError
@@ -14,7 +14,6 @@ from elecbert.data.labels import LLM, MODEL, ZERO_SHOT
 from elecbert.models.classifier import Classifier, ModelLike
 from elecbert.models.folder import CLASSICAL
 from elecbert.models.options import ModelOptions
-from elecbert.models.zero_shot.checkpoints import DEFAULT_MODELS
 
 # Called with what follows the colon, or with the folder or Hub name. A string is a "module:name" to import.
 Loader: TypeAlias = Callable[[str, ModelOptions], Classifier] | str
@@ -32,9 +31,8 @@ class ClassifierKind:
     sends_requests: bool = False
     # A word list: it costs nothing, ignores the target, and has no probabilities for a student to learn.
     is_lexicon: bool = False
-    # Whether its argument is a folder or a Hub name; and which, for each task, when there is no argument.
+    # Whether its argument is a folder or a Hub name. With no argument, it has defaults.
     has_weights: bool = False
-    default_models: Mapping[str, str] = field(default_factory=dict)
     # Whether it reads a post once for each hypothesis.
     is_entailment: bool = False
     # The "module:name" of what rewrites posts, if it can do the task `normalise`.
@@ -59,7 +57,6 @@ BUILT_IN = (
         takes_argument=True,
         takes_task=True,
         has_weights=True,
-        default_models=DEFAULT_MODELS,
         is_entailment=True,
     ),
     ClassifierKind(

@@ -60,4 +60,4 @@ class Update(Support):
             return "No post has taken a side yet."
         if self.too_few:
             return "There is too little data to name a leader."
-        return "Too close to call." if self.too_close_to_call else f"{self.leader} leads, by more than sampling error."
+        return "Too close to call." if self.too_close_to_call else f"{self.leader} leads, by more than the interval."

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+from elecbert.common.errors import ElecbertError
 from elecbert.common.files import sha256_of
+from elecbert.common.messages import Message, Option
 from elecbert.data.options import ReadOptions, split_options
 from elecbert.data.sources import PostsLike, Source, refuse_to_replace, sources_of
 from elecbert.election.definition import Election, ElectionLike
@@ -18,6 +20,7 @@ from elecbert.study.folder import Study
 from elecbert.study.manifest import OUTPUTS
 from elecbert.training.recipes.common import Recipe
 from elecbert.training.recipes.loading import RecipeLike, load_recipe
+from elecbert.training.train import check_machine
 
 DEFAULT_RECIPE = "student"
 
@@ -36,6 +39,15 @@ class Plan:
     specification: Specification
     # Whether the posts are the study's own copy.
     is_in_place: bool
+    quick: bool
+    # The most that a teacher reads. A quick run's is not kept in the recipe, where it would starve a later student.
+    limit: int | None
+    # The encoder that the user named, which is then kept whatever the language of the posts.
+    model: Any
+
+    @property
+    def model_settings(self) -> dict[str, Any]:
+        return self.chat.model_dump() | {"device": self.recipe.device}
 
     @classmethod
     def of(
@@ -50,10 +62,19 @@ class Plan:
         about: str | Sequence[str] | None,
         lang: str | None,
         chat: ChatOptions,
+        quick: bool,
     ) -> Self:
         origin = posts if isinstance(posts, Study) else None
         usual = None if overrides.get("exact") else DEFAULT_RECIPE
-        recipe = load_recipe(config or (origin and origin.recipe) or usual, **overrides)
+        named = config or (origin and origin.recipe) or usual
+        recipe = load_recipe(named, **overrides)
+        limit = recipe.limit
+        if quick:
+            recipe = load_recipe(named, **{key: value for key, value in overrides.items() if key != "limit"})
+            if recipe.task == "emotions":
+                raise ElecbertError(Message("{} estimates a share from stance or sentiment.", Option("quick", True)))
+        else:
+            check_machine(recipe)
         if config and load_recipe(config) == load_recipe("paper"):
             share_options = {"method": "paper"} | share_options
         if origin:
@@ -74,5 +95,18 @@ class Plan:
         specification = settings.specification(contest, reading)
         chat = chat.caching_in(study.folder / "cache")  # so that a second run does not ask the teacher again
         return cls(
-            sources, inputs, reading, about, lang, contest, recipe, chat, settings, specification, origin is study
+            sources,
+            inputs,
+            reading,
+            about,
+            lang,
+            contest,
+            recipe,
+            chat,
+            settings,
+            specification,
+            origin is study,
+            quick,
+            limit,
+            overrides.get("model"),
         )

@@ -1,6 +1,6 @@
 """`elecbert run` and `elecbert demo`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
@@ -20,6 +20,7 @@ from elecbert.inference.batches import ClassifiedPosts
 from elecbert.models.options import ChatOptions
 from elecbert.pipeline.plan import Plan
 from elecbert.pipeline.stages import Stages
+from elecbert.pipeline.teacher_sample import RunningEstimate
 from elecbert.reporting.report import Report
 from elecbert.study.folder import Study
 from elecbert.training.families import recipe_keys
@@ -39,14 +40,14 @@ class RunSettings(TrainSettings, ShareOptions, total=False):
 class Run:
     out: str
     label: ClassifiedPosts
-    train: Trained
+    train: Trained | None  # a quick run has no student
     predict: ClassifiedPosts
     voteshare: VoteShare
     report: Report
 
     def __str__(self) -> str:
-        caution = synthetic.CAUTION * self.train.synthetic
-        parts = (self.train, self.predict, self.voteshare, caution, self.report.whereabouts)
+        caution = synthetic.CAUTION * (synthetic.CAUTION in self.report.cautions)
+        parts = (self.train, self.train and self.predict, self.voteshare, caution, self.report.whereabouts)
         return "\n\n".join(str(part) for part in parts if part)
 
     def to_frame(self) -> "pd.DataFrame":
@@ -65,11 +66,16 @@ def run(
     config: RecipeLike | None = None,
     about: str | Sequence[str] | None = None,
     lang: str | None = None,
+    quick: bool = False,
+    on_estimate: Callable[[RunningEstimate], object] | None = None,
     quotes: bool = False,
     overwrite: bool = False,
     **options: Unpack[RunSettings],
 ) -> Run:
     """Read, label, fine-tune, predict, estimate and report, in the study folder `out`.
+
+    A teacher reads a random sample, and `on_estimate` is given the share as it goes, which is otherwise printed. With
+    `quick`, it stops when more posts would hardly narrow the interval, and nothing is trained.
 
     `options` are keys of the recipe, reading options, and those of `voteshare`. Given a study as `posts`, it runs
     on that study's posts, and its folder, election, recipe and settings stand in for any that are left out.
@@ -82,11 +88,12 @@ def run(
     origin = Study.find(posts)
     study = _study_at(out, origin, posts)
     with study.locked():
-        plan = Plan.of(origin or posts, study, election, config, overrides, reading, share_options, about, lang, chat)
+        plan = Plan.of(
+            origin or posts, study, election, config, overrides, reading, share_options, about, lang, chat, quick
+        )
         stages = Stages(study, plan, overwrite=overwrite)
         stages.read()
-        stages.inspect()
-        labels = stages.label()
+        labels = stages.label(on_estimate or (lambda running: note(str(running))))
         trained = stages.train()
         predicted = stages.predict()
         return Run(str(study.folder), labels, trained, predicted, stages.voteshare(), stages.report(quotes=quotes))

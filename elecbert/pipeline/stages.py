@@ -5,8 +5,10 @@ is stopped. Then they all go at once, before anything of this run's takes their 
 """
 
 import hashlib
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, replace
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -27,12 +29,13 @@ from elecbert.estimation.results.share import VoteShare
 from elecbert.estimation.vote_share import estimate, voteshare
 from elecbert.inference.batches import ClassifiedPosts
 from elecbert.inference.corrections import with_corrections_as_labels
-from elecbert.inference.labeling.label import label
 from elecbert.inference.prediction import predict
+from elecbert.models.classifier import Classifier, ModelLike
 from elecbert.models.folder import read_provenance, weights_stamp
 from elecbert.models.options import refuse_if_capped
-from elecbert.models.registry import kind_of
+from elecbert.pipeline.labeling import Labeling, NoStudent
 from elecbert.pipeline.plan import Plan
+from elecbert.pipeline.teacher_sample import RunningEstimate
 from elecbert.reporting.destination import Destination
 from elecbert.reporting.report import Report, report
 from elecbert.study.arguments import stored
@@ -41,6 +44,8 @@ from elecbert.study.labels import labels_among
 from elecbert.study.manifest import Stage
 from elecbert.study.reading import read_into
 from elecbert.training.duration import time_ahead
+from elecbert.training.output_folder import RECIPE
+from elecbert.training.recipes.loading import load_recipe
 from elecbert.training.results import Trained
 from elecbert.training.train import train
 
@@ -53,13 +58,16 @@ class Stages:
 
     def __init__(self, study: Study, plan: Plan, *, overwrite: bool) -> None:
         self.study, self.plan, self.overwrite = study, plan, overwrite
-        self.has_model = bool(read_provenance(study.path("train")))
+        self.has_results = bool(read_provenance(study.path("train"))) or "predict" in study.manifest.stages
+        if plan.quick and "train" in study.manifest.stages and not overwrite:
+            raise ElecbertError(f"{study.folder} holds a full run, which a quick one would replace.", _OVERWRITE)
         self.inputs = plan.inputs
         # This run's records of the stages that are still drafts, and where their outputs are.
         self.drafts: dict[str, Stage] = {}
         self.paths: dict[str, Path] = {}
         self.counts = RowCounts()
         self.gold: list[int] = []
+        self.teacher: Classifier | None = None
 
     def _source(self, stage: str) -> Source:
         return replace(sources_of(self.paths[stage], {})[0], columns=self.counts.columns, is_announced=False)
@@ -85,21 +93,21 @@ class Stages:
         read_into(study.draft("read"), posts)
         self.counts, self.paths["read"] = posts.row_counts, study.draft("read")
         self.drafts["read"] = Stage(fingerprint, asdict(self.counts))
-        if self.has_model and not self.overwrite and "read" in study.manifest.stages and self._has_changed("read"):
+        if self.has_results and not self.overwrite and "read" in study.manifest.stages and self._has_changed("read"):
             raise ElecbertError(f"{study.folder} holds a study of other posts.", _OVERWRITE)
 
     def _has_changed(self, stage: str) -> bool:
         own = self.study.path(stage)
         return self.paths[stage] != own and (not own.exists() or sha256_of(own) != sha256_of(self.paths[stage]))
 
-    def inspect(self) -> None:
+    def _inspect(self) -> None:
         plan = self.plan
         found = inspect_posts(self._posts("read"))
         note(found.brief())
         if 0 in found.mentions.values() and not (plan.about or "target" in self.counts.columns):
             check_named(plan.election, found.mentions, next(iter(self._posts("read")))["text"])
-        self._check_outputs()
-        note(time_ahead(self._posts("read"), plan.recipe))
+        if not plan.quick:
+            note(time_ahead(self._posts("read"), plan.recipe))
 
     def _check_outputs(self) -> None:
         if self.overwrite:
@@ -109,34 +117,77 @@ class Stages:
         for stage in ("label", "predict"):
             refuse_to_lose(self.study.path(stage), self._posts("read"))
 
-    def label(self) -> ClassifiedPosts:
-        plan, recipe, self.paths["label"] = self.plan, self.plan.recipe, self.study.draft("label")
-        asking: Any = recipe.model_dump(include={"labeler", "task", "limit", "exact"}) | plan.chat.model_dump()
-        if kind_of(recipe.labeler).is_lexicon:
-            asking.pop("task")  # it is the model's, and VADER has only one
-        labels = label(
-            self._source("read"), self.paths["label"], lang=plan.lang, election=plan.election, overwrite=True, **asking
-        )
+    def label(self, on_estimate: Callable[[RunningEstimate], object]) -> ClassifiedPosts:
+        plan, self.paths["label"] = self.plan, self.study.draft("label")
+        self._check_outputs()
+        labeling = Labeling(self._posts("read"), plan, self.paths["label"])
+        self.teacher = labeling.teacher.classifier if labeling.teacher else None
+        # Looking over every post takes a while, and a first share should not wait for it.
+        inspect_once = cache(self._inspect)
+        if not labeling.draws_sample:
+            inspect_once()
+        asked = labeling.draws_sample and self._teachers_fingerprint()
+        if asked and (kept := self._labels_of_student(asked)):
+            return kept
+
+        def show(running: RunningEstimate) -> None:
+            on_estimate(running)
+            inspect_once()
+
+        labels = labeling.write(show)
+        inspect_once()
         labels.include(self.counts)
         labels.out = str(self.study.path("label"))
         note(f"{labels}\n")
         refuse_if_capped(labels.left_out)
-        if recipe.task != "emotions":  # refuses posts, or gold labels, from which no share could come
+        if plan.recipe.task != "emotions":  # refuses posts, or gold labels, from which no share could come
             estimate(self._posts("label"), plan.specification, plan.settings.weight_column)
-        self.drafts["label"] = Stage(sha256_of(self.paths["label"]), summary_of(labels))
+        self.drafts["label"] = Stage(sha256_of(self.paths["label"]), summary_of(labels) | {"asked": asked})
         return labels
 
-    def train(self) -> Trained:
-        if not self.has_model:
+    def _teachers_fingerprint(self) -> str:
+        plan, identity = self.plan, self.teacher and self.teacher.identity
+        asking = plan.recipe.labeler, plan.recipe.task, plan.limit, plan.lang, plan.election.aliases
+        return _fingerprint(sha256_of(self.paths["read"]), asking, identity)
+
+    def _labels_of_student(self, asked: str) -> ClassifiedPosts | None:
+        """Other dates or gold labels would change the teacher's answers, but are no reason to train again."""
+        study, done = self.study, self.study.manifest.stages.get("label", Stage())
+        summary = dict(done.summary)
+        if self.overwrite or "train" not in study.manifest.stages or summary.pop("asked", None) != asked:
+            return None
+        if not study.path("label").exists() or sha256_of(study.path("label")) != done.fingerprint:
+            return None
+        self.paths["label"], self.drafts["label"] = study.path("label"), done
+        estimate(self._posts("label"), self.plan.specification, self.plan.settings.weight_column)
+        if self.plan.specification.gold:
+            note(
+                Message(
+                    "The student is kept. With {}, it and its teacher learn from any new gold labels.",
+                    Option("overwrite", True),
+                )
+            )
+        return replace(ClassifiedPosts(**summary), out=str(study.path("label")), election=self.plan.election)
+
+    def train(self) -> Trained | None:
+        if self.plan.quick or not self.has_results:
             self._commit()
+        if self.plan.quick:
+            return None
         plan, model = self.plan, self.study.path("train")
-        settings: Any = {"config": plan.recipe, **plan.chat.model_dump()}
+        settings: Any = {"config": plan.recipe, **plan.chat.model_dump()} | (
+            {"model": plan.model} if plan.model else {}
+        )
         trained = train(
             self._source("label"), model, overwrite=self.overwrite, reuse=True, election=plan.election, **settings
         )
-        if self.has_model:
+        if self.has_results:
             self._commit()
-        self.study.finish("train", (read_provenance(model) or {}).get("fingerprint"), {"model": plan.recipe.base_model})
+        self.study.finish(
+            "train",
+            (read_provenance(model) or {}).get("fingerprint"),
+            {"model": load_recipe(model / RECIPE).base_model},
+        )
         return trained
 
     def _commit(self) -> None:
@@ -144,6 +195,8 @@ class Stages:
         self._keep_peoples_labels()
         changed = [stage for stage in ("read", "label") if self._has_changed(stage)]
         predictions = ["predict"] * (not study.reusable("predict", self._predictions_fingerprint()))
+        if plan.quick:
+            manifest.stages.pop("train", None)  # its folder stays, for a full run to find
         study.discard(*changed, *predictions, "voteshare", "report")
         Destination(study.path("report")).clear()
         for stage in changed:
@@ -178,15 +231,26 @@ class Stages:
             note(f"This run does not use {len(unused)} earlier files of gold labels. They stay in {store.path}.")
 
     def _predictions_fingerprint(self) -> str:
-        return _fingerprint(self.drafts["label"].fingerprint, weights_stamp(str(self.study.path("train"))))
+        student = None if self.plan.quick else weights_stamp(str(self.study.path("train")))
+        return _fingerprint(self.drafts["label"].fingerprint, student)
 
     def predict(self) -> ClassifiedPosts:
         study, fingerprint = self.study, self._predictions_fingerprint()
         if done := study.reusable("predict", fingerprint):
             return replace(ClassifiedPosts(**done.summary), out=str(study.path("predict")), election=self.plan.election)
-        is_taught = not kind_of(self.plan.recipe.labeler).is_lexicon
+        model: ModelLike = study.path("train")
+        device = self.plan.recipe.device
+        if self.plan.quick:
+            device = "auto"  # nothing is left for one to do
+            lexicon = "vader-exact" if self.plan.recipe.exact else self.plan.recipe.labeler
+            model = NoStudent(self.teacher) if self.teacher else lexicon
         predicted = predict(
-            self._source("label"), study.path("train"), study.path("predict"), keep_taught=is_taught, overwrite=True
+            self._source("label"),
+            model,
+            study.path("predict"),
+            keep_taught=bool(self.teacher),
+            overwrite=True,
+            device=device,
         )
         study.finish("predict", fingerprint, summary_of(predicted))
         return replace(predicted, election=self.plan.election)

@@ -17,6 +17,7 @@ from elecbert.inference.labeling.existing_labels import kept_labels
 from elecbert.inference.tasks import usual_task
 from elecbert.models.folder import NETWORK, config_of
 from elecbert.models.registry import MODEL_TYPES, kind_of
+from elecbert.models.zero_shot.checkpoints import DEFAULT_MODELS
 from elecbert.training.recipes.common import Recipe
 from elecbert.training.recipes.sections import TransformerRecipe
 
@@ -43,7 +44,7 @@ def time_ahead(posts: Posts, recipe: Recipe) -> str:
     seconds = {}
     if asked and kind.has_weights:
         passes = 1 if not kind.is_entailment else len(EMOTIONS) if recipe.task == "emotions" else 2
-        name = kind.argument_of(recipe.labeler) or kind.default_models[recipe.task or usual_task(posts, kept)]
+        name = kind.argument_of(recipe.labeler) or DEFAULT_MODELS[recipe.task or usual_task(posts, kept)]["English"][0]
         each = _seconds_a_post(name, corpus, recipe, favour_speed=kind.is_entailment)
         seconds[f"to label {asked:,}"] = asked * passes * each
 

@@ -14,7 +14,7 @@ from elecbert.common.errors import ElecbertError, listing
 from elecbert.common.files import exclusive, move_into_place, write_json
 from elecbert.common.messages import Message, Option
 from elecbert.models.folder import CARD, CONFIG, FORMAT_VERSION, WEIGHTS, read_provenance
-from elecbert.models.provenance import TRAINED_ON, record_trained_on
+from elecbert.models.provenance import HELD_OUT, TRAINED_ON, record_trained_on
 from elecbert.training.data.rows import TrainingData
 from elecbert.training.job import FittedModel
 from elecbert.training.publishing.card import model_card
@@ -22,7 +22,7 @@ from elecbert.training.publishing.card_edits import Card
 from elecbert.training.results import METRICS, RECIPE, Trained
 
 _VERSIONS = "versions.json"
-_RECORDS = (METRICS, RECIPE, _VERSIONS, TRAINED_ON)
+_RECORDS = (METRICS, RECIPE, _VERSIONS, TRAINED_ON, HELD_OUT)
 _EARLIER_CARD = "README.earlier.md"
 _LIBRARIES = (
     *("elecbert", "torch", "transformers", "tokenizers", "datasets", "accelerate", "evaluate"),

@@ -205,7 +205,7 @@ def test_counts_give_what_the_same_posts_give():
     posts = [{"target": row["candidate"], "label": side} for row in counts for side in sides for _ in range(row[side])]
     one, other = (elecbert.voteshare(table, ELECTION) for table in (counts, posts))
     assert one.counts == other.counts
-    assert one.intervals["Smith"] == pytest.approx(other.intervals["Smith"])
+    assert one.sampling_intervals["Smith"] == pytest.approx(other.intervals["Smith"])
 
 
 @pytest.mark.parametrize(

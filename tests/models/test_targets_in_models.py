@@ -6,7 +6,7 @@ from helpers import ELECTION
 
 import elecbert
 from elecbert import ElecbertError
-from elecbert.models.zero_shot import classifier as zero_shot
+from elecbert.data.classes import EMOTIONS
 
 SPLIT = "smith great jones liar on the road"
 
@@ -63,14 +63,7 @@ def test_zero_shot_emotions_each_have_a_probability_and_leave_the_files_own(enta
     table = elecbert.predict([{"text": SPLIT, "joy": "mine"}], f"zero-shot:{entailment}", task="emotions").table
     (row,) = table.to_pylist()
     assert row["original_joy"] == "mine"
-    assert all(row[name] == (row[f"p_{name}"] >= 0.5) for name in zero_shot.EMOTIONS)
-
-
-def test_the_default_model_leaves_other_languages_alone(entailment, monkeypatch):
-    monkeypatch.setitem(zero_shot.DEFAULT_MODELS, "stance", str(entailment))
-    posts = ["smith es el peor presidente de la historia de nuestro país", "smith is on the road and it is great"]
-    assert elecbert.predict(posts, "zero-shot", election=ELECTION).left_out == {"not English": 1}
-    assert not elecbert.predict(posts, f"zero-shot:{entailment}", election=ELECTION).left_out
+    assert all(row[name] == (row[f"p_{name}"] >= 0.5) for name in EMOTIONS)
 
 
 def test_classifiers_and_entailment_models_are_not_taken_for_each_other(trained, entailment):

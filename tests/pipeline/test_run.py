@@ -13,7 +13,8 @@ from helpers import ELECTION, ROOT, read, write
 import elecbert
 from elecbert import ElecbertError, synthetic
 from elecbert.models.provenance import without_digest
-from elecbert.models.zero_shot import classifier as zero_shot
+from elecbert.models.zero_shot.checkpoints import DEFAULT_MODELS
+from elecbert.models.zero_shot.entailment import EntailmentModel
 from elecbert.synthetic.compose import compose
 
 
@@ -56,7 +57,7 @@ def test_from_raw_posts_to_a_scored_vote_share_and_again_without_retraining(enco
 
 
 def test_by_default_a_teacher_labels_a_sample_once_and_the_time_is_said_first(entailment, monkeypatch, capsys):
-    monkeypatch.setitem(zero_shot.DEFAULT_MODELS, "stance", str(entailment))
+    monkeypatch.setitem(DEFAULT_MODELS, "stance", dict.fromkeys(DEFAULT_MODELS["stance"], (str(entailment),)))
     texts = [row["text"] for row in tiny.aimed_posts(200, seed=8000)[::2]]
     result = elecbert.run(texts, ELECTION, "out", model=entailment, limit=100, max_steps=3)
     said = capsys.readouterr().err
@@ -71,7 +72,7 @@ def test_by_default_a_teacher_labels_a_sample_once_and_the_time_is_said_first(en
         "model:model": 400 - len(taught),
     }
 
-    monkeypatch.setattr(zero_shot.ZeroShotClassifier, "log_odds", None)
+    monkeypatch.setattr(EntailmentModel, "read", None)
     assert elecbert.run(texts, ELECTION, "out", model=entailment, limit=100, max_steps=3).voteshare == result.voteshare
 
 

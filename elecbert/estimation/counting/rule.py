@@ -15,7 +15,7 @@ from elecbert.election.definition import Election
 from elecbert.estimation.estimators import DEFAULT_METHOD, get_estimator
 from elecbert.estimation.estimators.base import ShareEstimator
 from elecbert.estimation.inputs.columns import NO_DAY, day_number
-from elecbert.estimation.inputs.observations import UNCLASSIFIED, Observations, are_repeats, with_candidate
+from elecbert.estimation.inputs.observations import Observations, are_repeats
 
 # The reader's name for such rows.
 _UNREAD_DATE = "date not understood"
@@ -98,14 +98,16 @@ class CountingRule:
             yield "no date", observations.day == NO_DAY
             yield f"posted before {self.since}", observations.day < day_number(self.since)
         if self.estimator.uses_classes and observations.based_on:
-            is_unclassified = observations.side == UNCLASSIFIED
-            yield f"no {observations.based_on}", is_unclassified & (classified_only | ~observations.has_text)
+            yield (
+                f"no {observations.based_on}",
+                observations.is_unclassified & (classified_only | ~observations.has_text),
+            )
         yield "weight 0", observations.weight == 0
         if self.drop_retweets:
             yield "retweets", observations.is_retweet
         if self.drop_copies:
             copies, worded = np.zeros(len(kept), bool), kept & observations.has_text
-            copies[worded] = are_repeats(with_candidate(observations.wording[worded], observations.candidate[worded]))
+            copies[worded] = are_repeats(observations.text_keys(worded))
             yield "copies", copies
 
 

@@ -1,14 +1,18 @@
 """How much each post weighs, and whom it supports."""
 
+import math
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 
+from elecbert.estimation.classifier_error import mixed, unmeasured_allowance
 from elecbert.estimation.estimators import get_estimator
-from elecbert.estimation.inputs.observations import Observations, numbered
-from elecbert.estimation.stats.intervals import Shares
-from elecbert.estimation.stats.mentions import default_transfer
-from elecbert.estimation.stats.ppi import PPI, LabelledSample, ppi_shares
+from elecbert.estimation.inputs.classifiers import TeacherSample
+from elecbert.estimation.inputs.observations import UNCLASSIFIED, Observations, numbered
+from elecbert.estimation.stats.intervals import MIN_EFFECTIVE_SIZE, Allowance, Shares, Z, normalised
+from elecbert.estimation.stats.mentions import Mentions, default_transfer
+from elecbert.estimation.stats.ppi import PPI, LabelledSample
 from elecbert.estimation.stats.shares import estimate_shares
 from elecbert.estimation.stats.transfer import Transfer
 
@@ -48,6 +52,16 @@ class Votes:
         return self.estimator.sides(observations.side[rows], observations.p_against[rows], observations.p_for[rows])
 
     def shares(self) -> Shares:
+        """With an allowance for the classifier's error. A teacher's sample stands for the posts that it left."""
+        if not self.from_sample:
+            return self.as_classified().allowing(self.allowance)
+        direct = self.from_sample.shares.allowing(self.allowance)
+        if not (self._whole and self._whole.has_student):
+            return direct
+        return min(direct, self._by_student(self._whole), key=lambda one: np.ptp(one.intervals, axis=1).max())
+
+    def as_classified(self) -> Shares:
+        """Taking each post's class as right, whoever gave it."""
         counts = self.observations.frequency[self.rows] if self.observations.based_on == "counts" else None
         return estimate_shares(
             self.candidate,
@@ -58,16 +72,89 @@ class Votes:
             transfer=self.transfer,
         )
 
-    def ppi(self, sample: LabelledSample, use_predictions: bool = True) -> PPI:
-        return ppi_shares(
-            self.candidate,
-            *self._sides,
-            sample.at,
-            sample.against,
-            sample.in_favour,
-            inclusion_probability=sample.probability,
-            weights=self.weight,
-            clusters=self.cluster,
-            transfer=self.transfer,
-            use_predictions=use_predictions,
+    def _by_student(self, whole: "Votes") -> Shares:
+        """A group's share by the student, corrected as the whole was. How the student errs in groups is not known."""
+        own, (correction, size) = self.as_classified(), whole._correction
+        if not (own.size and size):
+            return Shares.unknown(self.n_candidates)
+        values = normalised((own.values + correction).clip(0))
+        return Shares.of(values, own.sizes * size / (own.sizes + size)).allowing(unmeasured_allowance(self.imbalance))
+
+    @cached_property
+    def _correction(self) -> tuple[np.ndarray, float]:
+        corrected = self.shares()
+        return corrected.values - self.as_classified().values, corrected.size
+
+    @cached_property
+    def weight_by_source(self) -> np.ndarray:
+        """The part of the share that rests on each classifier. The rest is on people's labels."""
+        observations, rows, sample = self.observations, self.rows, self.observations.teacher_sample
+        weight = self.weight * observations.frequency[rows] * (np.nan_to_num(sample.weight[rows]) if sample else 1)
+        by_model = weight * ~observations.is_peoples[rows] * self.estimator.uses_classes
+        return np.bincount(observations.source[rows], by_model, len(observations.sources.names)) / (weight.sum() or 1)
+
+    @cached_property
+    def imbalance(self) -> float:
+        """Between the two most mentioned: 0 if they are mentioned equally, and 1 if only one is."""
+        mentions = np.bincount(self.candidate, self.weight * self.observations.frequency[self.rows], self.n_candidates)
+        second, first = np.sort(mentions)[-2:]
+        return float((first - second) / (first + second)) if first else 0.0
+
+    @cached_property
+    def allowance(self) -> Allowance:
+        parts = self.weight_by_source
+        if not parts.any():
+            return Allowance()
+        allowances = [error.allowance(self.imbalance) for error in self.observations.sources.errors]
+        return mixed([*allowances, Allowance()], np.append(parts, max(1 - parts.sum(), 0)))
+
+    @cached_property
+    def has_student(self) -> bool:
+        sample = self.observations.teacher_sample
+        return bool(sample and (self.observations.side[self.rows] != UNCLASSIFIED)[~sample.is_taught[self.rows]].any())
+
+    @cached_property
+    def from_sample(self) -> PPI | None:
+        """The teacher's share, if it read only a sample. Its student narrows the interval, by PPI."""
+        if not (self.estimator.uses_classes and (sample := self.observations.teacher_sample)):
+            return None
+        weight, (against, in_favour) = sample.weight[self.rows], self._sides
+        at = np.flatnonzero(weight > 0)
+        drawn = LabelledSample(
+            at, against[at], in_favour[at], 1 / weight[at], self.observations.text_keys(self.rows[at])
         )
+        return PPI(self._mentions(*self._students_sides(sample, drawn)), drawn, use_predictions=True)
+
+    def _students_sides(self, sample: TeacherSample, drawn: LabelledSample) -> Iterator[np.ndarray]:
+        """The candidate's mean stands in where the student gave no answer, or was taught it and would seem right."""
+        rows = self.rows
+        is_students = ~sample.is_taught[rows] & (self.observations.side[rows] != UNCLASSIFIED)
+        weight = self.weight * is_students
+        if not weight.any():
+            weight[drawn.at] = self.weight[drawn.at] / drawn.probability
+        totals = np.bincount(self.candidate, weight, self.n_candidates).clip(1e-300)
+        against, in_favour = sample.held_out_against[rows], sample.held_out_for[rows]
+        polarity = np.argmax([against, 1 - against - in_favour, in_favour], axis=0)
+        is_held_out = ~np.isnan(against + in_favour)
+        for given, held_out in zip(self._sides, self.estimator.sides(polarity, against, in_favour), strict=True):
+            means = np.bincount(self.candidate, weight * given, self.n_candidates) / totals
+            yield np.where(is_held_out, held_out, np.where(is_students, given, means[self.candidate].clip(max=1)))
+
+    def labels_for(self, width: float) -> int | None:
+        """About how many of people's labels would by themselves give an interval this narrow, if any number would."""
+        frequency, shares = self.observations.frequency[self.rows], self.shares().values
+        weight = self.weight * frequency
+        is_classified = self.observations.side[self.rows] != UNCLASSIFIED
+        takes_side = np.average(self._mentions(*self._sides).total_support(), weights=weight * is_classified)
+        one_label = np.max(shares * (1 - shares)) / takes_side
+        voters = weight.sum() ** 2 / np.sum(np.bincount(self.cluster, weight / np.sqrt(frequency.clip(1))) ** 2)
+        if (room := (width / 2 / Z) ** 2 - one_label / voters) <= 0:
+            return None
+        return max(math.ceil(1 / (room / max(one_label, 1e-12) + 1 / self.posts)), MIN_EFFECTIVE_SIZE)
+
+    def ppi(self, sample: LabelledSample, use_predictions: bool = True, *, two_phase: bool = False) -> PPI:
+        """With `two_phase`, the teacher has read all of `sample`, and its own sample stands for the other posts."""
+        return PPI(self._mentions(*self._sides), sample, use_predictions, self.from_sample if two_phase else None)
+
+    def _mentions(self, against: np.ndarray, in_favour: np.ndarray) -> Mentions:
+        return Mentions.of(self.candidate, against, in_favour, self.weight, self.cluster, None, self.transfer)

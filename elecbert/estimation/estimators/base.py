@@ -22,6 +22,8 @@ class ShareEstimator:
     one_vote_per_author = False
     # Unless `until` is given.
     ends_on_election_day = True
+    # From the prior that the election file names.
+    forecasts_by_default = True
     shrinks_thin_groups = False
     # Among three or more candidates, whether a post against one of the two most mentioned counts for the other.
     transfers_by_mentions = False

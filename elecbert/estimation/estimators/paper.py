@@ -15,6 +15,7 @@ class PaperRule(ShareEstimator):
     name = "paper"
     title = "the paper's rule"
     ends_on_election_day = False
+    forecasts_by_default = False
 
     def sides(self, polarity: np.ndarray, p_against: np.ndarray, p_for: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return polarity == NEGATIVE, polarity == POSITIVE

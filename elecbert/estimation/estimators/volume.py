@@ -14,6 +14,7 @@ class MentionVolume(ShareEstimator):
     name = "volume"
     title = "mention volume"
     uses_classes = False
+    forecasts_by_default = False
 
     def sides(self, polarity: np.ndarray, p_against: np.ndarray, p_for: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         import numpy as np

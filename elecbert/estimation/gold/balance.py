@@ -5,8 +5,8 @@ import numpy as np
 from elecbert.common.errors import ElecbertError
 from elecbert.data.tables import text_hashes
 from elecbert.estimation.counting.votes import Votes
-from elecbert.estimation.gold.labels import Gold
-from elecbert.estimation.inputs.observations import UNCLASSIFIED, with_candidate
+from elecbert.estimation.gold.labels import COPIES_COLUMN, PROBABILITY_COLUMN, Gold
+from elecbert.estimation.inputs.observations import with_candidate
 from elecbert.estimation.stats.intervals import normalised
 from elecbert.estimation.stats.ppi import LabelledSample
 
@@ -45,6 +45,21 @@ def refuse_unbalanced(gold: Gold, labelled: LabelledSample, votes: Votes) -> Non
     raise ElecbertError(f"The gold labels are not a random sample, so they would give a wrong share: {found}.", fix)
 
 
+def refuse_without_copies(gold: Gold, labelled: LabelledSample, votes: Votes) -> None:
+    """A file that states no probabilities is taken for a simple random sample, in which a common text would recur."""
+    if any(rating.probability < 1 for rating in gold.ratings):
+        return
+    _, text, copies = np.unique(votes.observations.text_keys(votes.rows), return_inverse=True, return_counts=True)
+    size, part = len(labelled.at), len(labelled.at) / len(votes.rows)
+    expected = size - np.sum(1 - (1 - part) ** copies)
+    if expected > max(_BEYOND_CHANCE, _REAL_PART * size) and len(np.unique(text[labelled.at])) == size:
+        raise ElecbertError(
+            f"No text is in the gold labels twice, though {size:,} posts drawn at random would have about "
+            f"{expected:,.0f} repeats. Much-copied texts would count too little.",
+            f"Put back the columns `{PROBABILITY_COLUMN}` and `{COPIES_COLUMN}` that `sample` wrote.",
+        )
+
+
 def _falls_short(found: np.ndarray, expected: np.ndarray, size: float, further: np.ndarray | float = 0) -> np.ndarray:
     is_beyond_chance = size * _divergence(found, expected) + further > _BEYOND_CHANCE
     return is_beyond_chance & (found < (1 - _SHORTFALL) * expected)
@@ -64,4 +79,4 @@ def _left_blank(gold: Gold, labelled: LabelledSample, votes: Votes) -> np.ndarra
     at = np.setdiff1d(np.flatnonzero(np.isin(post_id, ids)), labelled.at)
     was_drawn = np.isin(with_candidate(post_id[at], votes.candidate[at]), with_candidate(ids, targets)[targets >= 0])
     was_drawn |= np.isin(post_id[at], ids[targets < 0])
-    return at[was_drawn & (observations.side[votes.rows[at]] != UNCLASSIFIED)]
+    return at[was_drawn & ~observations.is_unclassified[votes.rows[at]]]

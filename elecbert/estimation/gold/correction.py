@@ -8,10 +8,10 @@ from elecbert.common.errors import ElecbertError
 from elecbert.estimation.counting.groups import GroupShares, votes_by
 from elecbert.estimation.counting.rule import CountingRule
 from elecbert.estimation.counting.votes import Votes
-from elecbert.estimation.gold.balance import refuse_unbalanced
+from elecbert.estimation.gold.balance import refuse_unbalanced, refuse_without_copies
 from elecbert.estimation.gold.labels import Gold
-from elecbert.estimation.gold.matching import match_gold, refuse_smaller_frame
-from elecbert.estimation.inputs.observations import UNCLASSIFIED, Observations
+from elecbert.estimation.gold.matching import match_gold, refuse_smaller_frame, with_copies
+from elecbert.estimation.inputs.observations import Observations
 from elecbert.estimation.stats.intervals import MIN_EFFECTIVE_SIZE, Shares, normalised
 from elecbert.estimation.stats.ppi import PPI, LabelledSample
 from elecbert.estimation.stats.small_area import fay_herriot
@@ -23,18 +23,27 @@ class GoldSample:
     def __init__(self, gold: Gold, observations: Observations, rule: CountingRule) -> None:
         self.votes = Votes(observations, rule.method, rule.rows(observations, classified_only=False))
         self.matched = match_gold(gold, self.votes)
-        is_unclassified = observations.side[self.votes.rows] == UNCLASSIFIED
+        is_unclassified = observations.is_unclassified[self.votes.rows]
         self.covers_unclassified = bool(is_unclassified[self.matched.labelled.at].any())
         if is_unclassified.any() and not self.covers_unclassified:
             self.votes = Votes(observations, rule.method, self.votes.rows[~is_unclassified])
             self.matched = match_gold(gold, self.votes)
         refuse_smaller_frame(self.matched, self.votes)
 
-        self._labelled = self._post_stratified(self.matched.labelled)
-        refuse_unbalanced(gold, self._labelled, self.votes)
-        self._rows = self.votes.rows[self._labelled.at]
-        self.uses_classifier = self._is_like_the_rest()
-        self.whole = self.votes.ppi(self._labelled, self.uses_classifier)
+        drawn = self._post_stratified(self.matched.labelled)
+        refuse_unbalanced(gold, drawn, self.votes)
+        refuse_without_copies(gold, drawn, self.votes)
+        self._rows = self.votes.rows[drawn.at]
+        self._labelled = with_copies(drawn, self.votes) if gold.stands_for_copies else drawn
+
+        teacher, rows = observations.teacher_sample, self.votes.rows
+        self._is_two_phase = bool(teacher and teacher.is_taught[rows[self._labelled.at]].all())
+        # Gold labels that were also copied into the file would show a classifier that never errs. And a sample
+        # that is largely within the teacher's would show the teacher, where most posts have the student or nothing.
+        self.uses_classifier = self._is_like_the_rest(drawn, observations.is_peoples[rows]) and (
+            not teacher or self._is_two_phase or self._is_like_the_rest(self._labelled, teacher.is_taught[rows])
+        )
+        self.whole = self.within(self.votes)
         if not self.whole.shares.size:
             raise ElecbertError("No gold label supports a candidate, so there is no share.", "Label more posts.")
 
@@ -43,31 +52,25 @@ class GoldSample:
         if not self.covers_unclassified:
             return labelled
         weight = normalised(self.votes.weight)
-        stratum = (self.votes.observations.side[self.votes.rows] == UNCLASSIFIED).astype(np.int8)
+        stratum = self.votes.observations.is_unclassified[self.votes.rows].astype(np.int8)
         theirs = stratum[labelled.at]
         found = np.bincount(theirs, weight[labelled.at] / labelled.probability)[theirs]
         return replace(
             labelled, probability=(labelled.probability * found / np.bincount(stratum, weight)[theirs]).clip(max=1)
         )
 
-    def _is_like_the_rest(self) -> bool:
-        """Whether people had a hand in the sampled posts' classes about as often as in the others'.
-
-        If the gold labels were also copied into the file, the sample would show a classifier that never errs.
-        """
-        observations, at = self.votes.observations, self._labelled.at
-        is_peoples = (observations.is_labelled | observations.is_corrected)[self.votes.rows]
-        weight = normalised(self.votes.weight[at] / self._labelled.probability)
-        expected = normalised(self.votes.weight) @ is_peoples
-        variance = expected * (1 - expected) * (weight @ weight)
-        return bool((weight @ is_peoples[at] - expected) ** 2 <= 3**2 * variance + 1e-12)
+    def _is_like_the_rest(self, drawn: LabelledSample, has_trait: np.ndarray) -> bool:
+        """Whether the sampled posts have a trait about as often as the others."""
+        weight = normalised(self.votes.weight[drawn.at] / drawn.probability)
+        expected = normalised(self.votes.weight) @ has_trait
+        unit_weight = weight if drawn.unit is None else np.bincount(drawn.unit, weight)[drawn.unit]
+        variance = expected * (1 - expected) * ((1 - drawn.probability) @ (weight * unit_weight))
+        return bool((weight @ has_trait[drawn.at] - expected) ** 2 <= 3**2 * variance + 1e-12)
 
     def within(self, votes: Votes) -> PPI:
         """For some of these votes, perhaps weighted in another way."""
-        at = np.searchsorted(votes.rows, self._rows).clip(max=len(votes.rows) - 1)
-        inside, whole = votes.rows[at] == self._rows, self._labelled
-        labelled = LabelledSample(at[inside], whole.against[inside], whole.in_favour[inside], whole.probability[inside])
-        return votes.ppi(labelled, self.uses_classifier)
+        labelled = replace(self._labelled, at=self.votes.rows[self._labelled.at]).among(votes.rows)
+        return votes.ppi(labelled, self.uses_classifier, two_phase=self._is_two_phase)
 
     def stands_for(self, votes: Votes) -> bool:
         """Not if they have posts that could not be drawn, or their weight is on posts that hardly could."""

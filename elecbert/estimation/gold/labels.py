@@ -28,12 +28,14 @@ from elecbert.estimation.inputs import columns
 from elecbert.study.labels import Label
 
 PROBABILITY_COLUMN, FRAME_COLUMN, SEED_COLUMN = "inclusion_probability", "drawn_from", "seed"
+# How many posts have the row's text. A file with this column has each text once, and its label is for them all.
+COPIES_COLUMN = "copies"
 
 _ID_NAMES = ("id", "idstr", "tweetid", "commentid", "statusid", "postid")
 # A CSV made for a spreadsheet has an apostrophe before a long id.
 _AROUND_AN_ID = "' \t\xa0"
 _TARGET_NAMES = ("target", "candidate")
-_DESIGN = {name_key(name): name for name in (PROBABILITY_COLUMN, FRAME_COLUMN, SEED_COLUMN, "post_id")}
+_DESIGN = {name_key(name): name for name in (PROBABILITY_COLUMN, FRAME_COLUMN, SEED_COLUMN, COPIES_COLUMN, "post_id")}
 _CODER_COLUMN = re.compile(r"label|(label|coder|annotator|rater)(\d+|[a-z])(label)?")
 _LIKE_A_CODERS = re.compile(r"label(?![ _](source|p_))", re.IGNORECASE)
 
@@ -57,6 +59,7 @@ class Gold:
     ratings: list[Rating]
     blanks: list[tuple[str, int]]  # the id and the candidate, or -1, of each row with no label
     about_others: list[str]
+    stands_for_copies: bool = False
 
 
 def read_gold(
@@ -67,9 +70,12 @@ def read_gold(
     sources = sources_of(gold, options)
     if len({os.path.realpath(source.path or str(number)) for number, source in enumerate(sources)}) < len(sources):
         raise ElecbertError("A file of gold labels is given twice.")
-    ratings, blanks, strangers = [], [], set()
+    ratings, blanks, strangers, has_copies = [], [], set(), False
     for number, source in enumerate(sources):
         for table, sides in _labelled_tables(source, options, label_map):
+            has_copies |= all(
+                columns.column_called(table, name_key(one)) for one in (COPIES_COLUMN, PROBABILITY_COLUMN)
+            )
             is_labelled = (sides >= 0).any(axis=1)
             blanks += _blanks(table.filter(~is_labelled), election)
             with source.named_in_errors():
@@ -83,7 +89,7 @@ def read_gold(
     if not ratings:
         others = f" Its targets are {listing(sorted(strangers), 8)}." if strangers else " Fill in its `label` column."
         raise ElecbertError(f"{sources[0].name} has no label about {listing(election.names)}.{others}")
-    return Gold(ratings, blanks, sorted(strangers))
+    return Gold(ratings, blanks, sorted(strangers), has_copies)
 
 
 def gold_as_labels(gold: Any, encoding: str | None, reading: ReadOptions) -> Iterator[tuple[str, list[Label]]]:

@@ -67,6 +67,19 @@ def match_gold(gold: Gold, votes: Votes) -> Matched:
     return Matched(labelled, coders, list(unmatched), frames)
 
 
+def with_copies(drawn: LabelledSample, votes: Votes) -> LabelledSample:
+    """Each label given to every copy of its text. Together they weigh what the rows that were drawn stood for."""
+    keys = votes.observations.text_keys(votes.rows)
+    texts, text = np.unique(keys[drawn.at], return_inverse=True)
+    at = np.flatnonzero(np.isin(keys, texts))
+    unit = np.searchsorted(texts, keys[at])
+    stands_for = votes.weight[drawn.at] / drawn.probability
+    total = np.bincount(text, stands_for)
+    against, in_favour = (np.bincount(text, stands_for * side) / total for side in (drawn.against, drawn.in_favour))
+    probability = (np.bincount(unit, votes.weight[at]) / total).clip(max=1)
+    return LabelledSample(at, against[unit], in_favour[unit], probability[unit], unit)
+
+
 def refuse_smaller_frame(matched: Matched, votes: Votes) -> None:
     for drawn_from, is_of_posts in matched.frames:
         counted = len(votes.rows)

@@ -23,11 +23,11 @@ from elecbert.estimation.counting.rule import CountingRule, DayLike
 from elecbert.estimation.counting.votes import Votes
 from elecbert.estimation.estimators import DEFAULT_METHOD
 from elecbert.estimation.gold.codebook import write_for_coders
-from elecbert.estimation.gold.labels import FRAME_COLUMN, PROBABILITY_COLUMN, SEED_COLUMN
+from elecbert.estimation.gold.labels import COPIES_COLUMN, FRAME_COLUMN, PROBABILITY_COLUMN, SEED_COLUMN
 from elecbert.estimation.inputs.reading import read_observations
 from elecbert.estimation.results.blocks import Block, as_html, as_text
 from elecbert.estimation.stats.intervals import normalised
-from elecbert.estimation.stats.sampling import draw, inclusion_probabilities
+from elecbert.estimation.stats.sampling import draw, inclusion_probabilities, sequential_poisson_order
 from elecbert.study.arguments import counting_settings, takes_study
 
 if TYPE_CHECKING:
@@ -64,11 +64,41 @@ class Sampled(RowCounts):
         ]
 
 
+class SampleOptions(ReadOptions, total=False):
+    """The keyword arguments of `sample`. Those that say which posts count are also `voteshare`'s."""
+
+    n: int
+    election: ElectionLike | None
+    about: str | Sequence[str] | None
+    seed: int
+    by: str | Sequence[str] | None
+    method: str
+    since: DayLike
+    until: DayLike
+    drop_retweets: bool
+    drop_copies: bool
+    weight_column: str | None
+
+
 @public
+def sample(posts: PostsLike, out: PathLike, **options: Unpack[SampleOptions]) -> Sampled:
+    """`draw_sample`, written to a file for people to label."""
+    writer, path = Writer(out, spreadsheet=True), Path(out).expanduser()
+    if path.exists():
+        raise ElecbertError(f"{out} is already there, and may hold people's labels.", "Write to another name.")
+    drawn = draw_sample(posts, path, **options)
+    if path.suffix.lower() == ".xlsx":
+        write_for_coders(drawn.table, path)
+    else:
+        with writer:
+            writer.write(drawn.table)
+    return drawn
+
+
 @takes_study("predict", "read", "label", settings=counting_settings)
-def sample(
+def draw_sample(
     posts: PostsLike,
-    out: PathLike,
+    out: Path | None = None,
     *,
     n: int = 300,
     election: ElectionLike | None = None,
@@ -83,16 +113,13 @@ def sample(
     weight_column: str | None = None,
     **options: Unpack[ReadOptions],
 ) -> Sampled:
-    """Draw `n` (post, target) rows, each with a probability in proportion to its weight in the share.
+    """Draw `n` distinct (text, target) pairs, each with a probability in proportion to its copies' weight in the share.
 
-    With `by`, half of them are spread evenly over the days, weeks or regions instead.
+    With `by`, half of them are spread evenly over the days, weeks or regions instead. It writes nothing to `out`, but
+    broken rows go beside it.
     """
     if n < 1 or seed < 0:
         raise ElecbertError(Message("{} must be 1 or more, and {} 0 or more.", Option("n"), Option("seed")))
-    writer = Writer(out, spreadsheet=True)
-    path = Path(out).expanduser()
-    if path.exists():
-        raise ElecbertError(f"{out} is already there, and may hold people's labels.", "Write to another name.")
     contest = Election.load(election) if election else None
     rule = CountingRule.of(contest, method, since, until, drop_retweets, drop_copies)
     groupings = [by] if isinstance(by, str) else list(dict.fromkeys(by or []))
@@ -114,10 +141,8 @@ def sample(
     if not len(rows):
         raise ElecbertError(f"There is nothing to sample. {'. '.join(reader.row_counts.lines())}.")
 
-    probabilities = inclusion_probabilities(allocation(Votes(observations, rule.method, rows), groupings), n)
-    strata = [group_keys(observations, rows, one)[0] for one in groupings]
-    drawn = draw(probabilities, np.random.default_rng(seed), strata)
-    found = _rows_at(reader.again(), observations.row[rows[drawn]])
+    drawn, probabilities, copies = _draw(Votes(observations, rule.method, rows), n, seed, groupings)
+    found = rows_at(reader.again(), observations.row[rows[drawn]], ["post_id", "text"])
     table = pa.table(
         {
             "id": found["post_id"],
@@ -126,19 +151,34 @@ def sample(
             ),
             "text": found["text"],
             "label": pa.nulls(len(drawn), pa.string()),
-            PROBABILITY_COLUMN: probabilities[drawn],
+            PROBABILITY_COLUMN: probabilities,
             FRAME_COLUMN: np.full(len(drawn), len(rows)),
             SEED_COLUMN: pa.repeat(str(seed), len(drawn)),
+            COPIES_COLUMN: copies,
         }
     )
-    if path.suffix.lower() == ".xlsx":
-        write_for_coders(table, path)
-    else:
-        with writer:
-            writer.write(table)
     return Sampled(
-        **vars(reader.row_counts), out=str(path), rows=len(table), drawn_from=len(rows), seed=seed, table=table
+        **vars(reader.row_counts), out=str(out or ""), rows=len(table), drawn_from=len(rows), seed=seed, table=table
     )
+
+
+def _draw(votes: Votes, n: int, seed: int, groupings: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each text drawn: the place of one of its copies, that row's own probability, and the number of copies."""
+    random = np.random.default_rng(seed)
+    keys, text, copies = np.unique(votes.observations.text_keys(votes.rows), return_inverse=True, return_counts=True)
+    weights, sizes = np.bincount(text, votes.weight), np.bincount(text, allocation(votes, groupings))
+    # Each text's row is drawn by its weight, so the rows are a probability sample by themselves.
+    order = np.lexsort([random.exponential(size=len(text)) / votes.weight, text])
+    row = order[np.cumsum(copies) - copies]
+    probabilities = inclusion_probabilities(sizes, n)
+    if groupings:
+        drawn = draw(
+            probabilities, random, [group_keys(votes.observations, votes.rows[row], by)[0] for by in groupings]
+        )
+    else:  # as the teacher's sample is drawn, so that it has read these posts
+        drawn = random.permutation(sequential_poisson_order(keys, sizes, seed)[:n])
+    own_part = (votes.weight[row[drawn]] / weights[drawn]).clip(max=1)
+    return row[drawn], probabilities[drawn] * own_part, copies[drawn]
 
 
 def allocation(votes: Votes, groupings: Sequence[str]) -> np.ndarray:
@@ -157,11 +197,11 @@ def allocation(votes: Votes, groupings: Sequence[str]) -> np.ndarray:
     return parts
 
 
-def _rows_at(posts: Posts, places: np.ndarray) -> pa.Table:
+def rows_at(posts: Posts, places: np.ndarray, columns: list[str]) -> pa.Table:
     wanted, position = np.unique(places, return_inverse=True)
     pieces, start = [], 0
     for table in posts:
         here = wanted[(start <= wanted) & (wanted < start + len(table))]
-        pieces.append(table.select(["post_id", "text"]).take(here - start))
+        pieces.append(table.select(columns).take(here - start))
         start += len(table)
     return pa.concat_tables(pieces).take(position)

@@ -97,11 +97,11 @@ def _parsed(times: pa.ChunkedArray, zone: str) -> pa.Array | pa.ChunkedArray:
     return pa.array(map(day, times.to_pylist()), pa.date32())
 
 
-def probabilities(table: pa.Table, side: int, suffix: str = "") -> np.ndarray:
+def probabilities(table: pa.Table, side: int, suffix: str = "", prefix: str = "p_") -> np.ndarray:
     """The `p_<class>` column of one side, with NaN where it is empty or missing."""
     found = np.full(len(table), np.nan)
     for scale in (SENTIMENT, STANCE):
-        if name := column_called(table, name_key(f"p_{scale[side]}{suffix}")):
+        if name := column_called(table, name_key(f"{prefix}{scale[side]}{suffix}")):
             found = np.where(np.isnan(found), numbers(table[name], name, may_be_large=False), found)
             if (found > 1).any():
                 raise ElecbertError(f"The column {name!r} has {np.nanmax(found):g}, and a probability is at most 1.")

@@ -1,11 +1,13 @@
 """Every (post, candidate) and its class, as a few numbers each, so that millions fit in memory."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
 from elecbert.data.row_counts import RowCounts
+from elecbert.estimation.inputs.classifiers import Sources, TeacherSample
 from elecbert.estimation.inputs.text_sample import TextSample
 
 UNCLASSIFIED = NO_REGION = -1
@@ -28,6 +30,8 @@ class Observations:
     regions: list[str] = field(default_factory=list)
     unknown_regions: list[str] = field(default_factory=list)
     unread_dates: list[str] = field(default_factory=list)  # examples
+    sources: Sources = field(default_factory=Sources)
+    teacher_sample: TeacherSample | None = None
 
     candidate: np.ndarray
     side: np.ndarray  # the polarity of its class, or UNCLASSIFIED
@@ -44,17 +48,33 @@ class Observations:
     is_retweet: np.ndarray
     day: np.ndarray  # since 1970, or NO_DAY
     region: np.ndarray  # its place in `regions`, or NO_REGION
-    # These are false throughout unless they are given.
+    # These are 0 or false throughout unless they are given.
+    source: np.ndarray = field(default_factory=lambda: np.array(0))  # its place in `sources`
     has_unread_date: np.ndarray = field(default_factory=_nowhere)
     is_labelled: np.ndarray = field(default_factory=_nowhere)  # by a person
     is_corrected: np.ndarray = field(default_factory=_nowhere)  # a prediction, by hand
 
     def __post_init__(self) -> None:
-        for name in ("has_unread_date", "is_labelled", "is_corrected"):
+        for name in ("source", "has_unread_date", "is_labelled", "is_corrected"):
             setattr(self, name, np.broadcast_to(getattr(self, name), len(self)))
 
     def __len__(self) -> int:
         return len(self.candidate)
+
+    @cached_property
+    def is_unclassified(self) -> np.ndarray:
+        """Whether nothing says which side it takes: it has no class, and no sample stands for it."""
+        if self.teacher_sample is None:
+            return self.side == UNCLASSIFIED
+        return (self.side == UNCLASSIFIED) & (np.isnan(self.teacher_sample.weight) | ~self.has_text)
+
+    @cached_property
+    def is_peoples(self) -> np.ndarray:
+        return self.is_labelled | self.is_corrected
+
+    def text_keys(self, rows: np.ndarray) -> np.ndarray:
+        """The same for the copies of a text that are about one candidate."""
+        return with_candidate(self.wording[rows], self.candidate[rows])
 
     def count(self, rows: np.ndarray) -> np.ndarray:
         """How many of `rows` are about each candidate."""

@@ -12,6 +12,7 @@ from elecbert.data.tables import as_text, count_values, with_column
 from elecbert.election.posts import Posts
 from elecbert.election.wide import wide_labels
 from elecbert.estimation.inputs import columns
+from elecbert.estimation.inputs.classifiers import SourceReader
 from elecbert.estimation.inputs.observations import UNCLASSIFIED
 from elecbert.estimation.inputs.overrides import PeoplesLabels, by_people
 from elecbert.inference.corrections import are_corrected, with_corrections_as_labels
@@ -29,7 +30,7 @@ class PolarityReader:
         self.posts, self.election = posts, posts.election
         self.label_sources: Counter[str] = Counter()
         self._based_on: set[str | None] = set()
-        self._peoples_labels, self._models = PeoplesLabels(posts), columns.Numbering()
+        self._peoples_labels, self.sources = PeoplesLabels(posts), SourceReader()
 
     def read(self, table: pa.Table, rows: np.ndarray, candidate: np.ndarray) -> dict[str, np.ndarray]:
         if not self.posts.options.get("label_map"):  # a mapped label differs from its scores too
@@ -64,11 +65,9 @@ class PolarityReader:
                 fill(is_theirs, classes, f"_{name}")
         is_hard = np.isnan(probabilities).any(axis=0) | (side == UNCLASSIFIED)
         p_against, p_for = np.where(is_hard, [side == NEGATIVE, side == POSITIVE], probabilities)
-        arrays = {"side": side, "p_against": p_against, "p_for": p_for}
+        arrays = {"side": side, "p_against": p_against, "p_for": p_for} | self.sources.read(table, rows, column)
         if column == "prediction":
-            label = self._peoples_labels.read(table, rows, candidate)
-            model = self._models(table, "prediction_source")[rows]
-            return arrays | {"label": label, "model": model}
+            return arrays | {"label": self._peoples_labels.read(table, rows, candidate)}
         return arrays | {"is_labelled": (side != UNCLASSIFIED) & by_people(table)[rows]}
 
     def finish(self, arrays: dict[str, np.ndarray]) -> str | None:
@@ -84,7 +83,7 @@ class PolarityReader:
         self._peoples_labels.finish()
         label, side = arrays.pop("label"), arrays["side"]
         is_labelled = arrays["is_labelled"] = label != UNCLASSIFIED
-        model, is_corrected = arrays.pop("model"), np.zeros(len(side), bool)
+        model, is_corrected = arrays["source"], np.zeros(len(side), bool)
         for number in np.flatnonzero(np.bincount(model)):  # each has a decision rule of its own
             theirs = model == number
             is_corrected[theirs] = are_corrected(side[theirs], arrays["p_against"][theirs], arrays["p_for"][theirs])

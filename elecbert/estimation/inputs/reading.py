@@ -19,9 +19,11 @@ from elecbert.election.regions.gazetteer import Gazetteer
 from elecbert.election.suggestions import SAMPLED_TEXTS
 from elecbert.election.targets import are_found, targets_of
 from elecbert.estimation.inputs import columns
+from elecbert.estimation.inputs.classifiers import teacher_sample
 from elecbert.estimation.inputs.counts import holds_counts, read_counts
 from elecbert.estimation.inputs.observations import (
     NO_REGION,
+    UNCLASSIFIED,
     Observations,
     are_repeats,
     numbered,
@@ -118,7 +120,10 @@ class _Reader:
         if self.reads_regions and self.election:
             arrays["region"], regions, unknown = self._placed(arrays["region"], arrays.pop("location"), self.election)
         arrays.setdefault("region", np.broadcast_to(np.int32(NO_REGION), size))
+        sample = teacher_sample(arrays, arrays["side"] != UNCLASSIFIED)
         return Observations(
+            teacher_sample=sample,
+            sources=self.sides.sources.sources(),
             names=names,
             first_texts=pa.chunked_array(texts, pa.string()) if self.relies_on_names or self.strangers else None,
             text_sample=self.text_sample,

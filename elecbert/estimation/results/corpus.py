@@ -8,7 +8,7 @@ from elecbert.data.classes import SENTIMENT
 from elecbert.estimation.counting.rule import CountingRule
 from elecbert.estimation.counting.votes import Votes
 from elecbert.estimation.inputs.columns import NO_DAY, day_of
-from elecbert.estimation.inputs.observations import UNCLASSIFIED, Observations, post_keys
+from elecbert.estimation.inputs.observations import Observations, post_keys
 from elecbert.estimation.results.summary import Concentration
 from elecbert.text.copies import copy_groups
 
@@ -20,7 +20,7 @@ def corpus_fields(observations: Observations, rule: CountingRule) -> dict[str, A
     """Of the posts that are about a candidate and within the rule's dates, whether classified or not."""
     rows = rule.rows(observations, classified_only=False)
     mentions = observations.count(rows)
-    unclassified = observations.count(rows[observations.side[rows] == UNCLASSIFIED]) * rule.estimator.uses_classes
+    unclassified = observations.count(rows[observations.is_unclassified[rows]]) * rule.estimator.uses_classes
     days = observations.day[rows]
     days = days[days != NO_DAY]
     by_known = rows[observations.has_author[rows]]

@@ -34,15 +34,44 @@ def _support(result: ShareSummary) -> Iterator[Block]:
     yield _by_candidate(result, posts)
     yield verdict(result)
     yield result.rule
+    yield from teacher_notes(result)
     if result.gold:
         yield f"The interval covers {result.interval_covers}, against the gold labels."
         yield from _gold(result.gold)
+    elif result.classifier_error:
+        yield from error_notes(result)
+        if result.classifier_error.labels_to_halve:
+            yield Message("Draw those posts with `sample`, and give their labels as {}.", Option("gold"))
     else:
-        is_classified = result.based_on in ("prediction", "label") and result.estimator.uses_classes
-        bias = Message(" Any bias in how posts were classified is outside it, and {} removes that.", Option("gold"))
-        yield Message("The interval is {}.{}", result.interval_covers, bias if is_classified else "")
+        yield f"The interval is {result.interval_covers}."
     if not result.forecast:
         yield Message("Posters are not voters: this is no forecast of the vote. {} makes one.", Option("prior"))
+
+
+def teacher_notes(result: ShareSummary) -> Iterator[str]:
+    if not (sample := result.teacher_sample):
+        return
+    read = f"The teacher read a random sample of {sample.texts:,} distinct posts"
+    if not sample.student:
+        yield f"{read}, which stands for all {result.posts:,}."
+        return
+    leader = max(result.shares, key=result.shares.__getitem__)
+    yield f"{read}, which corrects its student. The student alone gives {leader} {sample.student.shares[leader]:.1f}."
+
+
+def error_notes(result: ShareSummary) -> Iterator[str]:
+    if not (error := result.classifier_error):
+        return
+    leader = max(result.shares, key=result.shares.__getitem__)
+    basis = "how far this classifier has been from people's labels in other elections"
+    if error.measured_percent < 50:
+        basis = "an error as large as VADER's, since none is measured for this classifier in this language"
+    yield (
+        f"The interval allows for {basis}: about {error.margin:.0f} points, and more away from a tie. "
+        f"Sampling error alone would put {leader} at {_span(result.sampling_intervals[leader])}."
+    )
+    if error.labels_to_halve:
+        yield f"About {error.labels_to_halve:,} labels from people would halve its width."
 
 
 def _gold(gold: GoldCorrection) -> Iterator[Block]:
@@ -62,8 +91,8 @@ def gold_notes(gold: GoldCorrection) -> Iterator[str]:
         yield f"{alpha}, on the {gold.labelled_twice:,} rows that several coders labelled.{low}"
     if not gold.uses_classifier:
         yield (
-            "The share is by the gold labels alone: their posts have a person's label in the file far more or less "
-            "often than the rest, so they cannot show how the classifier errs."
+            "The share is by the gold labels alone: their posts have a person's or the teacher's label in the file "
+            "far more or less often than the rest, so they cannot show how the classifier errs."
         )
     if gold.variants_left_out:
         yield f"The gold sample cannot stand for these other ways of counting: {'; '.join(gold.variants_left_out)}."

@@ -53,6 +53,7 @@ class Scorer:
         return Estimate(
             **vars(scored),
             intervals=self.by_name(100 * shares.intervals),
+            sampling_intervals=self.by_name(100 * shares.sampling_intervals),
             leader=self.names[first] if has_leader else None,
             lead=float(100 * (shares.values[first] - shares.values[second])) if has_leader else 0.0,
             too_close_to_call=not (has_leader and shares.is_ahead(first, second)),

@@ -44,6 +44,7 @@ class Scored:
 @dataclass(kw_only=True)
 class Estimate(Scored):
     intervals: dict[str, list[float]]
+    sampling_intervals: dict[str, list[float]]  # with no allowance for a classifier's error
     leader: str | None  # None in a tie, and with too little data
     lead: float  # 0 with no leader
     too_close_to_call: bool
@@ -90,10 +91,30 @@ class GoldCorrection:
     wanted_width: float
     more_labels_needed: int | None  # None if labelling every post would not do
     covers_unclassified: bool = False
-    # False if the sampled posts have people's labels in the file far more or less often than the rest.
+    # False if the sampled posts have people's or the teacher's labels far more or less often than the rest.
     uses_classifier: bool = True
     # The other ways of counting for which this sample cannot stand.
     variants_left_out: list[str] = field(default_factory=list)
+
+
+@dataclass(kw_only=True)
+class ClassifierError:
+    """What the intervals allow for, where no gold labels show how the classifier errs."""
+
+    # In points either way at a share of 50, and a second error away from a tie, of `stretch` times the distance.
+    margin: float
+    stretch: float
+    # Of the classified posts, those by a classifier and in a language for which the error has been measured.
+    measured_percent: float
+    labels_to_halve: int | None  # None if labelling every post would not do
+
+
+@dataclass(kw_only=True)
+class TeacherCorrection:
+    """The sample that a teacher read, which stands for all the posts."""
+
+    texts: int
+    student: Estimate | None  # before the correction
 
 
 @dataclass(kw_only=True)
@@ -160,6 +181,8 @@ class ShareSummary(Estimate, RowCounts):
     baselines: dict[str, dict[str, Any]]  # each has the fields of `Scored`
     sensitivity: dict[str, Variant]
     groups: dict[str, Group] = field(default_factory=dict)
+    classifier_error: ClassifierError | None = None
+    teacher_sample: TeacherCorrection | None = None
     gold: GoldCorrection | None = None
     forecast: Forecast | None = None
     unmatched: dict[str, list[str]] = field(default_factory=dict)

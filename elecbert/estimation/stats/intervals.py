@@ -1,10 +1,11 @@
 """Shares with 95 % intervals. Here a share is a fraction; it becomes a percentage only in a summary.
 
 Whatever its source, uncertainty is kept as an effective size: how many independent voters would leave as much.
-Wilson's interval at that size stays within 0 and 1, and is wide for a few unanimous posts.
+Wilson's interval at that size stays within 0 and 1, and is wide for a few unanimous posts. A classifier's
+error does not shrink with more posts, so it is kept apart, as an `Allowance`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -15,12 +16,43 @@ MIN_EFFECTIVE_SIZE = 30
 
 
 @dataclass(frozen=True)
+class Allowance:
+    """How far the true share may be from a classifier's, however many posts it reads.
+
+    That is `margin` either way at a share of a half, and less toward 0 and 1. Classifiers pull a lead toward a tie,
+    so on the far side there is a second error, of `stretch` times the share's distance from the tie.
+
+    >>> Allowance(margin=0.05, stretch=1).reach(np.array([0.6, 0.4])).round(3)
+    array([[0.049, 0.107],
+           [0.107, 0.049]])
+    """
+
+    margin: float = 0.0
+    stretch: float = 0.0
+
+    def reach(self, shares: np.ndarray) -> np.ndarray:
+        """For each candidate, the distance down and the distance up."""
+        # On the arcsine scale an error has the same size at any share, and near a half the scale is the share's own.
+        angles = np.arcsin(np.sqrt(shares.clip(0, 1)))
+        further = self.stretch * (angles - np.sort(angles)[-2:].mean())
+        ends = angles[:, None] + [-1, 1] * np.hypot(self.margin, np.column_stack([-further, further]).clip(0))
+        return np.abs(np.sin(ends.clip(0, np.pi / 2)) ** 2 - shares[:, None])
+
+    def widened(self, shares: np.ndarray, intervals: np.ndarray) -> np.ndarray:
+        """Sampling error is independent of the classifier's, so they add in quadrature."""
+        if not self.margin:
+            return intervals
+        return (shares[:, None] + [-1, 1] * np.hypot(intervals - shares[:, None], self.reach(shares))).clip(0, 1)
+
+
+@dataclass(frozen=True)
 class Shares:
     """Each array has a row for each candidate: their share, its effective sample size, and its low and high ends."""
 
     values: np.ndarray
     sizes: np.ndarray
-    intervals: np.ndarray
+    sampling_intervals: np.ndarray
+    allowance: Allowance = Allowance()
 
     @classmethod
     def of(cls, values: np.ndarray, sizes: np.ndarray | float) -> Self:
@@ -30,6 +62,13 @@ class Shares:
     @classmethod
     def unknown(cls, n_candidates: int) -> Self:
         return cls.of(np.full(n_candidates, 1 / n_candidates), 0.0)
+
+    @property
+    def intervals(self) -> np.ndarray:
+        return self.allowance.widened(self.values, self.sampling_intervals)
+
+    def allowing(self, allowance: Allowance) -> Self:
+        return replace(self, allowance=allowance)
 
     @property
     def size(self) -> float:
@@ -49,14 +88,16 @@ class Shares:
         if own_part >= 1:
             return self
         values = own_part * self.values + (1 - own_part) * other
-        low, high = self.intervals.T
-        return Shares(values, self.sizes, np.column_stack([np.minimum(low, values), np.maximum(high, values)]))
+        low, high = self.sampling_intervals.T
+        ends = np.column_stack([np.minimum(low, values), np.maximum(high, values)])
+        return replace(self, values=values, sampling_intervals=ends)
 
     def is_ahead(self, one: int, other: int) -> bool:
         """Whether the interval for `one`'s part of what these two have between them is above a half."""
-        both = self.values[one] + self.values[other]
-        size = both * min(self.sizes[one], self.sizes[other])
-        return bool(both and wilson_interval(self.values[one] / both, size)[0] > 0.5)
+        if not (both := self.values[one] + self.values[other]):
+            return False
+        pair = Shares.of(self.values[[one, other]] / both, both * min(self.sizes[one], self.sizes[other]))
+        return bool(pair.allowing(self.allowance).intervals[0, 0] > 0.5)
 
 
 def normalised(values: np.ndarray) -> np.ndarray:

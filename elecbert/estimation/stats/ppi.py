@@ -6,10 +6,13 @@ says; `power` is chosen for the least variance, and 0 is the labels alone.
 
 The variance has two parts: from labelling only some posts, and from these authors being only some of those who might
 have posted. More labels shrink the first.
+
+Where the classifier has itself read only a sample, its mean over all posts is an estimate too, and that adds a third
+part. This is two-phase sampling.
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -83,6 +86,15 @@ class LabelledSample:
     against: np.ndarray  # the part of its coders who said so
     in_favour: np.ndarray
     probability: np.ndarray  # of its being in the sample
+    # The same for copies of a text, which are drawn and labelled together. None if each entry was drawn by itself.
+    unit: np.ndarray | None = None
+
+    def among(self, places: np.ndarray) -> "LabelledSample":
+        """Its part among some of the entries, whose `places` are in order, numbered as those are."""
+        at = np.searchsorted(places, self.at)
+        inside = np.append(places, -1)[at] == self.at
+        unit = None if self.unit is None else self.unit[inside]
+        return LabelledSample(at[inside], self.against[inside], self.in_favour[inside], self.probability[inside], unit)
 
 
 @dataclass(frozen=True)
@@ -92,6 +104,8 @@ class _Ratio:
     truth: np.ndarray
     predicted: np.ndarray  # for the sample
     predicted_means: np.ndarray  # over all the posts
+    # If those means are from a sample: terms whose products add up to their variances and covariance.
+    predicted_terms: np.ndarray
     transfer_error: np.ndarray
 
 
@@ -102,6 +116,9 @@ class _Fit:
     labeling_variance: float
     sampling_variance: float
     size: float
+    # The numerator and the denominator, and terms whose products add up to their variances from labelling.
+    means: np.ndarray = field(default_factory=lambda: np.zeros(2))
+    terms: np.ndarray = field(default_factory=lambda: np.zeros((2, 0)))
 
     @property
     def interval(self) -> np.ndarray:
@@ -111,9 +128,13 @@ class _Fit:
 class PPI:
     """What `ppi_shares` returns. With no label that takes a side, the shares are unknown."""
 
-    def __init__(self, mentions: Mentions, labelled: LabelledSample, use_predictions: bool) -> None:
+    def __init__(
+        self, mentions: Mentions, labelled: LabelledSample, use_predictions: bool, first_phase: "PPI | None" = None
+    ) -> None:
+        """`first_phase` estimates the classifier's means, where it has read the labelled posts but not all others."""
         self._labelled, at = labelled, labelled.at
-        self.labels = len(at)
+        unit = np.unique(at if labelled.unit is None else labelled.unit, return_inverse=True)[1]
+        self._unit, self.labels = unit, int(unit.max(initial=-1)) + 1
         self._alone = self._fits = [
             _Fit(1 / mentions.n_candidates, 0.0, math.inf, math.inf, 0.0)
         ] * mentions.n_candidates
@@ -124,7 +145,13 @@ class PPI:
             return
 
         self._weight = normalised(mentions.weight[at] / labelled.probability)
-        self._author = np.unique(mentions.cluster[at], return_inverse=True)[1]
+        # A text's copies err together, and so may an author's other posts.
+        cluster = np.where(np.bincount(unit)[unit] > 1, -1 - unit, mentions.cluster[at])
+        # Every copy of a text that was sure to be drawn is counted, and not estimated.
+        voter = np.where(labelled.probability < 1, cluster, mentions.cluster[at])
+        self._voter = np.unique(voter, return_inverse=True)[1]
+        self._cluster = np.unique(cluster, return_inverse=True)[1]
+        use_predictions &= first_phase is None or not first_phase.shares.is_thin
         everyone = normalised(mentions.weight)
         of_authors = np.bincount(mentions.cluster, everyone)
         self._author_weight = of_authors[mentions.cluster[at]]
@@ -137,10 +164,12 @@ class PPI:
         self._alone, self._fits = [], []
         for whom, truth in enumerate(truths):
             predicted = (mentions.support(whom), predicted_total)
+            sampled = first_phase and first_phase._fits[whom]
             ratio = _Ratio(
                 np.array([truth, true_total]),
                 np.array([one[at] for one in predicted]),
-                np.array([np.sum(everyone * one) for one in predicted]),
+                sampled.means if sampled else np.array([np.sum(everyone * one) for one in predicted]),
+                sampled.terms if sampled else np.zeros((2, 0)),
                 transfer_error[candidate, whom],
             )
             self._alone.append(alone := self._at_power(0.0, ratio))
@@ -160,21 +189,26 @@ class PPI:
 
     def labels_for(self, width: float) -> int | None:
         """About how many more labels make every interval this narrow. None if labelling every post would not."""
-        n = len(self._weight)
-        labelled_part = float(np.average(self._labelled.probability, weights=self._weight**2))
-        needed = float(n)
-        for fit in self._fits:
+        # Enough labels by themselves outdo a classifier that has read few posts.
+        needed = min(self._labels_needed(fits, width) for fits in (self._fits, self._alone))
+        return None if math.isinf(needed) else math.ceil(needed) - self.labels
+
+    def _labels_needed(self, fits: list[_Fit], width: float) -> float:
+        weights = self._weight * np.bincount(self._unit, self._weight)[self._unit]
+        labelled_part = float(np.average(self._labelled.probability, weights=weights))
+        needed = float(self.labels)
+        for fit in fits:
             if (now := float(np.ptp(fit.interval))) <= width:
                 continue
             wanted = (fit.labeling_variance + fit.sampling_variance) * (width / now) ** 2
             if (room := wanted - fit.sampling_variance) <= 0 or not fit.labeling_variance:
-                return None
+                return math.inf
             # The labelling variance goes as 1/n - 1/N.
-            needed = max(needed, n / (labelled_part + (1 - labelled_part) * room / fit.labeling_variance))
-        return math.ceil(needed) - n
+            needed = max(needed, self.labels / (labelled_part + (1 - labelled_part) * room / fit.labeling_variance))
+        return needed
 
     def _tuned(self, alone: _Fit, ratio: _Ratio) -> _Fit:
-        true, predicted = (self._by_author(one[0] - alone.share * one[1]) for one in (ratio.truth, ratio.predicted))
+        true, predicted = (self._by_cluster(one[0] - alone.share * one[1]) for one in (ratio.truth, ratio.predicted))
         if len(true) < _FEWEST_TO_TUNE or (spread := predicted @ predicted) < 1e-18:
             return alone
         tuned = self._at_power(float(np.clip(true @ predicted / spread, 0, _MOST_POWER)), ratio)
@@ -182,29 +216,33 @@ class PPI:
 
     def _at_power(self, power: float, ratio: _Ratio) -> _Fit:
         truth, mistakes = ratio.truth, ratio.truth - power * ratio.predicted
-        given, total = mistakes @ self._weight + power * ratio.predicted_means
+        given, total = means = mistakes @ self._weight + power * ratio.predicted_means
         if power and not 0 < given < total:
             return _Fit(0.5, power, math.inf, math.inf, 0.0)
         share = given / total
-        terms = self._by_author(mistakes[0] - share * mistakes[1])
-        unseen = (_UNSEEN_MISTAKES / Z) ** 2 * ((1 - self._labelled.probability) @ self._weight**3)
+        both_terms = np.array([self._by_cluster(one) for one in mistakes])
+        terms = both_terms[0] - share * both_terms[1]
+        unit_weight = np.bincount(self._unit, self._weight)[self._unit]
+        unseen = (_UNSEEN_MISTAKES / Z) ** 2 * ((1 - self._labelled.probability) @ (self._weight * unit_weight**2))
         freedom = max(len(terms) - 1 - bool(power), 1)
         labeling = max(terms @ terms * len(terms) / freedom, unseen) / total**2
         # Few authors have two posts in the sample, so this takes the worst case: that an author's posts all agree.
         influence = truth[0] - share * truth[1] + ratio.transfer_error
         sampling = (self._weight * self._author_weight) @ influence**2 / total**2
-        sided = np.bincount(self._author, self._weight * truth[1])
+        sampling += np.sum((power * (ratio.predicted_terms[0] - share * ratio.predicted_terms[1]) / total) ** 2)
+        sided = np.bincount(self._voter, self._weight * truth[1])
         size = voices = sided.sum() ** 2 / (sided @ sided)
         if 0 < share < 1 and labeling + sampling:
             size = share * (1 - share) / (labeling + sampling)
         if len(terms) < _FEWEST_TO_TUNE:
             size = min(size, voices)
-        return _Fit(float(share), power, float(labeling), float(sampling), float(min(size, self._most_voters)))
+        size = min(size, self._most_voters)
+        return _Fit(float(share), power, float(labeling), float(sampling), float(size), means, both_terms)
 
-    def _by_author(self, values: np.ndarray) -> np.ndarray:
+    def _by_cluster(self, values: np.ndarray) -> np.ndarray:
         """Terms whose squares add up to the variance of the sample's weighted mean of `values`."""
         centred = self._weight * (values - self._weight @ values)
-        return np.bincount(self._author, np.sqrt(1 - self._labelled.probability) * centred)
+        return np.bincount(self._cluster, np.sqrt(1 - self._labelled.probability) * centred)
 
 
 def _shares(fits: list[_Fit]) -> Shares:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+_SPLITMIX = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1))
+
 
 def inclusion_probabilities(weights: np.ndarray, n: int) -> np.ndarray:
     """In proportion to `weights` and adding up to `n`, except that none can pass 1.
@@ -19,6 +21,18 @@ def inclusion_probabilities(weights: np.ndarray, n: int) -> np.ndarray:
         is_open &= probabilities < 1
         probabilities = probabilities.clip(max=1)
     return probabilities
+
+
+def sequential_poisson_order(keys: np.ndarray, weights: np.ndarray, seed: int = 0) -> np.ndarray:
+    """An order in which the first n, for any n, are a sample with `inclusion_probabilities(weights, n)`.
+
+    This is sequential Poisson sampling (Ohlsson, 1998). Each random number is a hash of the 64-bit key and the seed,
+    so a smaller sample lies within a larger one, whatever the order of the rows.
+    """
+    mixed = keys + np.random.default_rng(seed).integers(1 << 64, dtype=np.uint64)
+    for shift, multiplier in _SPLITMIX:
+        mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(multiplier)
+    return np.argsort(mixed / weights)
 
 
 def draw(probabilities: np.ndarray, random: np.random.Generator, strata: Sequence[np.ndarray] = ()) -> np.ndarray:

@@ -18,6 +18,7 @@ from elecbert.data.labels import (
     GIVEN,
     MODEL,
     PROBABILITY_PREFIX,
+    SAMPLING_WEIGHT,
     are_by_people,
     label_sources,
     polarities,
@@ -70,7 +71,8 @@ def unfolded(table: pa.Table, posts: Posts) -> pa.Table:
 
 
 def _without_models_labels(table: pa.Table, keep: np.ndarray) -> pa.Table:
-    """Empties a model's labels, and its scores, except in the rows to `keep`."""
+    """Empties a model's labels, and its scores, except in the rows to `keep`. Those are then no longer its sample."""
+    table = table.drop_columns([SAMPLING_WEIGHT] * (SAMPLING_WEIGHT in table.column_names))
     sources = label_sources(table)
     by_model = np.asarray(pc.is_valid(sources)) & ~are_by_people(sources)
     if not by_model.any():

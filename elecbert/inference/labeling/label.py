@@ -53,10 +53,7 @@ def label(
     `labeler` is a name, a folder, or what `load_model` returns.
     """
     options, reading = ModelOptions.among(settings)
-    if lang and tag_is_foreign(lang) is not False:
-        raise ElecbertError(
-            Message("VADER reads only English, so {} can only be 'en', not {!r}.", Option("lang"), lang)
-        )
+    check_language(lang)
     contest = Election.load(election) if election else None
     reader = Posts(posts, reading, election=contest, about=about, class_columns=["label"], out=out)
     writer = Writer(out, spreadsheet=spreadsheet, escape=escape)
@@ -64,6 +61,13 @@ def label(
     options = options.caching_in(writer.path and writer.path.parent)
     classifier = make_labeler(reader, labeler, options, work_folder, limit=limit, exact=exact, english_only=bool(lang))
     return classify_posts(reader, writer, classifier, wide=wide, overwrite=overwrite)
+
+
+def check_language(lang: str | None) -> None:
+    if lang and tag_is_foreign(lang) is not False:
+        raise ElecbertError(
+            Message("{} keeps only the English posts, so it can only be 'en', not {!r}.", Option("lang"), lang)
+        )
 
 
 def make_labeler(

@@ -1,7 +1,9 @@
 """Labels from any model other than VADER, with the probabilities that a student learns from."""
 
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +12,7 @@ import pyarrow.compute as pc
 from elecbert.common.console import worded
 from elecbert.common.messages import Message, Option
 from elecbert.data.indicators import SOURCE_COLUMN, columns_for
-from elecbert.data.labels import PROBABILITY_PREFIX, label_sources, teachers_probability
+from elecbert.data.labels import PROBABILITY_PREFIX, SAMPLING_WEIGHT, are_by_people, label_sources, teachers_probability
 from elecbert.data.tables import as_text, is_blank, text_hashes, with_column
 from elecbert.election.posts import Posts
 from elecbert.inference.batches import batches_for
@@ -19,8 +21,19 @@ from elecbert.inference.predictor import Predictor, probability_columns
 from elecbert.models.classifier import Classifier
 from elecbert.models.registry import kind_of
 
+NOT_DRAWN = Message("not drawn under {}", Option("limit"))
 _PROBES = 16
 _ROUNDING = 0.02  # of a probability, in bf16
+
+
+class Answers(NamedTuple):
+    """What a teacher says of a batch."""
+
+    is_asked: np.ndarray
+    probabilities: np.ndarray  # of those rows
+    # Where only a sample is asked about: each row's sampling weight, and the rows that could have been drawn.
+    weights: np.ndarray | None = None
+    is_passed_over: np.ndarray | None = None
 
 
 class Teacher:
@@ -37,31 +50,48 @@ class Teacher:
         asks_again: bool = False,
     ) -> None:
         """The rows that `are_foreign` picks are dropped. With `asks_again`, its own earlier labels are replaced too."""
-        self._posts, self._classifier, self._asks_again = posts, classifier, asks_again
-        self._are_foreign = are_foreign or (lambda table: np.zeros(len(table), dtype=bool))
-        self._predictor = Predictor(classifier, posts.election, "accuracy", work_folder)
+        self._posts, self.classifier, self._asks_again = posts, classifier, asks_again
+        self.are_foreign = are_foreign or (lambda table: np.zeros(len(table), dtype=bool))
+        self.predictor = Predictor(classifier, posts.election, "accuracy", work_folder)
         self.name, self.reads_target = f"{classifier.name} where no person had labelled them", classifier.reads_target
         self.counted = classifier.classes if classifier.multi_label else ("label",)
         self.columns = (*self.counted, *(PROBABILITY_PREFIX + name for name in classifier.classes))
         self.columns += () if classifier.multi_label else ("label_source",)
-        self._last_key = self._draw(limit) if limit else None
+        self._limit = limit
+        # Given a batch and the rows in it that lack a label. A caller may put in a sample of its own.
+        self.sample: Callable[[pa.Table, np.ndarray], Answers] = self._simple_random_sample
 
-    def _draw(self, limit: int) -> np.uint64:
+    def _simple_random_sample(self, table: pa.Table, are_gaps: np.ndarray) -> Answers:
+        if self._last_key is None:
+            return Answers(are_gaps, self.predictor(table.filter(are_gaps)))
+        askable, *questions = self.predictor.questions(table)
+        is_passed_over = np.zeros(len(table), dtype=bool)
+        is_passed_over[askable] = text_hashes(*questions) > self._last_key
+        # An earlier label of its own that this draw would have missed stands for itself alone.
+        weights = np.where(is_passed_over, np.where(are_gaps, 0, np.nan), 2.0**64 / self._last_key)
+        is_asked = are_gaps & ~is_passed_over
+        answers = self.predictor(table.filter(is_asked))
+        return Answers(is_asked, answers, np.where(askable, weights, np.nan), are_gaps & is_passed_over)
+
+    @cached_property
+    def _last_key(self) -> np.uint64 | None:
         """The questions with the lowest hashes are a random sample, and the same one in any order of the rows."""
+        if not self._limit:
+            return None
         lowest = np.empty(0, np.uint64)
         for keys in self._all_keys():
-            lowest = np.unique(np.concatenate([lowest, keys]))[:limit]
-        return lowest.max(initial=0)
+            lowest = np.unique(np.concatenate([lowest, keys]))[: self._limit + 1]
+        return lowest[-2] if len(lowest) > self._limit else None
 
     def _all_keys(self) -> Iterator[np.ndarray]:
         for table in batches_for(self._posts.again(), reads_target=self.reads_target):
-            table, gaps = self._with_gaps(table.filter(~self._are_foreign(table)))
+            table, gaps = self._with_gaps(table.filter(~self.are_foreign(table)))
             candidates = table.filter(np.any(list(gaps.values()), axis=0))
-            yield text_hashes(*self._predictor.questions(candidates)[1:])
+            yield text_hashes(*self.predictor.questions(candidates)[1:])
 
     def _with_gaps(self, table: pa.Table) -> tuple[pa.Table, dict[str, np.ndarray]]:
         """The table without other models' labels, and the rows to fill under each column's name."""
-        if not self._classifier.multi_label:
+        if not self.classifier.multi_label:
             table = unfolded(table, self._posts)
             table = without_other_models(table, self._own_rows(table, label_sources(table)))
             return table, {"label": np.asarray(is_blank(_column(table, "label")))}
@@ -76,47 +106,47 @@ class Teacher:
 
     def _own_rows(self, table: pa.Table, sources: pa.Array | pa.ChunkedArray) -> np.ndarray:
         """Those that this very model has answered. Many folders are called `model`, so a few are asked again."""
-        earlier = np.column_stack([teachers_probability(table, name) for name in self._predictor.classes])
-        is_own = np.asarray(pc.equal(sources, self._classifier.name).fill_null(False))
+        earlier = np.column_stack([teachers_probability(table, name) for name in self.predictor.classes])
+        names = self.classifier.names_for(table["text"], (~np.isnan(earlier)).any(axis=1))
+        is_own = np.asarray(pc.equal(sources, names).fill_null(False))
         is_own = is_own & (~np.isnan(earlier)).any(axis=1) & (not self._asks_again)
-        if kind_of(self._classifier).sends_requests or not is_own.any():
+        if kind_of(self.classifier).sends_requests or not is_own.any():
             return is_own
         probes = np.flatnonzero(is_own)[:_PROBES]
-        differences = np.abs(np.nan_to_num(self._predictor(table.take(probes)), nan=-1) - earlier[probes])
+        differences = np.abs(np.nan_to_num(self.predictor(table.take(probes)), nan=-1) - earlier[probes])
         return is_own & (np.nanmax(differences) < _ROUNDING)
 
     def __call__(self, table: pa.Table) -> pa.Table:
-        foreign = self._are_foreign(table)
+        foreign = self.are_foreign(table)
         self._posts.leave_out("not English", table.filter(foreign))
         table, gaps = self._with_gaps(table.filter(~foreign))
-        asked = np.any(list(gaps.values()), axis=0)
-        if self._last_key is not None:
-            askable, *questions = self._predictor.questions(table)
-            passed_over = np.zeros(len(table), dtype=bool)
-            passed_over[askable] = text_hashes(*questions) > self._last_key
-            self._posts.leave_out(
-                worded(Message("not drawn under {}", Option("limit"))), table.filter(asked & passed_over)
-            )
-            asked &= ~passed_over
-        probabilities = np.full((len(table), len(self._predictor.classes)), np.nan)
-        probabilities[asked] = self._predictor(table.filter(asked))
+        asked, given, weights, passed_over = self.sample(table, np.any(list(gaps.values()), axis=0))
+        if passed_over is not None:
+            self._posts.leave_out(worded(NOT_DRAWN), table.filter(passed_over))
+        probabilities = np.full((len(table), len(self.predictor.classes)), np.nan)
+        probabilities[asked] = given
         answered = ~np.isnan(probabilities[:, 0])
-        self._predictor.count_unanswered(self._posts, table.filter(asked & ~answered))
+        self.predictor.count_unanswered(self._posts, table.filter(asked & ~answered))
 
-        shares = probability_columns(PROBABILITY_PREFIX, self._predictor.classes, probabilities)
-        if self._classifier.multi_label:
-            answers = self._predictor.indicators(probabilities)
+        shares = probability_columns(PROBABILITY_PREFIX, self.predictor.classes, probabilities)
+        if self.classifier.multi_label:
+            answers = self.predictor.indicators(probabilities)
             source, earlier_sources = SOURCE_COLUMN, _column(table, SOURCE_COLUMN)
         else:
-            answers = {"label": self._predictor.decide(probabilities)}
+            answers = {"label": self.predictor.decide(probabilities)}
             source, earlier_sources = "label_source", label_sources(table)
         for (name, rows), values in zip(gaps.items(), answers.values(), strict=True):
             table = _filled(table, name, values, rows)
         # A probability stands only beside what the model has filled in, and so tells that from a person's.
-        filled = gaps.values() if self._classifier.multi_label else [asked] * len(shares)
+        filled = gaps.values() if self.classifier.multi_label else [asked] * len(shares)
         for (name, values), rows in zip(shares.items(), filled, strict=True):
             table = _filled(table, name, pc.if_else(rows, values, None), rows & answered)
-        return with_column(table, source, pc.if_else(answered, self._classifier.name, earlier_sources))
+        names = self.classifier.names_for(table["text"], answered)
+        table = with_column(table, source, pc.if_else(answered, names, earlier_sources))
+        if weights is None or self.classifier.multi_label:
+            return table
+        is_outside = np.isnan(weights) | are_by_people(table[source])
+        return with_column(table, SAMPLING_WEIGHT, pa.array(weights, mask=is_outside))
 
 
 def _column(table: pa.Table, name: str) -> pa.Array | pa.ChunkedArray:

@@ -89,13 +89,13 @@ def bars(figure: Figure, *, names: Sequence[str], series: Sequence[Series], axis
     _legend(figure, key if len(series) > 1 else {})
 
 
-def stacks(figure: Figure, *, names: Sequence[str], series: Sequence[Series], axis: str) -> None:
-    """A bar of 100 percent for each name, divided among the series."""
+def stacks(figure: Figure, *, names: Sequence[str], series: Sequence[Series], axis: str, rough: bool = False) -> None:
+    """A bar of 100 percent for each name, divided among the series. A `rough` one has no numbers on it."""
     axes, key = _rows(figure, names, 0.46, axis), {}
     left = np.zeros(len(names))
     for one in series:
         key[one.name] = axes.barh(range(len(names)), one.values, 0.66, left, color=one.colour, edgecolor="white")
-        labels = [f"{value:.0f}%" * bool(value >= 9) for value in one.values]
+        labels = [f"{value:.0f}%" * bool(value >= 9 and not rough) for value in one.values]
         axes.bar_label(key[one.name], labels, label_type="center", color="white", weight="bold", size=8)
         left = left + one.values
     axes.set_xlim(0, 100)

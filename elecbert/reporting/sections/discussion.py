@@ -5,8 +5,9 @@ from functools import partial
 
 import numpy as np
 
+from elecbert.estimation.classifier_error import favourability_error
 from elecbert.estimation.inputs.observations import UNCLASSIFIED
-from elecbert.reporting.content import Chart, Section
+from elecbert.reporting.content import Chart, Row, Section
 from elecbert.reporting.evidence.corpus import EVERYBODY
 from elecbert.reporting.evidence.gathering import Evidence
 from elecbert.reporting.palette import MUTED, series_colours
@@ -46,26 +47,40 @@ def _by_candidate(evidence: Evidence) -> Iterator[Chart]:
         partial(plots.bars, names=shown, series=series, axis="posts"),
     )
 
-    counts = {
-        n: np.bincount(observations.side[at], observations.frequency[at], 3) for n, at in classified.items() if len(at)
-    }
-    if not (shown := [name for name in shown if name in counts]):
+    yield from _tone(evidence, {name: theirs for name, theirs in classified.items() if len(theirs)})
+
+
+def _tone(evidence: Evidence, classified: dict[str, np.ndarray]) -> Iterator[Chart]:
+    observations, sample = evidence.observations, evidence.observations.teacher_sample
+    weight = np.nan_to_num(sample.weight) if sample else observations.frequency
+    weights = {name: np.bincount(observations.side[at], weight[at], 3) for name, at in classified.items()}
+    percents = {name: 100 * sides / sides.sum() for name, sides in weights.items() if sides.any()}
+    if not (shown := [name for name in evidence.leaders(_MOST_ROWS) if name in percents]):
         return
-    percents = {name: 100 * sides / sides.sum() for name, sides in counts.items()}
+    by_model = np.concatenate([at[(weight[at] > 0) & ~observations.is_peoples[at]] for at in classified.values()])
+    sources = [observations.sources.names[at] for at in np.unique(observations.source[by_model])]
+    error = round(favourability_error(sources)) if sources else 0
     series = [
         Series(label, colour, [percents[name][side] for name in shown])
         for side, (label, colour) in enumerate(series_colours(evidence.classes).items())
     ]
+    rows: list[Row] = []
+    for name, theirs in percents.items():
+        posts = np.bincount(observations.side[classified[name]], observations.frequency[classified[name]], 3)
+        for label, count, percent in zip(evidence.classes, posts, theirs, strict=True):
+            span = {"low": max(percent - error, 0.0), "high": min(percent + error, 100.0)} if error else {}
+            rows.append({"candidate": name, "class": label, "posts": int(count), "percent": percent} | span)
+    rough = (
+        f" Read the bars as rough. A classifier's rate for one candidate has been as much as {error} points from "
+        "people's, far more than a share between candidates, whose errors partly cancel."
+    )
     yield Chart(
         "tone",
-        "Tone toward each candidate",
-        "Each classified post counts once, by its class.",
-        [
-            {"candidate": name, "class": label, "posts": int(counts[name][side]), "percent": percents[name][side]}
-            for name in counts
-            for side, label in enumerate(evidence.classes)
-        ],
-        partial(plots.stacks, names=shown, series=series, axis="% of the classified posts about them"),
+        "Tone toward each candidate" + ", roughly" * bool(error),
+        "Each post counts once, by its class." + rough * bool(error),
+        rows,
+        partial(plots.stacks, names=shown, series=series, axis="% of the posts about them", rough=bool(error)),
+        decimals=0 if error else 1,
     )
 
 

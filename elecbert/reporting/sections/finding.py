@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Iterator, Mapping
 
 from elecbert import synthetic
-from elecbert.estimation.results.printing import verdict
+from elecbert.estimation.results.printing import error_notes, teacher_notes, verdict
 from elecbert.estimation.results.share import VoteShare
 from elecbert.estimation.results.summary import Estimate
 from elecbert.reporting.content import Finding
@@ -74,6 +74,7 @@ def _support(share: VoteShare, prior_origin: str | None) -> Iterator[str]:
         f"mentions of the candidates{authors}."
     )
     yield share.rule
+    yield from teacher_notes(share)
     if share.too_close_to_call and share.leader:
         yield f"The gap of {share.lead:.1f} points is inside the interval, so it is not a lead."
     if share.forecast:
@@ -120,11 +121,10 @@ def _cautions(evidence: Evidence, classifiers: Classifiers) -> Iterator[str]:
             f"The shares are corrected by people's labels for {share.gold.labels:,} posts, so the intervals cover "
             f"{share.interval_covers}."
         )
+    elif share.classifier_error:
+        yield " ".join(error_notes(share))
     else:
-        yield (
-            f"The intervals cover {share.interval_covers}. They take every post's class as right, so the true "
-            "uncertainty is larger."
-        )
+        yield f"The intervals cover {share.interval_covers}."
     upsets = [
         f"{one.leader} ({choice})"
         for choice, one in share.sensitivity.items()

@@ -106,7 +106,7 @@ def test_coders_who_skip_unclassified_posts_do_not_change_their_weight():
 
 
 def test_gold_labels_that_are_also_in_the_file_do_not_vouch_for_the_classifier():
-    gold = labelled(POSTS)
+    gold = labelled(POSTS, seed=1)
     labels = {row["id"]: row["label"] for row in gold}
     result = elecbert.voteshare([post | {"label": labels.get(post["id"])} for post in POSTS], ELECTION, gold=gold)
     assert not result.gold.uses_classifier

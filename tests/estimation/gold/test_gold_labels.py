@@ -48,6 +48,7 @@ def test_the_workbook_has_a_drop_down_a_codebook_and_no_answers():
         "inclusion_probability",
         "drawn_from",
         "seed",
+        "copies",
     ]
     assert {(row[0].data_type, row[2].data_type, row[3].value) for row in rows} == {("s", "s", None)}
     (choices,) = workbook["posts"].data_validations.dataValidation
@@ -69,7 +70,7 @@ def test_a_seed_fixes_the_sample_and_no_file_is_replaced():
 
 def test_from_the_sample_to_a_corrected_share_and_groups():
     result = elecbert.voteshare(POSTS, ELECTION, gold=fill_in(drawn()), by="region")
-    assert result.gold.uncorrected.intervals["Smith"][1] < 40
+    assert result.gold.uncorrected.sampling_intervals["Smith"][1] < 40
     for estimate in (result, *result.groups.values()):
         assert 55 < estimate.intervals["Smith"][0] < 70 < estimate.intervals["Smith"][1] < 85
     assert (result.gold.labels, result.gold.krippendorff_alpha, result.unmatched) == (300, None, {})

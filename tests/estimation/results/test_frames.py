@@ -70,4 +70,4 @@ def test_a_backtest_has_a_row_for_each_election_and_method(tmp_path):
 
 
 def test_the_typed_options_are_the_settings():
-    assert list(ShareOptions.__annotations__) == [one.name for one in fields(ShareSettings)]
+    assert list(ShareOptions.__annotations__) == [one.name for one in fields(ShareSettings) if not one.kw_only]

@@ -40,7 +40,7 @@ def test_arrays_give_what_voteshare_gives():
     fit = ppi_shares(*arrays, *labels, inclusion_probability=probability, weights=weights, clusters=authors)
     for ours, theirs in ((plain, whole.gold.uncorrected), (fit.shares, whole)):
         assert 100 * ours.values == pytest.approx(list(theirs.shares.values()))
-        assert 100 * ours.intervals == pytest.approx(np.array(list(theirs.intervals.values())))
+        assert 100 * ours.intervals == pytest.approx(np.array(list(theirs.sampling_intervals.values())))
 
 
 def test_long_ids_are_clusters_like_any_other():

@@ -68,7 +68,7 @@ def trials():
         table, side = population(random, 1200)
         votes = votes_in(table)
         found["sampling only"].append(votes_in(table, column="label").shares())
-        found["uncorrected"].append(votes.shares())
+        found["uncorrected"].append(votes.as_classified())
         found["by weight"].append(corrected(votes, side, inclusion_probabilities(votes.weight, 300), random))
         found["simple"].append(corrected(votes, side, np.full(len(side), 600 / len(side)), random))
     return found
