@@ -37,7 +37,7 @@ def _table_flags(group: _ArgumentGroup, table: str) -> None:
 def share_flags(parser: ArgumentParser, *, drop_copies: bool = True) -> None:
     results_flags(parser)
     parser.add_argument("--by", action="append", choices=["day", "week", "region"], help="may be repeated")
-    counting_flags(parser, drop_copies=drop_copies)
+    exclusion_flags(counting_flags(parser, drop_copies=drop_copies))
 
     gold = parser.add_argument_group("correcting the classifier")
     gold.add_argument(
@@ -56,7 +56,7 @@ def share_flags(parser: ArgumentParser, *, drop_copies: bool = True) -> None:
     _table_flags(forecast, "--prior")
 
 
-def counting_flags(parser: ArgumentParser, *, needs_classes: bool = False, drop_copies: bool = True) -> None:
+def counting_flags(parser: ArgumentParser, *, needs_classes: bool = False, drop_copies: bool = True) -> _ArgumentGroup:
     group = parser.add_argument_group("what counts")
     methods = [name for name, estimator in ESTIMATORS.items() if estimator.uses_classes or not needs_classes]
     default = f"default: {DEFAULT_METHOD}, which is {ESTIMATORS[DEFAULT_METHOD].title}"
@@ -67,3 +67,13 @@ def counting_flags(parser: ArgumentParser, *, needs_classes: bool = False, drop_
     if drop_copies:
         group.add_argument("--drop-copies", action="store_true", help="count each text once")
     group.add_argument("--weight-column", metavar="NAME", help="numbers by which to multiply each post's weight")
+    return group
+
+
+def exclusion_flags(group: _ArgumentGroup) -> None:
+    group.add_argument(
+        "--exclude-authors", action="append", type=Path, metavar="FILE", help="a list of accounts, or audit's output"
+    )
+    group.add_argument(
+        "--no-exclude-authors", dest="exclude_authors", action="store_false", help="set a study's list aside"
+    )

@@ -1,7 +1,7 @@
 """The command that draws posts for people to label."""
 
 from elecbert.cli import flags
-from elecbert.cli.estimation import counting_flags
+from elecbert.cli.estimation import counting_flags, exclusion_flags
 
 
 def add_commands(command: flags.NewCommand) -> None:
@@ -14,5 +14,5 @@ def add_commands(command: flags.NewCommand) -> None:
         "--by", action="append", choices=["day", "week", "region"], help="spread half of the rows evenly over these"
     )
     flags.election_flags(sample)
-    counting_flags(sample, needs_classes=True)
+    exclusion_flags(counting_flags(sample, needs_classes=True))
     flags.reading_flags(sample)

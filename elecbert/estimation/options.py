@@ -9,6 +9,7 @@ import numpy as np
 from elecbert.common.console import note
 from elecbert.common.errors import ElecbertError, listing
 from elecbert.common.messages import Message, Option
+from elecbert.data.author_lists import AuthorsLike
 from elecbert.data.filters import WhereLike
 from elecbert.data.options import ReadOptions
 from elecbert.data.sources import PostsLike
@@ -16,6 +17,7 @@ from elecbert.election.definition import Election
 from elecbert.election.results.prior import Prior, own_prior, read_prior
 from elecbert.election.results.result import Result, read_result
 from elecbert.election.results.returns import TableOptions
+from elecbert.estimation.counting.excluded_authors import author_hashes, stored_hashes
 from elecbert.estimation.counting.groups import GROUPINGS
 from elecbert.estimation.counting.rule import CountingRule, DayLike
 from elecbert.estimation.estimators import DEFAULT_METHOD, get_estimator
@@ -35,6 +37,7 @@ class ShareOptions(TypedDict, total=False):
     until: DayLike
     drop_retweets: bool
     drop_copies: bool
+    exclude_authors: AuthorsLike  # names, a file of them, or an audit; False sets a study's aside
     weight_column: str | None
     by: str | Sequence[str] | None
     gold: PostsLike  # False sets a study's aside
@@ -70,6 +73,7 @@ class ShareSettings:
     until: DayLike = None
     drop_retweets: bool = False
     drop_copies: bool = False
+    exclude_authors: AuthorsLike = None
     weight_column: str | None = None
     by: str | Sequence[str] | None = None
     gold: Any = None
@@ -103,6 +107,9 @@ class ShareSettings:
         """The share options among `settings`, and the rest, for the reader. `gold=False` sets a study's aside."""
         own, rest = cls.split(settings)
         given = {key: value for key, value in own.items() if value is not False}
+        # Read at once, so that a study keeps them when their files have moved.
+        if hashes := author_hashes(given.pop("exclude_authors", None)):
+            given["exclude_authors"] = stored_hashes(hashes)
         return cls(**given, uses_own_prior=own.get("prior") is not False), cast(ReadOptions, rest)
 
     def as_settings(self) -> dict[str, Any]:
@@ -141,7 +148,9 @@ class ShareSettings:
         return [self.by] if isinstance(self.by, str) else list(dict.fromkeys(self.by or []))
 
     def rule(self, contest: Election | None) -> CountingRule:
-        return CountingRule.of(contest, self.method, self.since, self.until, self.drop_retweets, self.drop_copies)
+        return CountingRule.of(
+            contest, self.method, self.since, self.until, self.drop_retweets, self.drop_copies, self.exclude_authors
+        )
 
     def result(self, contest: Election, encoding: str | None = None) -> Result | None:
         return read_result(contest, self.results, self.results_encoding or encoding, **self._table_options("results"))

@@ -51,6 +51,7 @@ def _variants(votes: Votes, rule: CountingRule) -> Iterator[tuple[str, CountingR
         yield estimator.title, replace(rule, method=method)
     yield f"{'with' if rule.drop_retweets else 'without'} retweets", replace(rule, drop_retweets=not rule.drop_retweets)
     yield f"{'with' if rule.drop_copies else 'without'} copies", replace(rule, drop_copies=not rule.drop_copies)
+    yield "with the excluded accounts", replace(rule, excluded_authors=frozenset())
     days = votes.observations.day[votes.rows]
     if len(days := days[days != NO_DAY]):
         for window in _WINDOWS:

@@ -15,6 +15,7 @@ from elecbert.election.results.prior import Prior
 from elecbert.election.suggestions import check_named
 from elecbert.estimation.classifier_error import unmeasured_allowance
 from elecbert.estimation.counting.groups import GroupShares, nothing_to_group, shares_by
+from elecbert.estimation.counting.rule import EXCLUDED
 from elecbert.estimation.counting.votes import Votes
 from elecbert.estimation.estimators.volume import MentionVolume
 from elecbert.estimation.forecasting import forecast, seats_won
@@ -142,6 +143,8 @@ class ShareAnalysis:
         if any(reason.startswith("posted") for reason in self.row_counts.left_out):
             window = Option("since"), Option("until")
             fix = Message("Check the election file's date, or widen the window with {} and {}.", *window)
+        if EXCLUDED in self.row_counts.left_out:
+            fix = Message("Check the accounts in {}.", Option("exclude_authors"))
         left_out = "".join(f" {line}." for line in self.row_counts.lines())
         raise NoShareError(
             f"No post takes a side on {listing(self.observations.names)}, so there is no share.{left_out}", fix

@@ -18,7 +18,7 @@ Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
 
 # Those of a study's settings that decide which posts count, and how much.
-COUNTING = ("method", "since", "until", "drop_retweets", "drop_copies", "weight_column")
+COUNTING = ("method", "since", "until", "drop_retweets", "drop_copies", "exclude_authors", "weight_column")
 
 
 def takes_study(

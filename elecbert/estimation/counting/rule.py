@@ -2,16 +2,18 @@
 
 import datetime
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
 
 from elecbert.common.errors import ElecbertError, listing
 from elecbert.common.messages import Message, Option
+from elecbert.data.author_lists import AuthorsLike
 from elecbert.data.parsing.dates import single_time
 from elecbert.data.row_counts import RowCounts
 from elecbert.election.definition import Election
+from elecbert.estimation.counting.excluded_authors import are_among, author_hashes
 from elecbert.estimation.estimators import DEFAULT_METHOD, get_estimator
 from elecbert.estimation.estimators.base import ShareEstimator
 from elecbert.estimation.inputs.columns import NO_DAY, day_number
@@ -20,6 +22,7 @@ from elecbert.estimation.inputs.observations import Observations, are_repeats
 # The reader's name for such rows.
 _UNREAD_DATE = "date not understood"
 _MOST_UNREAD_DATES = 0.05
+EXCLUDED = "by excluded accounts"
 
 DayLike = str | datetime.date | None
 
@@ -31,6 +34,7 @@ class CountingRule:
     until: datetime.date | None = None
     drop_retweets: bool = False
     drop_copies: bool = False
+    excluded_authors: frozenset[int] = field(default=frozenset(), repr=False)  # hashes
 
     @classmethod
     def of(
@@ -41,6 +45,7 @@ class CountingRule:
         until: DayLike = None,
         drop_retweets: bool = False,
         drop_copies: bool = False,
+        exclude_authors: AuthorsLike = None,
     ) -> Self:
         """The window ends on election day unless it is given, or the estimator's has no end."""
         estimator = get_estimator(method)
@@ -51,7 +56,7 @@ class CountingRule:
                 Message("{} is after {}, the last day that counts.", Option("since", str(first)), last),
                 Message("Give a later {}.", Option("until")),
             )
-        return cls(method, first, last, drop_retweets, drop_copies)
+        return cls(method, first, last, drop_retweets, drop_copies, author_hashes(exclude_authors))
 
     @property
     def estimator(self) -> ShareEstimator:
@@ -87,6 +92,14 @@ class CountingRule:
                 Message("To count posts of any date, give {}.", Option("created_at_column", "")),
             )
 
+    def _are_excluded(self, observations: Observations) -> np.ndarray:
+        if len(observations) and not observations.has_author.any():
+            raise ElecbertError(
+                Message("The posts have no authors, so {} cannot be applied.", Option("exclude_authors")),
+                Message("If a column has them, name it with {}.", Option("author_column")),
+            )
+        return are_among(observations.author_hashes, self.excluded_authors)[observations.author]
+
     def _exclusions(
         self, observations: Observations, kept: np.ndarray, classified_only: bool
     ) -> Iterator[tuple[str, np.ndarray]]:
@@ -97,6 +110,8 @@ class CountingRule:
         if self.since:
             yield "no date", observations.day == NO_DAY
             yield f"posted before {self.since}", observations.day < day_number(self.since)
+        if self.excluded_authors:
+            yield EXCLUDED, self._are_excluded(observations)
         if self.estimator.uses_classes and observations.based_on:
             yield (
                 f"no {observations.based_on}",

@@ -12,6 +12,7 @@ from elecbert.common.api import public
 from elecbert.common.errors import ElecbertError, listing
 from elecbert.common.files import PathLike
 from elecbert.common.messages import Message, Option
+from elecbert.data.author_lists import AuthorsLike
 from elecbert.data.options import ReadOptions
 from elecbert.data.row_counts import RowCounts
 from elecbert.data.sources import PostsLike
@@ -77,6 +78,7 @@ class SampleOptions(ReadOptions, total=False):
     until: DayLike
     drop_retweets: bool
     drop_copies: bool
+    exclude_authors: AuthorsLike
     weight_column: str | None
 
 
@@ -110,6 +112,7 @@ def draw_sample(
     until: DayLike = None,
     drop_retweets: bool = False,
     drop_copies: bool = False,
+    exclude_authors: AuthorsLike = None,
     weight_column: str | None = None,
     **options: Unpack[ReadOptions],
 ) -> Sampled:
@@ -121,7 +124,7 @@ def draw_sample(
     if n < 1 or seed < 0:
         raise ElecbertError(Message("{} must be 1 or more, and {} 0 or more.", Option("n"), Option("seed")))
     contest = Election.load(election) if election else None
-    rule = CountingRule.of(contest, method, since, until, drop_retweets, drop_copies)
+    rule = CountingRule.of(contest, method, since, until, drop_retweets, drop_copies, exclude_authors)
     groupings = [by] if isinstance(by, str) else list(dict.fromkeys(by or []))
     if unknown := [one for one in groupings if one not in GROUPINGS]:
         raise ElecbertError(f"Cannot group by {listing(unknown)}: the choices are {listing(GROUPINGS)}.")

@@ -32,6 +32,7 @@ class Observations:
     unread_dates: list[str] = field(default_factory=list)  # examples
     sources: Sources = field(default_factory=Sources)
     teacher_sample: TeacherSample | None = None
+    author_hashes: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint64))  # by the author's number
 
     candidate: np.ndarray
     side: np.ndarray  # the polarity of its class, or UNCLASSIFIED

@@ -111,7 +111,9 @@ class _Reader:
             counts = np.bincount(arrays["candidate"][repeated], minlength=len(names))
             self.posts.row_counts.add_left_out("repeats of a post with the same id", names, counts.tolist())
             arrays = {name: arrays.pop(name)[~repeated] for name in list(arrays)}
-        arrays["author"] = numbered(arrays["author"])
+        hashes, arrays["author"] = arrays["author"], numbered(arrays["author"])
+        author_hashes = np.zeros(arrays["author"].max(initial=-1) + 1, np.uint64)
+        author_hashes[arrays["author"]] = hashes
         size = len(arrays["author"])
         arrays.setdefault("weight", np.broadcast_to(1.0, size))
 
@@ -123,6 +125,7 @@ class _Reader:
         sample = teacher_sample(arrays, arrays["side"] != UNCLASSIFIED)
         return Observations(
             teacher_sample=sample,
+            author_hashes=author_hashes,
             sources=self.sides.sources.sources(),
             names=names,
             first_texts=pa.chunked_array(texts, pa.string()) if self.relies_on_names or self.strangers else None,

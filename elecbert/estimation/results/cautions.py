@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from elecbert.estimation.counting.rule import CountingRule
+from elecbert.estimation.counting.rule import EXCLUDED, CountingRule
 from elecbert.estimation.results.summary import ShareSummary
 from elecbert.estimation.stats.intervals import MIN_EFFECTIVE_SIZE
 
@@ -13,6 +13,11 @@ _LARGE_PART = 0.25
 def cautions(share: ShareSummary, rule: CountingRule) -> Iterator[str]:
     if share.unclassified_percent > 100 * _LARGE_PART:
         yield _unclassified(share)
+    if rule.excluded_authors and not any(reason.startswith(EXCLUDED) for reason in share.left_out):
+        yield (
+            "None of the accounts to exclude wrote a post that counts, so nothing was left out. The list must name "
+            "them as the posts' author column does, by name or by id."
+        )
     if few := share.few_accounts:
         who = "One account" if few.count == 1 else f"Just {few.count:,} accounts"
         effect = (
