@@ -9,8 +9,9 @@ from elecbert.estimation.counting.groups import GroupShares, votes_by
 from elecbert.estimation.counting.rule import CountingRule
 from elecbert.estimation.counting.votes import Votes
 from elecbert.estimation.gold.balance import refuse_unbalanced, refuse_without_copies
+from elecbert.estimation.gold.copies import with_copies
 from elecbert.estimation.gold.labels import Gold
-from elecbert.estimation.gold.matching import match_gold, refuse_smaller_frame, with_copies
+from elecbert.estimation.gold.matching import match_gold, refuse_smaller_frame
 from elecbert.estimation.inputs.observations import Observations
 from elecbert.estimation.stats.intervals import MIN_EFFECTIVE_SIZE, Shares, normalised
 from elecbert.estimation.stats.ppi import PPI, LabelledSample

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +13,7 @@ from elecbert.common.messages import Message, Option
 from elecbert.data.classes import NEGATIVE, POSITIVE
 from elecbert.data.tables import text_hashes
 from elecbert.estimation.counting.votes import Votes
+from elecbert.estimation.gold.copies import as_first_part
 from elecbert.estimation.gold.labels import Gold, Rating
 from elecbert.estimation.inputs.observations import post_keys
 from elecbert.estimation.stats.ppi import LabelledSample
@@ -61,23 +62,14 @@ def match_gold(gold: Gold, votes: Votes) -> Matched:
     )
     said = counts / counts.sum(axis=1, keepdims=True)
     source, stated = np.array([(first[at].source, first[at].probability) for at in places]).T
-    probability = _pooled_probabilities(source.astype(int), stated, votes.weight[places] / votes.weight.sum())
-    labelled = LabelledSample(np.array(places), said[:, NEGATIVE], said[:, POSITIVE], probability)
+    labelled = LabelledSample(np.array(places), said[:, NEGATIVE], said[:, POSITIVE], stated)
+    if gold.stands_for_copies:
+        labelled = as_first_part(labelled, source, votes)
+    else:
+        weight = votes.weight[places] / votes.weight.sum()
+        labelled = replace(labelled, probability=_pooled_probabilities(source.astype(int), stated, weight))
     frames = {(one.drawn_from, one.candidate is None) for one in first.values() if one.drawn_from > 0}
     return Matched(labelled, coders, list(unmatched), frames)
-
-
-def with_copies(drawn: LabelledSample, votes: Votes) -> LabelledSample:
-    """Each label given to every copy of its text. Together they weigh what the rows that were drawn stood for."""
-    keys = votes.observations.text_keys(votes.rows)
-    texts, text = np.unique(keys[drawn.at], return_inverse=True)
-    at = np.flatnonzero(np.isin(keys, texts))
-    unit = np.searchsorted(texts, keys[at])
-    stands_for = votes.weight[drawn.at] / drawn.probability
-    total = np.bincount(text, stands_for)
-    against, in_favour = (np.bincount(text, stands_for * side) / total for side in (drawn.against, drawn.in_favour))
-    probability = (np.bincount(unit, votes.weight[at]) / total).clip(max=1)
-    return LabelledSample(at, against[unit], in_favour[unit], probability[unit], unit)
 
 
 def refuse_smaller_frame(matched: Matched, votes: Votes) -> None:

@@ -166,7 +166,10 @@ def draw_sample(
 
 
 def _draw(votes: Votes, n: int, seed: int, groupings: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each text drawn: the place of one of its copies, that row's own probability, and the number of copies."""
+    """For each text drawn: the place of one of its copies, that row's own probability, and the number of copies.
+
+    Any first part is a smaller sample of the same design, so the texts that weigh most come early.
+    """
     random = np.random.default_rng(seed)
     keys, text, copies = np.unique(votes.observations.text_keys(votes.rows), return_inverse=True, return_counts=True)
     weights, sizes = np.bincount(text, votes.weight), np.bincount(text, allocation(votes, groupings))
@@ -178,8 +181,9 @@ def _draw(votes: Votes, n: int, seed: int, groupings: Sequence[str]) -> tuple[np
         drawn = draw(
             probabilities, random, [group_keys(votes.observations, votes.rows[row], by)[0] for by in groupings]
         )
+        drawn = drawn[sequential_poisson_order(keys[drawn], (sizes / probabilities)[drawn], seed + 1)]
     else:  # as the teacher's sample is drawn, so that it has read these posts
-        drawn = random.permutation(sequential_poisson_order(keys, sizes, seed)[:n])
+        drawn = sequential_poisson_order(keys, sizes, seed)[:n]
     own_part = (votes.weight[row[drawn]] / weights[drawn]).clip(max=1)
     return row[drawn], probabilities[drawn] * own_part, copies[drawn]
 

@@ -23,6 +23,21 @@ def inclusion_probabilities(weights: np.ndarray, n: int) -> np.ndarray:
     return probabilities
 
 
+def calibrated_probabilities(sizes: np.ndarray, weights: np.ndarray, total: float) -> np.ndarray:
+    """For a sample: in proportion to `sizes` and at most 1, such that its `weights` stand for the `total`.
+
+    >>> calibrated_probabilities(np.array([100, 2, 1]), np.array([100, 2, 1]), 108)
+    array([1.  , 0.5 , 0.25])
+    """
+    is_open = np.ones(len(sizes), bool)
+    while is_open.any() and (rest := total - weights[~is_open].sum()) > 0:
+        probabilities = np.where(is_open, sizes * np.sum((weights / sizes)[is_open]) / rest, 1)
+        if probabilities.max() <= 1:
+            return probabilities
+        is_open &= probabilities < 1
+    return np.ones(len(sizes))
+
+
 def sequential_poisson_order(keys: np.ndarray, weights: np.ndarray, seed: int = 0) -> np.ndarray:
     """An order in which the first n, for any n, are a sample with `inclusion_probabilities(weights, n)`.
 

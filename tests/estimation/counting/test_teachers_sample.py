@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 import pytest
-from helpers import ELECTION
+from helpers import ELECTION, write_csv
 
 import elecbert
 from elecbert import ElecbertError
 from elecbert.election.definition import Election
 from elecbert.estimation.counting.votes import Votes
-from elecbert.estimation.gold.matching import with_copies
+from elecbert.estimation.gold.copies import as_first_part, with_copies
 from elecbert.estimation.gold.sampling import _draw, draw_sample
 from elecbert.estimation.inputs.classifiers import TeacherSample
 from elecbert.estimation.inputs.reading import read_observations
@@ -82,12 +82,13 @@ def test_a_sample_gives_the_teachers_share_and_a_biased_student_only_narrows_it(
     assert taught(samples[0], STUDENT).as_classified().values[0] < TEACHER[TEXT].mean() - 0.05
 
 
-def test_gold_labels_within_the_teachers_sample_cover_and_are_helped_by_it():
+def test_the_first_part_of_a_gold_sample_covers_and_is_helped_by_the_teachers():
     fits = []
     for seed in range(120):
         votes = taught(weights_of(450, seed))
-        at, probability, _ = _draw(votes, 150, seed, [])
-        gold = with_copies(LabelledSample(at, ~TRUTH[TEXT[at]], TRUTH[TEXT[at]], probability), votes)
+        at, probability, _ = (one[:150] for one in _draw(votes, 1000, seed, []))
+        stated = LabelledSample(at, ~TRUTH[TEXT[at]], TRUTH[TEXT[at]], probability)
+        gold = with_copies(as_first_part(stated, np.zeros(150), votes), votes)
         assert votes.observations.teacher_sample.is_taught[gold.at].all()
         fits.append(votes.ppi(gold, two_phase=True))
     truth = TRUTH[TEXT].mean()
@@ -116,6 +117,17 @@ def test_each_text_is_asked_about_once_and_stands_for_its_copies():
     assert np.ptp(as_rows.intervals["Smith"]) > np.ptp(result.gold.labels_alone.intervals["Smith"])
     with pytest.raises(ElecbertError, match="Put back the columns"):
         elecbert.voteshare(table, ELECTION, gold=without("copies", "inclusion_probability"))
+
+
+def test_samples_are_pooled_however_they_were_shared_out():
+    table = posts(STUDENT)
+    small, large = (labelled(draw_sample(table, n=n, election=ELECTION).table) for n in (100, 300))
+    whole = elecbert.voteshare(table, ELECTION, gold=large)
+    for parts in ([small, large], [large[:150], large[150:]]):
+        files = [write_csv(f"{number}.csv", rows) for number, rows in enumerate(parts)]
+        assert elecbert.voteshare(table, ELECTION, gold=files).shares == pytest.approx(whole.shares)
+    with pytest.raises(ElecbertError, match="11% of what counts, and it has no gold label"):
+        elecbert.voteshare(table, ELECTION, gold=[row for row in large if row["copies"] < 900])
 
 
 def as_written(weights, source="zero-shot:mine"):
