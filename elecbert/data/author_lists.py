@@ -81,7 +81,7 @@ def _in_file(file: Source) -> list[str]:
     rows = [cells for line in lines if (cells := _cells(line))]
     has_header = any(map(_is_header, rows[:1] + [row for row in rows[1:HEADER_SEARCH_ROWS] if len(row) > 1]))
     is_grid = len(rows) > 1 and len({*map(len, rows)}) == 1 and any(cell[0] != "@" for row in rows for cell in row)
-    if max(map(len, rows), default=0) > 1 and (is_grid or (has_header and (len(rows) > 1 or "flagged" in rows[0]))):
+    if max(map(len, rows), default=0) > 1 and (is_grid or (has_header and len(rows) > 1) or "flagged" in rows[0]):
         return _in_table(sources_of(file.path, {"format": "csv"})[0])
     return _in_list(rows)
 

@@ -58,6 +58,7 @@ def test_objects_and_lone_columns(tmp_path):
     ("content", "problem"),
     [
         ("who,why\nedda,spam\n", "names the accounts"),
+        ("flagged,cluster,posts\ntrue,1,9\nfalse,,4\n", "names the accounts"),
         ("author,flagged\nedda,maybe\n", "true or false"),
         ("author\n1.23457E+18\n", "rounded"),
     ],

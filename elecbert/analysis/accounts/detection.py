@@ -62,7 +62,7 @@ def audit_posts(posts: PostReader, window: int | None = None, *, for_edges: bool
         coordinated_accounts=int(is_coordinated.sum()),
         clusters=describe_clusters(activity, networks, cluster),
         high_volume=activity.names.filter(is_high_volume).to_pylist(),
-        concentration=concentration(activity),
+        concentration=concentration(activity.account, activity.message, activity.is_retweet),
         notes=_notes(activity),
         table=table.take(np.lexsort((-measures.posts, cluster, ~is_coordinated, ~is_flagged))),
     )

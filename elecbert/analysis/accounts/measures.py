@@ -60,7 +60,9 @@ def _ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
     return np.divide(part, whole, out=np.full(len(part), np.nan), where=whole > 0)
 
 
-def concentration(activity: Activity) -> Concentration:
+def concentration(account: np.ndarray, text: np.ndarray, is_retweet: np.ndarray) -> Concentration:
+    """Each has an entry for each post. Accounts and texts are numbered, and negative where there is none."""
+
     def largest_first(numbers: np.ndarray) -> np.ndarray:
         counts = np.bincount(numbers[numbers >= 0])
         return np.sort(counts[counts > 0])[::-1]
@@ -68,10 +70,10 @@ def concentration(activity: Activity) -> Concentration:
     def percent(counts: np.ndarray, top: int) -> float | None:
         return round(100 * int(counts[:top].sum()) / int(counts.sum()), 2) if len(counts) else None
 
-    by_account, by_text = largest_first(activity.account), largest_first(activity.message)
+    by_account, by_text = largest_first(account), largest_first(text)
     return Concentration(
-        posts=len(activity.account),
-        posts_without_author=int((activity.account == NOBODY).sum()),
+        posts=len(account),
+        posts_without_author=int((account < 0).sum()),
         accounts=len(by_account),
         top_accounts_percent=percent(by_account, TOP),
         accounts_for_half=int(np.searchsorted(2 * np.cumsum(by_account), by_account.sum())) + 1
@@ -79,5 +81,5 @@ def concentration(activity: Activity) -> Concentration:
         else None,
         texts=len(by_text),
         top_texts_percent=percent(by_text, TOP),
-        retweet_percent=round(100 * float(activity.is_retweet.mean()), 2),
+        retweet_percent=round(100 * float(is_retweet.mean()), 2),
     )
