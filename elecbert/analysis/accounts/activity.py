@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from elecbert.analysis.accounts.arrays import first_rows, numbered
 from elecbert.analysis.accounts.near_duplicates import near_duplicate_groups
-from elecbert.analysis.accounts.wording import link_hashes, plain_keys, read_wordings
+from elecbert.analysis.accounts.wording import link_hashes, read_wordings
 from elecbert.data.columns.ids import have_sound_ids, sound_ids
 from elecbert.data.tables import as_text, text_hashes
 from elecbert.estimation.inputs import columns
@@ -64,7 +64,7 @@ class ActivityReader:
         texts = table["text"].fill_null("").cast(pa.string()).combine_chunks()
         key, is_retweet = _retweets(table)
         original = np.flatnonzero(~is_retweet)
-        wordings = read_wordings(texts.take(original))
+        wordings = read_wordings(texts.take(original), with_plain_keys=self._with_plain_keys)
         key[original] = wordings.key
         if name := columns.column_called(table, *_LINK_COLUMNS):
             given = link_hashes(as_text(table[name].take(original)).combine_chunks())
@@ -95,8 +95,8 @@ class ActivityReader:
             "keywords": wordings.keywords,
             "keyword_counts": for_all(wordings.keyword_counts.astype(np.int32)),
         }
-        if self._with_plain_keys:
-            parts["plain_key"] = for_all(plain_keys(texts.take(original)))
+        if wordings.plain_key is not None:
+            parts["plain_key"] = for_all(wordings.plain_key)
         for name, values in parts.items():
             self._parts[name].append(values)
         self._authors += (as_text(table["author"]) if has_author.any() else no_cells).chunks

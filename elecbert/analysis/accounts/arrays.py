@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
-_CHUNK = 1 << 20
+_CHUNK = 1 << 17
 
 
 def numbered(values: np.ndarray) -> np.ndarray:
@@ -55,7 +55,7 @@ def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
 
 
 def chunks(groups: np.ndarray, sizes: np.ndarray) -> Iterator[slice]:
-    """Slices of about a million in size, which bounds memory. None splits a run of `groups`."""
+    """Slices whose sizes add up to about as much as the processor's cache holds. None splits a run of `groups`."""
     starts = np.flatnonzero(are_run_starts(groups))
     before = (np.cumsum(sizes) - sizes)[starts]
     return (slice(*ends) for ends in pairwise([*starts[are_run_starts(before // _CHUNK)], len(groups)]))

@@ -1,11 +1,12 @@
 """Which texts are light rewordings of each other. MinHash proposes pairs, and exact Jaccard similarity decides."""
 
+from collections.abc import Iterator
 from itertools import chain
 
 import numpy as np
 from rensa import RMinHash
 
-from elecbert.analysis.accounts.arrays import chunks, components, distinct, packed, ranges, unpacked
+from elecbert.analysis.accounts.arrays import chunks, components, packed, ranges, unpacked
 
 SIMILARITY, _SIMILARITY_TO_FIRST, _ROUNDS = 0.5, 0.3, 4
 _BANDS, _HASHES_A_BAND = 8, 3
@@ -15,36 +16,39 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def near_duplicate_groups(words: np.ndarray, starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """For each set of hashed words, the first of those that a chain of similar ones joins it to.
-
-    A set is compared only with the one before it in each of its buckets, so a flood of copies takes linear time.
-    """
-    bands = _bands(words, starts, counts)
-    pairs = [np.zeros(0, np.int64)]
-    for band in bands:
-        bucket, text = unpacked(np.sort(packed(band, np.arange(len(band)))))
-        follows = np.flatnonzero(bucket[1:] == bucket[:-1])
-        pairs.append(packed(text[follows], text[follows + 1]))
-    one, other = unpacked(distinct(np.concatenate(pairs)))
-    may_be_similar = np.minimum(counts[one], counts[other]) >= SIMILARITY * np.maximum(counts[one], counts[other])
-    one, other = one[may_be_similar], other[may_be_similar]
+    """For each set of hashed words, the first of those that a chain of similar ones joins it to."""
 
     def similarity(one: np.ndarray, other: np.ndarray) -> np.ndarray:
         both = np.stack([one, other], axis=1)
         parts = chunks(np.arange(len(both)), counts[both].sum(axis=1))
         return np.concatenate([[], *(_jaccard(words, starts[both[part]], counts[both[part]]) for part in parts)])
 
-    is_joined = similarity(one, other) >= SIMILARITY
+    candidates = _candidates(_bands(words, starts, counts), counts)
+    similar = [packed(one, other)[similarity(one, other) >= SIMILARITY] for one, other in candidates]
+    one, other = unpacked(np.concatenate(similar))
     group, is_open = np.arange(len(counts)), np.ones(len(counts), bool)
     # A long chain of similar texts can end far from where it began. Those that have strayed are grouped again.
     for _ in range(_ROUNDS):
-        is_joined &= is_open[one] & is_open[other]
+        is_joined = is_open[one] & is_open[other]
         first = components(len(counts), one[is_joined], other[is_joined])
         later = np.flatnonzero(first != np.arange(len(counts)))
         is_near = similarity(later, first[later]) >= _SIMILARITY_TO_FIRST
         group[later[is_near]] = first[later[is_near]]
         is_open = np.bincount(later[~is_near], minlength=len(counts)) > 0
     return group
+
+
+def _candidates(bands: np.ndarray, counts: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """A set is compared only with the one before it in each of its buckets, so a flood of copies takes linear time."""
+    compared_with = np.full(len(counts), -1)
+    for band in bands:
+        bucket, text = unpacked(np.sort(packed(band, np.arange(len(band)))))
+        follows = np.flatnonzero(bucket[1:] == bucket[:-1])
+        one, other = text[follows], text[follows + 1]
+        are_of_a_size = np.minimum(counts[one], counts[other]) >= SIMILARITY * np.maximum(counts[one], counts[other])
+        is_new = are_of_a_size & (compared_with[other] != one)
+        compared_with[other] = one
+        yield one[is_new], other[is_new]
 
 
 def _bands(words: np.ndarray, starts: np.ndarray, counts: np.ndarray) -> np.ndarray:

@@ -15,6 +15,7 @@ _WHOLE_LINK = r"(?P<link>(?i:https?://|www\.)[\w-]+\.[\w.-]+/[^\s\"'<>…]*[\w/=
 _SHORTEST_KEYWORD = 3  # bytes
 # Scripts without spaces have about this many bytes to a word.
 _BYTES_A_WORD = 12
+_BY_PLACE = np.random.default_rng(0).integers(2**64, size=1024, dtype=np.uint64) | 1
 
 
 @dataclass
@@ -28,15 +29,17 @@ class Wordings:
     # Hashes of each text's distinct words but the shortest, end to end.
     keywords: np.ndarray
     keyword_counts: np.ndarray
+    # The same for texts that differ only in case, @names and spacing, as co-tweet networks compare them.
+    plain_key: np.ndarray | None
 
 
-def read_wordings(texts: pa.Array) -> Wordings:
+def read_wordings(texts: pa.Array, *, with_plain_keys: bool) -> Wordings:
     split = pc.utf8_split_whitespace(texts)
     encoded = split.flatten().dictionary_encode()
     tokens, token, row = encoded.dictionary, np.asarray(encoded.indices), np.asarray(split.value_parent_indices())
     starts = np.asarray(split.offsets)[:-1]  # even an empty text has one token
 
-    words = pc.utf8_lower(tokens)
+    words = lowered = pc.utf8_lower(tokens)
     is_odd = pc.invert(pc.ascii_is_alnum(words))
     words = pc.replace_with_mask(words, is_odd, pc.replace_substring_regex(words.filter(is_odd), _NOT_SAID, ""))
     size = np.asarray(pc.binary_length(words))
@@ -66,6 +69,7 @@ def read_wordings(texts: pa.Array) -> Wordings:
         link=link,
         keywords=keywords.astype(np.uint32),
         keyword_counts=np.bincount(owner, minlength=len(texts)),
+        plain_key=_plain_keys(lowered, token, starts, row) if with_plain_keys else None,
     )
 
 
@@ -75,7 +79,8 @@ def link_hashes(texts: pa.Array) -> np.ndarray:
     return text_hashes(links) * np.asarray(links.is_valid())
 
 
-def plain_keys(texts: pa.Array) -> np.ndarray:
-    """A hash of each text in lower case, without @names and with single spaces, as co-tweet networks compare them."""
-    tokens = pc.utf8_split_whitespace(pc.replace_substring_regex(pc.utf8_lower(texts), r"@[^\s\pZ]*", ""))
-    return text_hashes(pc.utf8_trim_whitespace(pc.binary_join(tokens, " ")))
+def _plain_keys(lowered: pa.Array, token: np.ndarray, starts: np.ndarray, row: np.ndarray) -> np.ndarray:
+    plain = pc.list_element(pc.split_pattern(lowered, "@", max_splits=1), 0)
+    hashes = (text_hashes(plain) * (np.asarray(pc.binary_length(plain)) > 0))[token]
+    before = np.cumsum(hashes > 0, dtype=np.int32) - (hashes > 0)
+    return np.add.reduceat(hashes * _BY_PLACE[(before - before[starts][row]) % len(_BY_PLACE)], starts)
