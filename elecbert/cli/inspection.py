@@ -1,6 +1,9 @@
 """The commands that look at the posts and their authors, with no model."""
 
+from pathlib import Path
+
 from elecbert.cli import flags
+from elecbert.cli.estimation import counting_flags
 
 
 def add_commands(command: flags.NewCommand) -> None:
@@ -21,4 +24,11 @@ def add_commands(command: flags.NewCommand) -> None:
     audit.add_argument("--out", metavar="FILE", help="a row for each account, with its name, flag and measures")
     audit.add_argument("--edges", metavar="FILE", help="the co-tweet, co-retweet and co-link networks")
     audit.add_argument("--overwrite", action="store_true", help="replace a file that elecbert cannot make again")
+    counting_flags(audit)
+    gold = audit.add_argument_group("correcting the classifier")
+    gold.add_argument(
+        "--gold", nargs="+", action="extend", type=Path, metavar="FILE", help="people's labels for a random sample"
+    )
+    gold.add_argument("--no-gold", dest="gold", action="store_false", help="set a study's gold labels aside")
+    gold.add_argument("--gold-encoding", metavar="ENCODING", help="default: that of the posts")
     flags.reading_flags(audit)

@@ -12,18 +12,31 @@ from elecbert.common.api import public
 from elecbert.common.errors import ElecbertError
 from elecbert.common.files import PathLike
 from elecbert.common.messages import Message, Option
-from elecbert.data.options import ReadOptions
+from elecbert.data.options import ReadOptions, split_options
 from elecbert.data.reader import PostReader
 from elecbert.data.sources import PostsLike, refuse_to_replace
 from elecbert.data.writing.writer import Writer
-from elecbert.election.definition import ElectionLike
-from elecbert.study.arguments import takes_study
+from elecbert.election.definition import Election, ElectionLike
+from elecbert.election.posts import Posts
+from elecbert.estimation.counting.rule import DayLike
+from elecbert.study.arguments import election_of
+from elecbert.study.folder import Study
 
 _LONGEST_WINDOW = 366 * DAY // SECOND
 
 
+class AuditOptions(ReadOptions, total=False):
+    method: str
+    since: DayLike
+    until: DayLike
+    drop_retweets: bool
+    drop_copies: bool
+    weight_column: str | None
+    gold: PostsLike  # False sets a study's aside
+    gold_encoding: str | None
+
+
 @public
-@takes_study("read", "label")
 def audit(
     posts: PostsLike,
     election: ElectionLike | None = None,
@@ -33,14 +46,31 @@ def audit(
     edges: PathLike | None = None,
     overwrite: bool = False,
     about: str | Sequence[str] | None = None,
-    **options: Unpack[ReadOptions],
+    **options: Unpack[AuditOptions],
 ) -> Audit:
     """Find coordinated and high-volume accounts. With predictions, also give the share with and without them.
 
-    `window` is in seconds. `out` gets a row for each account, and `edges` the networks for a graph tool.
+    `window` is in seconds. `out` gets a row for each account, and `edges` the networks for a graph tool. `options`
+    say how to read the posts and, as for `voteshare`, how to count them.
     """
     within = _milliseconds(window)
-    reader = PostReader(posts, options, out=out)
+    for unknown in options.keys() - AuditOptions.__annotations__.keys():
+        raise ElecbertError(f"Unknown option {unknown!r}.")
+    study = Study.find(posts)
+    contest = Election.load(election) if election else election_of(study or posts)
+    reading, counting = split_options(options)
+    if counting and not contest:
+        raise ElecbertError(
+            Message("{} is for a share, which needs {}.", Option(next(iter(counting))), Option("election"))
+        )
+    reader = Posts(
+        study.source("read", "label") if study else posts,
+        reading,
+        election=contest,
+        about=about,
+        class_columns=["prediction", "label"] if contest and not study else [],
+        out=out,
+    )
     account_writer, edge_writer = Writer(out), Writer(edges)
     _check_outputs(reader, account_writer, edge_writer, overwrite=overwrite)
 
@@ -55,6 +85,10 @@ def audit(
             "These posts have no times to the minute, so none can be said to be within a window of another.",
             Message("Give {}, or leave out {}.", Option("created_at_column"), Option("window" if window else "edges")),
         )
+    if contest and len(contest.names) > 1:
+        from elecbert.analysis.accounts.shares import add_shares  # the estimators take a while to import
+
+        add_shares(found, study or reader, contest, about, options)
     if edges:
         with edge_writer:
             for table in edge_tables(activity, within or NETWORK_WINDOW):

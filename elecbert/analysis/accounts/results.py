@@ -112,6 +112,8 @@ class Audit(RowCounts):
     intervals: dict[str, list[float]] | None = None
     shares_without_flagged: dict[str, float] | None = None
     intervals_without_flagged: dict[str, list[float]] | None = None
+    interval_covers: str | None = None
+    measure: str = field(default="", metadata={"is_summary": False})
     out: str | None = None
     edges: str | None = None
     table: pa.Table = field(repr=False, metadata={"is_summary": False})
@@ -155,7 +157,7 @@ class Audit(RowCounts):
     def __str__(self) -> str:
         blocks = [[str(self.concentration), *self.lines()], [self.finding(), *self.notes], self._cluster_lines()]
         if rows := self.share_rows():
-            blocks.append(["Support among posters:", columns(rows)])
+            blocks.append([f"{self.measure}. The intervals cover {self.interval_covers}.", columns(rows)])
         ending = [CAUTION] * bool(self.flagged_accounts)
         if self.out:
             ending.append(f"The accounts are in {self.out}.")
