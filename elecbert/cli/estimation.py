@@ -43,6 +43,7 @@ def share_flags(parser: ArgumentParser, *, drop_copies: bool = True) -> None:
     gold.add_argument(
         "--gold", nargs="+", action="extend", type=Path, metavar="FILE", help="people's labels for a random sample"
     )
+    gold.add_argument("--gold-model", metavar="NAME", help="the model that gave those labels, if people did not")
     gold.add_argument("--no-gold", dest="gold", action="store_false", help="set a study's gold labels aside")
     gold.add_argument("--width", type=float, metavar="POINTS", help="the interval to count labels toward; default: 5")
     gold.add_argument("--gold-encoding", metavar="ENCODING", help="default: that of the posts")

@@ -42,6 +42,7 @@ class ShareOptions(TypedDict, total=False):
     by: str | Sequence[str] | None
     gold: PostsLike  # False sets a study's aside
     gold_encoding: str | None
+    gold_model: str | None  # the model that gave the gold labels, if people did not
     width: float | None
     prior: PostsLike  # a table, a mapping from names to numbers, or an earlier election; False for none
     prior_encoding: str | None
@@ -78,6 +79,7 @@ class ShareSettings:
     by: str | Sequence[str] | None = None
     gold: Any = None
     gold_encoding: str | None = None
+    gold_model: str | None = None
     width: float | None = None
     prior: Any = None
     prior_encoding: str | None = None
@@ -135,6 +137,8 @@ class ShareSettings:
                     Option("gold"),
                 )
             )
+        if self.gold_model is not None and (self.gold is None or not str(self.gold_model).strip(". /")):
+            raise ElecbertError(Message("{} names the model that labelled {}.", Option("gold_model"), Option("gold")))
         if self.gold is not None and not get_estimator(self.method).uses_classes:
             raise ElecbertError(
                 Message(
@@ -165,7 +169,9 @@ class ShareSettings:
         result = self.result(contest, encoding)
         gold = prior = None
         if self.gold is not None:
-            gold = read_gold(self.gold, contest, self.gold_encoding or encoding, options.get("label_map"))
+            gold = read_gold(
+                self.gold, contest, self.gold_encoding or encoding, options.get("label_map"), self.gold_model
+            )
         if self.prior is not None:
             prior = read_prior(contest, self.prior, self.prior_encoding or encoding, **self._table_options("prior"))
         elif self.uses_own_prior and rule.estimator.forecasts_by_default:

@@ -105,6 +105,8 @@ class ShareAnalysis:
         return replace(share, cautions=list(cautions(share, self.rule)))
 
     def _interval_covers(self) -> str:
+        if self.spec.gold and self.spec.gold.models:
+            return "sampling error and the classifier's disagreement with the model-labelled sample"
         if self.gold:
             return "sampling error and the classifier's errors"
         return (
@@ -218,6 +220,9 @@ class ShareAnalysis:
             covers_unclassified=self.gold.covers_unclassified,
             uses_classifier=self.gold.uses_classifier,
             variants_left_out=variants_left_out,
+            provenance=self.spec.gold.provenance,
+            models=self.spec.gold.models,
+            seeds=self.spec.gold.seeds,
         )
 
     def _forecast(self, prior: Prior) -> summary.Forecast:

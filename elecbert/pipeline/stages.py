@@ -221,11 +221,15 @@ class Stages:
                 earlier = Posts(earlier_output(labelled).sources, {}, class_columns=["label"])
                 store.add("posts", str(labelled), labels_among(map(with_corrections_as_labels, earlier)))
         store.add("posts", origin, labels_among(map(with_corrections_as_labels, self._posts("read"))))
-        gold = plan.settings.gold
-        if isinstance(gold, list) and all(isinstance(one, StoredSample) and one.store == store.path for one in gold):
+        gold, model = plan.settings.gold, plan.settings.gold_model
+        if (
+            not model
+            and isinstance(gold, list)
+            and all(isinstance(one, StoredSample) and one.store == store.path for one in gold)
+        ):
             self.gold = [one.batch for one in gold]
         elif gold is not None:
-            files = gold_as_labels(gold, plan.settings.gold_encoding, plan.reading)
+            files = gold_as_labels(gold, plan.settings.gold_encoding, plan.reading, model)
             self.gold = [batch for name, labels in files if (batch := store.add("gold", name, labels))]
         if unused := set(study.manifest.gold) - set(self.gold):
             note(f"This run does not use {len(unused)} earlier files of gold labels. They stay in {store.path}.")

@@ -27,11 +27,11 @@ _TERMS = (
         r"standard deviation",
         "the usual size of a miss. About two misses in three are smaller than it.",
     ),
-    ("Gold labels", r"\bgold\b", "classes that people gave to a random sample of the posts, which are taken as right."),
+    ("Gold labels", r"\bgold\b", "classes given to a random sample of the posts, which are taken as right."),
     (
         "Krippendorff's alpha",
         r"Krippendorff",
-        "how well the people who labelled agree. 1 is always, and 0 is no more than by chance.",
+        "how well those who labelled agree. 1 is always, and 0 is no more than by chance.",
     ),
     ("Baseline", r"\bbaselines?\b", "a simple guess, which a method must beat to be of any use."),
     ("Mention volume", r"mention volume", "every mention is a vote for the candidate, whether praise or attack."),

@@ -1,4 +1,4 @@
-"""Reading back people's labels for a sample."""
+"""Reading back the labels for a sample: people's, or those of a model that is declared."""
 
 import json
 import os
@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 
 from elecbert.common.console import note
 from elecbert.common.errors import ElecbertError, listing
+from elecbert.common.messages import Message, Option
 from elecbert.data.classes import SENTIMENT
 from elecbert.data.columns.ids import are_damaged
 from elecbert.data.columns.names import usual_names
@@ -22,20 +23,26 @@ from elecbert.data.labels import LabelReader, are_by_people, polarities
 from elecbert.data.options import ReadOptions, Request, refuse_row
 from elecbert.data.parsing.strings import name_key
 from elecbert.data.sources import Source, sources_of
-from elecbert.data.tables import as_text, is_blank
+from elecbert.data.tables import as_text, is_blank, with_column
 from elecbert.election.definition import Election
 from elecbert.estimation.inputs import columns
+from elecbert.models.folder import without_path
 from elecbert.study.labels import Label
 
 PROBABILITY_COLUMN, FRAME_COLUMN, SEED_COLUMN = "inclusion_probability", "drawn_from", "seed"
 # How many posts have the row's text. A file with this column has each text once, and its label is for them all.
 COPIES_COLUMN = "copies"
+# The model that gave a row's label. A study keeps it beside the label, so that it never passes for a person's.
+MODEL_COLUMN = "gold_model"
 
 _ID_NAMES = ("id", "idstr", "tweetid", "commentid", "statusid", "postid")
 # A CSV made for a spreadsheet has an apostrophe before a long id.
 _AROUND_AN_ID = "' \t\xa0"
 _TARGET_NAMES = ("target", "candidate")
-_DESIGN = {name_key(name): name for name in (PROBABILITY_COLUMN, FRAME_COLUMN, SEED_COLUMN, COPIES_COLUMN, "post_id")}
+_DESIGN = {
+    name_key(name): name
+    for name in (PROBABILITY_COLUMN, FRAME_COLUMN, SEED_COLUMN, COPIES_COLUMN, MODEL_COLUMN, "post_id")
+}
 _CODER_COLUMN = re.compile(r"label|(label|coder|annotator|rater)(\d+|[a-z])(label)?")
 _LIKE_A_CODERS = re.compile(r"label(?![ _](source|p_))", re.IGNORECASE)
 
@@ -52,6 +59,7 @@ class Rating:
     probability: float
     drawn_from: float  # NaN where the file does not say
     seed: str
+    model: str = ""  # empty for a person's label
 
 
 @dataclass(frozen=True)
@@ -61,18 +69,42 @@ class Gold:
     about_others: list[str]
     stands_for_copies: bool = False
 
+    @property
+    def models(self) -> list[str]:
+        return sorted({rating.model for rating in self.ratings} - {""})
+
+    @property
+    def seeds(self) -> list[int]:
+        """Those with which the samples were drawn, where their files say."""
+        return sorted({int(rating.seed) for rating in self.ratings if rating.seed.isdecimal()})
+
+    @property
+    def provenance(self) -> str:
+        if not self.models:
+            return "people's"
+        return "model-labelled" if all(rating.model for rating in self.ratings) else "partly model-labelled"
+
 
 def read_gold(
-    gold: Any, election: Election, encoding: str | None = None, label_map: str | Mapping[str, str | None] | None = None
+    gold: Any,
+    election: Election,
+    encoding: str | None = None,
+    label_map: str | Mapping[str, str | None] | None = None,
+    model: str | None = None,
 ) -> Gold:
-    """A further label for a post, in another file, sheet, row or column, is another coder's."""
+    """A further label for a post, in another file, sheet, row or column, is another coder's.
+
+    `model` declares that the labels are that model's.
+    """
+    if isinstance(gold, Gold):
+        return gold
     options: ReadOptions = {"encoding": encoding} if encoding else {}
     sources = sources_of(gold, options)
     if len({os.path.realpath(source.path or str(number)) for number, source in enumerate(sources)}) < len(sources):
         raise ElecbertError("A file of gold labels is given twice.")
     ratings, blanks, strangers, has_copies = [], [], set(), False
     for number, source in enumerate(sources):
-        for table, sides in _labelled_tables(source, options, label_map):
+        for table, sides in _labelled_tables(source, options, label_map, model):
             has_copies |= all(
                 columns.column_called(table, name_key(one)) for one in (COPIES_COLUMN, PROBABILITY_COLUMN)
             )
@@ -87,18 +119,23 @@ def read_gold(
                 candidate = election.names.index(election.require_candidate(target)) if target else None
                 ratings += [Rating(number, post_id, candidate, wording, side, *draw) for side in given if side >= 0]
     if not ratings:
-        others = f" Its targets are {listing(sorted(strangers), 8)}." if strangers else " Fill in its `label` column."
-        raise ElecbertError(f"{sources[0].name} has no label about {listing(election.names)}.{others}")
+        fix = Message("Fill in its `label` column or, if a model did, name it with {}.", Option("gold_model"))
+        raise ElecbertError(
+            f"{sources[0].name} has no label about {listing(election.names)}.",
+            f"Its targets are {listing(sorted(strangers), 8)}." if strangers else fix,
+        )
     return Gold(ratings, blanks, sorted(strangers), has_copies)
 
 
-def gold_as_labels(gold: Any, encoding: str | None, reading: ReadOptions) -> Iterator[tuple[str, list[Label]]]:
+def gold_as_labels(
+    gold: Any, encoding: str | None, reading: ReadOptions, model: str | None = None
+) -> Iterator[tuple[str, list[Label]]]:
     """Each file's name and labels, for a study to keep. `read_gold` gives the same from them as from the file."""
     encoding = encoding or reading.get("encoding")
     options: ReadOptions = {"encoding": encoding} if encoding else {}
     for source in sources_of(gold, options):
         labels = []
-        for table, sides in _labelled_tables(source, options, reading.get("label_map")):
+        for table, sides in _labelled_tables(source, options, reading.get("label_map"), model):
             kept = [name for name in table.column_names if name_key(name) in _DESIGN]
             details = table.select(kept).rename_columns([_DESIGN[name_key(name)] for name in kept]).to_pylist()
             ids, targets, texts = (_column(table, *keys).to_pylist() for keys in (_ID_NAMES, _TARGET_NAMES, ["text"]))
@@ -112,7 +149,7 @@ def gold_as_labels(gold: Any, encoding: str | None, reading: ReadOptions) -> Ite
 
 
 def _labelled_tables(
-    source: Source, options: ReadOptions, label_map: str | Mapping[str, str | None] | None
+    source: Source, options: ReadOptions, label_map: str | Mapping[str, str | None] | None, model: str | None
 ) -> Iterator[tuple[pa.Table, np.ndarray]]:
     """Batches, each with a polarity for each row and coder."""
     known = usual_names({}, "id", "post_id", "target", "text", "label") | {name_key(PROBABILITY_COLUMN)}
@@ -127,11 +164,16 @@ def _labelled_tables(
                 )
             labels = [readers.setdefault(c, LabelReader(c, label_map)).read(as_text(table[c])) for c in coders]
         sides = np.column_stack([polarities(one) for one in labels])
+        if model:
+            name = columns.column_called(table, name_key(MODEL_COLUMN)) or MODEL_COLUMN
+            table = with_column(table, name, pa.repeat(public_model_name(model), len(table)))
         if name := columns.column_called(table, "labelsource"):
             is_guess = ~are_by_people(as_text(table[name]).fill_null("")) & (sides >= 0).any(axis=1)
+            is_guess &= np.asarray(is_blank(_column(table, name_key(MODEL_COLUMN))))
             sides[is_guess] = -1
             if is_guess.any():
-                note(f"In {source.name}, {is_guess.sum():,} labels are a model's, by `{name}`, and are not used.")
+                found = f"In {source.name}, {is_guess.sum():,} labels are a model's, by `{name}`, and are not used."
+                note(Message("{} To use them, name the model with {}.", found, Option("gold_model")))
         unread = [name for name in table.column_names if _LIKE_A_CODERS.match(name) and name not in coders]
         if unread:
             note(f"In {source.name}, {listing(unread)} is not read. Call a further coder's column label_2.")
@@ -139,6 +181,12 @@ def _labelled_tables(
     with source.named_in_errors():
         for reader in readers.values():
             reader.finish()
+
+
+def public_model_name(model: str) -> str:
+    """It is shown in reports, so it has no path."""
+    kind, colon, name = model.strip().partition(":")
+    return kind + colon + without_path(name) if len(kind) > 1 and colon else without_path(model.strip())
 
 
 def _column(table: pa.Table, *keys: str) -> pa.ChunkedArray:
@@ -174,4 +222,5 @@ def _rows(table: pa.Table) -> list[Any]:
     wordings = np.where(is_blank(texts), 0, columns.wordings(pa.table({"text": texts}))[0]).tolist()
     frames = columns.numbers(column(name_key(FRAME_COLUMN)), FRAME_COLUMN).tolist()
     seeds = column(SEED_COLUMN).to_pylist()
-    return list(zip(ids.to_pylist(), targets, wordings, probabilities.tolist(), frames, seeds, strict=True))
+    models = map(public_model_name, column(name_key(MODEL_COLUMN)).to_pylist())
+    return list(zip(ids.to_pylist(), targets, wordings, probabilities.tolist(), frames, seeds, models, strict=True))

@@ -18,6 +18,11 @@ def cautions(share: ShareSummary, rule: CountingRule) -> Iterator[str]:
             "None of the accounts to exclude wrote a post that counts, so nothing was left out. The list must name "
             "them as the posts' author column does, by name or by id."
         )
+    if share.gold and share.gold.models:
+        yield (
+            f"The gold labels are {share.gold.provenance}, by {' and '.join(share.gold.models)}. The share keeps any "
+            "bias in those labels, and the intervals do not allow for it."
+        )
     if few := share.few_accounts:
         who = "One account" if few.count == 1 else f"Just {few.count:,} accounts"
         effect = (

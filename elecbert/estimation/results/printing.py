@@ -26,7 +26,7 @@ def _support(result: ShareSummary) -> Iterator[Block]:
     basis = bases.get(result.based_on) or whose_labels(result.label_sources)
     if result.based_on == "prediction" and result.labelled_by_people:
         basis = "people's labels" + f" and {basis}" * (result.labelled_by_people < result.posts)
-    corrected = f", corrected by {result.gold.labels:,} gold labels" if result.gold else ""
+    corrected = f", corrected by {result.gold.labels:,} {result.gold.called}" if result.gold else ""
     yield f"Support among the people who posted ({result.estimator.title}), from {basis}{corrected}"
     posts = {"posts": {name: f"{count:,}" for name, count in result.mentions.items()}}
     if result.unclassified_percent:
@@ -36,7 +36,7 @@ def _support(result: ShareSummary) -> Iterator[Block]:
     yield result.rule
     yield from teacher_notes(result)
     if result.gold:
-        yield f"The interval covers {result.interval_covers}, against the gold labels."
+        yield f"The interval covers {result.interval_covers}{', against the gold labels' * (not result.gold.models)}."
         yield from _gold(result.gold)
     elif result.classifier_error:
         yield from error_notes(result)
@@ -87,8 +87,9 @@ def gold_notes(gold: GoldCorrection) -> Iterator[str]:
         yield f"{width} needs about {gold.more_labels_needed:,} more labels."
     if gold.krippendorff_alpha is not None:
         low = " That is low: settle the codebook before labelling more." * (gold.krippendorff_alpha < _LOW_ALPHA)
+        twice = "have several labels" if gold.models else "several coders labelled"
         alpha = f"Krippendorff's alpha is {gold.krippendorff_alpha:.3f}"
-        yield f"{alpha}, on the {gold.labelled_twice:,} rows that several coders labelled.{low}"
+        yield f"{alpha}, on the {gold.labelled_twice:,} rows that {twice}.{low}"
     if not gold.uses_classifier:
         yield (
             "The share is by the gold labels alone: their posts have a person's or the teacher's label in the file "

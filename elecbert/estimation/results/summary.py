@@ -95,6 +95,13 @@ class GoldCorrection:
     uses_classifier: bool = True
     # The other ways of counting for which this sample cannot stand.
     variants_left_out: list[str] = field(default_factory=list)
+    provenance: str = "people's"  # or "model-labelled", or "partly model-labelled"
+    models: list[str] = field(default_factory=list)  # those that gave labels
+    seeds: list[int] = field(default_factory=list)  # of the samples
+
+    @property
+    def called(self) -> str:
+        return f"{self.provenance} gold labels" if self.models else "gold labels"
 
 
 @dataclass(kw_only=True)

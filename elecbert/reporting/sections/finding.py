@@ -117,8 +117,9 @@ def _cautions(evidence: Evidence, classifiers: Classifiers) -> Iterator[str]:
     if not share:
         return
     if share.gold:
+        labels = share.gold.called if share.gold.models else "people's labels"
         yield (
-            f"The shares are corrected by people's labels for {share.gold.labels:,} posts, so the intervals cover "
+            f"The shares are corrected by {labels} for {share.gold.labels:,} posts, so the intervals cover "
             f"{share.interval_covers}."
         )
     elif share.classifier_error:

@@ -35,9 +35,11 @@ def _support(evidence: Evidence, share: VoteShare) -> Iterator[Chart]:
         yield _errors(share)
     if gold := share.gold:
         caption = f"People labelled {gold.labels:,} of the posts, which shows how the classifier errs."
+        if gold.models:
+            caption = f"{gold.labels:,} of the posts have {gold.called}, which are taken as right."
         ways = {"corrected": share, "classifier alone": gold.uncorrected, "gold labels alone": gold.labels_alone}
         rows = estimate_rows("estimate", ways)
-        yield Chart("gold", "The correction by gold labels", caption, rows, side_by_side(ways, evidence))
+        yield Chart("gold", f"The correction by {gold.called}", caption, rows, side_by_side(ways, evidence))
     caption = "The same posts, counted in other ways" + ", and corrected by the gold labels" * bool(share.gold) + "."
     rows = estimate_rows("choice", share.sensitivity, "posts")
     yield Chart("choices", "Support under other choices", caption, rows, side_by_side(share.sensitivity, evidence))
