@@ -40,7 +40,7 @@ print(*{"torch", "transformers", "datasets", "sklearn"} & set(sys.modules))
         ("label missing.csv --out o.csv", "no file or folder"),
         ("label posts.csv --out o.doc", "Cannot tell the format"),
         ("label posts.csv --out posts.csv/o.csv", "posts.csv"),
-        ("label posts.csv --out o.csv --lang fr", "only English"),
+        ("label posts.csv --out o.csv --lang fr", "only the English"),
         ("label posts.csv --out o.csv --wide", "--election"),
         ("label posts.csv --out o.csv --encoding klingon", "--encoding"),
         ("label posts.csv --out o.csv --encoding base64", "--encoding"),

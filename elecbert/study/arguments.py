@@ -66,13 +66,13 @@ def share_settings(study: Study, given: Mapping[str, Any]) -> dict[str, Any]:
     has_same_candidates = not other or (own and other.names == own.names)
     if manifest.result and has_same_candidates and not (other and other.results):
         settings["results"] = _restored(Result, manifest.result)
-    if manifest.prior and has_same_candidates:
+    if manifest.prior and has_same_candidates and not (other and own and other.prior != own.prior):
         settings["prior"] = _restored(Prior, manifest.prior)
     if "gold" not in given and (gold := study.gold_sample()):
         settings["gold"] = gold
     in_effect = settings | dict(given)
     unused = ["width"] * (in_effect.get("gold", False) is False)
-    unused += ["post_weight", "gap", "drift"] * ("prior" not in in_effect)
+    unused += ["post_weight", "gap", "drift"] * (in_effect.get("prior", False) is False)
     return {key: value for key, value in settings.items() if key not in unused}
 
 
