@@ -5,6 +5,7 @@ import subprocess
 from contextlib import contextmanager
 
 import requests
+import tiny
 from helpers import ELECBERT, eventually
 
 import elecbert
@@ -37,6 +38,46 @@ class Client:
     def download(self, job, kind="labelled"):
         assert self.outcome(job)["error"] is None
         return self("GET", f"/api/jobs/{job}/{kind}")
+
+    def study(self, *files, **settings):
+        """A new study of (name, content) pairs, about Smith and Jones."""
+        made = self("POST", "/api/studies", files=[("file", file) for file in files]).json()
+        study = StudyClient(self, made["id"])
+        study("PATCH", "", settings={"candidates": [["Smith", ["Smith"]], ["Jones", ["Jones"]]], **settings})
+        return study
+
+
+class StudyClient:
+    def __init__(self, app, study_id):
+        self.app, self.id, self.path = app, study_id, f"/api/studies/{study_id}"
+
+    def __call__(self, method, path, **sent):
+        answer = self.app(method, self.path + path, json=sent or None)
+        assert answer.ok, answer.text
+        return answer.json()
+
+    def settled(self):
+        return eventually(lambda: not (study := self("GET", ""))["is_busy"] and study)
+
+    def finish(self, job, **order):
+        self("POST", f"/{job}", **order)
+        study = self.settled()
+        assert study["job"]["state"] == "done", study["job"]["error"]
+        return study
+
+    def label(self, coder, count, answer):
+        turn = self("POST", "/next", coder=coder)
+        for _ in range(count):
+            turn = self("POST", "/answers", coder=coder, item=turn["item"]["id"], label=answer(turn["item"]))
+        return turn
+
+
+def aimed_posts(count):
+    """A CSV of synthetic posts, and a coder who knows the right answers."""
+    rows = tiny.aimed_posts(count, seed=1)
+    truth = {(row["text"], row["target"]): tiny.STANCES[row["label"]] for row in rows}
+    lines = [f"voter{n},2031-05-{1 + n % 9:02},{row['text']}" for n, row in enumerate(rows[::2])]
+    return "\n".join(["author,date,text", *lines]), lambda item: truth[item["text"], item["target"]]
 
 
 @contextmanager

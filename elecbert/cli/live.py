@@ -19,22 +19,24 @@ _CLEAR_SCREEN = "\x1b[H\x1b[J"
 
 
 def add_commands(command: flags.NewCommand) -> None:
-    _serve_flags(command("serve", "start the web app, which labels a file and shows its report"))
+    _serve_flags(command("serve", "start the web app, where people estimate a share and label posts to correct it"))
     _watch_flags(command("watch", "keep a rolling share current as posts arrive; --json prints a line an update"))
 
 
 def _serve_flags(serve: ArgumentParser) -> None:
     serve.set_defaults(block=False, show=_show_server)
-    serve.add_argument("--model", nargs="+", action="extend", help="models to offer beside VADER; the first is chosen")
+    serve.add_argument("study", nargs="?", metavar="STUDY", help="a folder that `run` made, to open in the app")
+    serve.add_argument("--model", nargs="+", action="extend", help="models to offer beside VADER")
+    serve.add_argument("--teacher", metavar="MODEL", help="what makes an estimate by default; default: zero-shot")
     serve.add_argument("--port", type=int, metavar="N", help="default: 8000; 0 takes any that is free")
     serve.add_argument("--host", help="default: 127.0.0.1; any other address needs a token in ELECBERT_TOKEN")
     serve.add_argument("--allow-host", action="append", metavar="NAME", help="another name that people reach it by")
-    serve.add_argument("--folder", metavar="DIR", help="where uploads and results are kept; default: in ~/.cache")
+    serve.add_argument("--folder", metavar="DIR", help="where studies are kept; default: in ~/.local/share")
     limits = serve.add_argument_group("limits")
-    limits.add_argument("--keep-hours", type=float, metavar="N", help="until a job is deleted; default: 24")
+    limits.add_argument("--keep-hours", type=float, metavar="N", help="until an API job is deleted; default: 24")
     limits.add_argument("--max-upload-mb", type=float, metavar="N", help="default: 50, and ten times that unpacked")
     limits.add_argument("--max-queue", type=int, metavar="N", help="jobs that are waiting or running; default: 32")
-    limits.add_argument("--max-jobs", type=int, metavar="N", help="uploads that are kept at once; default: 500")
+    limits.add_argument("--max-jobs", type=int, metavar="N", help="studies that are kept at once; default: 500")
     flags.model_flags(serve)
 
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any
 
@@ -23,12 +23,11 @@ class Item:
 @dataclass
 class CodedItem:
     item: Item
-    design: str  # JSON: how it was drawn
+    design: str  # JSON: the other columns that `sample` wrote
     labels: dict[str, str] = field(default_factory=dict)  # by coder, the earliest first
     skipped_by: list[str] = field(default_factory=list)
     settled: str | None = None
-    # The samples in which it was given to a coder.
-    assigned_in: set[int] = field(default_factory=set)
+    was_assigned: bool = False  # to any coder, in this sample or an earlier one
     # Whether coding has come as far as this post. A label from an earlier sample waits until then, because that
     # sample could not draw all the posts that this one can.
     is_reached: bool = False
@@ -43,12 +42,13 @@ class CodedItem:
         return self.settled or next(iter(self.labels.values()), None)
 
     def row(self, label: str | None) -> dict[str, Any]:
-        return sample_row(asdict(self.item) | {"label": label}, self.design)
+        return sample_row(vars(self.item) | {"label": label}, self.design)
 
 
 def coded_items(store: LabelStore, sample: int) -> list[CodedItem]:
-    query = "select id, post_id, target, text, design from draws join items on item = id where sample = ?"
-    drawn = [CodedItem(Item(*row[:4]), row["design"]) for row in store.rows(f"{query} order by position", sample)]
+    query = "select id, post_id, target, text, design from draws join items on item = id"
+    rows = store.rows(f"{query} where sample = ? order by position", sample)
+    drawn = [CodedItem(Item(*row[:4]), row["design"]) for row in rows]
     assignments = defaultdict(list)
     for row in store.rows("select * from assignments order by changed"):
         assignments[row["item"]].append(row)
@@ -58,9 +58,8 @@ def coded_items(store: LabelStore, sample: int) -> list[CodedItem]:
         coded.labels = {row["coder"]: row["label"] for row in own if row["state"] == "labelled"}
         coded.skipped_by = [row["coder"] for row in own if row["state"] == "skipped"]
         coded.settled = settled.get(coded.item.id)
-        coded.assigned_in = {row["sample"] for row in own}
-        coded.is_reached = sample in coded.assigned_in
-    for coded in takewhile(lambda coded: coded.assigned_in, drawn):
+        coded.was_assigned, coded.is_reached = bool(own), any(row["sample"] == sample for row in own)
+    for coded in takewhile(lambda coded: coded.was_assigned, drawn):
         coded.is_reached = True
     return drawn
 
@@ -72,9 +71,12 @@ def labelled_rows(items: Sequence[CodedItem]) -> list[dict[str, Any]]:
     the coders would seem never to have disagreed.
     """
     reached = [coded for coded in items if coded.is_reached and (coded.label or coded.skipped_by)]
-    if any(coded.settled for coded in reached):
-        return [coded.row(coded.label) for coded in reached]
-    return [row for coded in reached for row in list(map(coded.row, coded.labels.values())) or [coded.row(None)]]
+    one_each = any(coded.settled for coded in reached)
+    return [
+        coded.row(label)
+        for coded in reached
+        for label in ([coded.label] if one_each or not coded.labels else coded.labels.values())
+    ]
 
 
 def gold_rows(items: Sequence[CodedItem]) -> list[dict[str, Any]]:

@@ -7,7 +7,7 @@ import json
 import sqlite3
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
 import pyarrow as pa
@@ -17,11 +17,12 @@ from elecbert.data.classes import SENTIMENT
 from elecbert.study.coded_items import CodedItem, Item, coded_items, gold_rows
 from elecbert.study.labels import Label, LabelStore, batch_of, now
 
-DEFAULT_OVERLAP = 0.2
 # A post that its coder has left open for this long goes to the next who asks.
 HOLD_SECONDS = 600.0
 
 _OWN_COLUMNS = ("id", "target", "text", "label")
+# The heaviest texts come first, and no share is right without them. So a long hold does not cover this many posts.
+_HEAD = 30
 _SKIPS_TO_DROP = 2
 # The k-th post goes to two coders if k * overlap passes a whole number, which spreads those posts evenly.
 _UNASSIGNED = f"""
@@ -39,6 +40,16 @@ order by changed desc, assignments.rowid limit ?
 """
 
 Action = Literal["label", "skip", "undo", "settle"]
+
+
+@dataclass(frozen=True)
+class CodingSettings:
+    overlap: float = 0.2  # the part of the posts that go to two coders
+    wanted_width: float = 10  # of the widest interval, in points
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.overlap <= 1 and 0 < self.wanted_width <= 100):
+            raise ElecbertError("The overlap is from 0 to 1, and the wanted width is above 0 and up to 100 points.")
 
 
 @dataclass(frozen=True)
@@ -77,16 +88,14 @@ class Coding:
         return cls(store, *found[0]) if found else None
 
     @property
-    def overlap(self) -> float:
-        """The part of the posts that go to two coders."""
-        found = self.store.rows("select value from settings where name = 'overlap'")
-        return found[0]["value"] if found else DEFAULT_OVERLAP
+    def settings(self) -> CodingSettings:
+        return CodingSettings(**dict(map(tuple, self.store.rows("select name, value from settings"))))
 
-    def set_overlap(self, overlap: float) -> None:
-        if not 0 <= overlap <= 1:
-            raise ElecbertError("The part of the posts that go to two coders is from 0 to 1.")
+    def configure(self, **changes: float) -> None:
+        """Change some of the `settings`, for all coders."""
+        replace(self.settings, **changes)
         with self.store.transaction() as database:
-            database.execute("replace into settings values ('overlap', ?)", [overlap])
+            database.executemany("replace into settings values (?, ?)", changes.items())
 
     @property
     def revision(self) -> tuple[int, ...]:
@@ -95,7 +104,7 @@ class Coding:
 
     def assign(self, coder: str, count: int = 1, hold_seconds: float = HOLD_SECONDS) -> list[Item]:
         """The posts that `coder` has open, and then new ones, up to `count`. None once the sample is finished."""
-        overlap = self.overlap
+        overlap = self.settings.overlap
         with self.store.transaction() as database:
             return self._assign(database, _named(coder), count, overlap, hold_seconds)
 
@@ -110,7 +119,7 @@ class Coding:
         self, coder: str, item: int, action: Action, label: str | None = None, *, request: str | None = None
     ) -> list[Item]:
         """`answer` and then `assign`, for the price of one write to the disk."""
-        overlap = self.overlap
+        overlap = self.settings.overlap
         with self.store.transaction() as database:
             self._answer(database, _named(coder), item, action, label, request)
             return self._assign(database, _named(coder), 1, overlap, HOLD_SECONDS)
@@ -139,9 +148,13 @@ class Coding:
         found = self.store.rows(_OF_CODER, _named(coder), False, self.sample, 1)
         return (Item(*found[0][:4]), found[0]["label"]) if found else None
 
-    def count_labelled(self, coder: str) -> int:
-        query = "select count(*) from assignments where coder = ? and state = 'labelled'"
-        return self.store.rows(query, _named(coder))[0][0]
+    def count_labelled(self, coder: str | None = None) -> int:
+        """The posts of this sample that anybody has labelled, or that `coder` has."""
+        query = (
+            "select count(distinct item) from assignments join draws using (item) "
+            "where draws.sample = ?1 and state = 'labelled' and (?2 is null or coder = ?2)"
+        )
+        return self.store.rows(query, self.sample, coder and _named(coder))[0][0]
 
     def items(self) -> list[CodedItem]:
         """The whole sample in its order, with what has been said of each post."""
@@ -160,12 +173,14 @@ class Coding:
         values = {"sample": self.sample, "coder": coder, "now": moment, "overlap": overlap}
         for (item,) in database.execute(_UNASSIGNED, values | {"count": count - len(held())}).fetchall():
             database.execute(
-                "insert into assignments values (?, ?, ?, 'open', null, ?, null)", [item, coder, self.sample, moment]
+                "insert into assignments values (?, ?, ?, 'open', null, ?, 0)", [item, coder, self.sample, moment]
             )
         items = held()
+        head = database.execute("select item from draws where sample = ? and position < ?", [self.sample, _HEAD])
+        unheld = {row["item"] for row in head} if hold_seconds > HOLD_SECONDS else set()
         database.executemany(
-            "update assignments set held_until = max(coalesce(held_until, 0), ?) where item = ? and coder = ?",
-            [(moment + hold_seconds, item.id, coder) for item in items],
+            "update assignments set held_until = max(held_until, ?) where item = ? and coder = ?",
+            [(moment + hold_seconds, item.id, coder) for item in items if item.id not in unheld],
         )
         return items
 

@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -89,11 +90,11 @@ class Label(NamedTuple):
     details: str | None = None  # JSON, such as how a sample's row was drawn
 
 
+@dataclass(frozen=True)
 class LabelStore:
     """It needs no lock on the study, so people can label while a run is going."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    path: Path
 
     def transaction(self) -> AbstractContextManager[sqlite3.Connection]:
         return transaction(self.path, _SCHEMA)

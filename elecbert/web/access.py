@@ -12,11 +12,11 @@ from elecbert.common.errors import ElecbertError
 
 TOKEN_VARIABLE = "ELECBERT_TOKEN"
 _SHORTEST_TOKEN = 16
-_COOKIE = "elecbert"
 
+# The page shows a report as a part of itself, with that report's styles and pictures, so that it prints whole.
 _PAGE_POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; frame-src 'self'; "
-    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
 # A report quotes posts. It carries its own styles and pictures, and may run nothing.
 RESULT_POLICY = (
@@ -48,6 +48,10 @@ class Access:
         # A browser keeps this, and not the token itself.
         self._pass = hmac.new((token or "").encode(), b"browser", "sha256").hexdigest()
 
+    @property
+    def has_token(self) -> bool:
+        return bool(self._token)
+
     def check_site(self, request: Request) -> None:
         """Another site can neither send requests here, nor point a name of its own at this address."""
         name = urlsplit(f"//{request.host}").hostname or ""
@@ -56,12 +60,27 @@ class Access:
         if request.origin is not None and request.origin.partition("://")[2] != request.headers.get("Host"):
             abort(403, "Requests from other sites are refused.")
 
-    def admits(self, request: Request) -> bool:
-        bearer = request.headers.get("Authorization", "").removeprefix("Bearer ")
-        return not self._token or _same(bearer, self._token) or _same(request.cookies.get(_COOKIE, ""), self._pass)
+    def refusal(self, request: Request) -> str | None:
+        """Why the request is not admitted, if it is not."""
+        header, cookie = request.headers.get("Authorization"), request.cookies.get(_cookie_name(request))
+        scheme, _, bearer = (header or "").partition(" ")
+        if not self._token or _same(bearer.strip(), self._token) or (not header and _same(cookie or "", self._pass)):
+            return None
+        if not header:
+            changed = "The app's token has changed since you signed in. Ask whoever runs it for the new one."
+            return changed if cookie else "This app needs its token. Ask whoever runs it."
+        if scheme.lower() != "bearer":
+            return "Send the token as “Authorization: Bearer TOKEN”."
+        if len(bearer.strip()) < _SHORTEST_TOKEN:
+            return f"That is too short to be the token, which has {_SHORTEST_TOKEN} characters or more. Copy all of it."
+        return "That is not this app's token. Check that you copied all of it, and that it is for this address."
 
-    def remember(self, response: Response) -> Response:
-        response.set_cookie(_COOKIE, self._pass, httponly=True, samesite="Strict")
+    def remember(self, request: Request, response: Response) -> Response:
+        response.set_cookie(_cookie_name(request), self._pass, httponly=True, samesite="Strict")
+        return response
+
+    def forget(self, request: Request, response: Response) -> Response:
+        response.delete_cookie(_cookie_name(request), httponly=True, samesite="Strict")
         return response
 
 
@@ -70,6 +89,11 @@ def with_safe_headers(response: Response) -> Response:
         response.headers.setdefault(name, value)
     response.headers["Cache-Control"] = "no-store"
     return response
+
+
+def _cookie_name(request: Request) -> str:
+    """A browser shares cookies among all the ports of a host, so each app needs a name of its own."""
+    return f"elecbert-{urlsplit(f'//{request.host}').port or request.environ['SERVER_PORT']}"
 
 
 def _same(given: str, secret: str) -> bool:

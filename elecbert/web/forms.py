@@ -1,29 +1,56 @@
 """What a request may say. Nothing in it names a file or a model beyond those on offer."""
 
 import datetime
+import json
 from functools import cache
-from typing import Annotated, Literal, cast
+from typing import Annotated, Any, Literal, Self, cast
 
+from flask import request
 from pydantic import ConfigDict, Field, StringConstraints
 
 from elecbert import synthetic
-from elecbert.common.config import CONFIGS, Settings
+from elecbert.common.config import CONFIGS, AnySettings, Settings, validate
 from elecbert.common.errors import ElecbertError, listing
 from elecbert.data.options import HEADER_SEARCH_ROWS, ReadOptions
 from elecbert.data.parsing.dates import DateOrder
 from elecbert.data.parsing.strings import name_key
 from elecbert.election.definition import Election
-from elecbert.web.limits import MAX_CANDIDATES, MAX_TEXT_CHARACTERS, MAX_TEXTS
+from elecbert.study.coding import Action
+from elecbert.web.limits import MAX_CANDIDATES, MAX_JSON_BYTES, MAX_TEXT_CHARACTERS, MAX_TEXTS
 
-SAMPLE = "sample"
+SAMPLE, OWN = "sample", "own"
+# With no election day, every post counts. An election file must have a date, and can hold none much later.
+_NO_DAY = datetime.date(2099, 12, 31)
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=100)]
+Candidates = Annotated[
+    list[tuple[Name, Annotated[list[Name], Field(max_length=200)]]], Field(max_length=MAX_CANDIDATES)
+]
+Role = Literal["text", "author", "created_at", "id", "lang", "location", "region", "target", "label"]
+Table = Literal["results", "prior"]
+
+
+def form(kind: type[AnySettings]) -> AnySettings:
+    request.max_content_length = MAX_JSON_BYTES
+    try:
+        sent = json.loads(request.get_data() or b"{}")
+    except (ValueError, RecursionError):
+        raise ElecbertError("The request is not valid JSON.") from None
+    if not isinstance(sent, dict):
+        raise ElecbertError("The request must be a JSON object.")
+    return validate(kind, sent, "the request")
 
 
 @cache
 def shipped_elections() -> dict[str, Election]:
     paths = {path.stem: path for path in sorted((CONFIGS / "elections").glob("*.yaml"))}
     return {name: Election.load(path) for name, path in (paths | {SAMPLE: synthetic.ELECTION}).items()}
+
+
+def shipped_election(name: str) -> Election:
+    if name not in shipped_elections():
+        raise ElecbertError(f"The elections here are {listing(shipped_elections())}.")
+    return shipped_elections()[name]
 
 
 class Form(Settings):
@@ -38,12 +65,57 @@ class Texts(Form):
     target: Name | None = None
 
 
-class Reading(Form):
-    text_column: str | None = None
+class Layout(Form):
     sheet: str | None = None
     header_rows: int | None = Field(default=None, ge=0, lt=HEADER_SEARCH_ROWS)
     encoding: Literal["utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac-roman"] | None = None
     date_order: DateOrder | None = None
+
+    def layout(self) -> dict[str, Any]:
+        return self.model_dump(include={*Layout.model_fields}, exclude_none=True)
+
+
+class StudySettings(Layout):
+    """The page's choices for a study. They need not yet make a valid election."""
+
+    # An empty name says that no column has the role.
+    columns: dict[Role, str] = Field(default_factory=dict)
+    # A shipped election, or the study's own, which gives all that the next two leave open.
+    election: str | None = None
+    candidates: Candidates = Field(default_factory=list)
+    date: datetime.date | None = None
+    results_where: str | None = None
+    prior_where: str | None = None
+
+    @classmethod
+    def of(cls, key: str, election: Election | None) -> Self:
+        if not election:
+            return cls()
+        named = [(name, list(aliases)) for name, aliases in election.written_aliases.items()]
+        return cls(election=key, candidates=named, date=None if election.date == _NO_DAY else election.date)
+
+    def options(self) -> ReadOptions:
+        return cast(ReadOptions, self.layout() | {f"{role}_column": name for role, name in self.columns.items()})
+
+    def contest(self, own: Election | None = None) -> Election | None:
+        if not self.candidates:
+            return None
+        keys = {name_key(name) for name, _ in self.candidates}
+        if "" in keys or len(keys) < len(self.candidates):
+            raise ElecbertError("Each candidate needs a name of their own.")
+        base = own if self.election == OWN else shipped_election(self.election) if self.election else None
+        stated = base.model_dump(mode="json", exclude_defaults=True) if base else {"candidates": {}}
+        candidates = {
+            name: stated["candidates"].get(name, {}) | {"aliases": list(filter(name_key, aliases))}
+            for name, aliases in self.candidates
+        }
+        if candidates.keys() != stated["candidates"].keys():  # these were about other people
+            stated |= {"results": None, "prior": None}
+        return Election.load(stated | {"candidates": candidates, "date": self.date or _NO_DAY})
+
+
+class Reading(Layout):
+    text_column: str | None = None
 
     def options(self) -> ReadOptions:
         return cast(ReadOptions, self.model_dump(include={*Reading.model_fields}, exclude_none=True))
@@ -54,18 +126,54 @@ class Order(Reading):
 
     model: str | None = None
     election: str | None = None
-    candidates: list[tuple[Name, Annotated[list[Name], Field(max_length=50)]]] = Field([], max_length=MAX_CANDIDATES)
+    candidates: Candidates = Field(default_factory=list)
     date: datetime.date | None = None
 
-    def contest(self) -> Election | None:
+    def as_settings(self) -> StudySettings:
+        settings = StudySettings(candidates=[(name, [name, *more]) for name, more in self.candidates], date=self.date)
         if self.election:
-            if self.election not in shipped_elections():
-                raise ElecbertError(f"The elections here are {listing(shipped_elections())}.")
-            return shipped_elections()[self.election]
-        if not self.candidates:
-            return None
-        keys = {name_key(name) for name, _ in self.candidates}
-        if "" in keys or len(keys) < len(self.candidates):
-            raise ElecbertError("Each candidate needs a name of their own.")
-        candidates = {name: [name, *filter(name_key, aliases)] for name, aliases in self.candidates}
-        return Election.load({"date": self.date or datetime.date.max, "candidates": candidates})
+            settings = StudySettings.of(self.election, shipped_election(self.election))
+        columns = {"text": self.text_column} if self.text_column else {}
+        return settings.model_copy(update=self.layout() | {"columns": columns})
+
+
+class Changes(Form):
+    name: Name | None = None
+    settings: StudySettings | None = None
+
+
+class Estimate(Form):
+    """With no `model`, the zero-shot teacher. Unless it is `quick`, the run goes on to train a student."""
+
+    model: str | None = None
+    quick: bool = True
+
+
+class ModelChoice(Form):
+    model: str | None = None
+
+
+class ReportOptions(Form):
+    by: list[Name] = Field(default_factory=list, max_length=5)
+    quotes: bool = False
+
+
+class Plan(Form):
+    overlap: float | None = Field(default=None, ge=0, le=1)
+    wanted_width: float | None = Field(default=None, gt=0, le=100)
+
+
+class Coder(Form):
+    coder: Name
+
+
+class Answer(Coder):
+    item: int = Field(ge=0, lt=1 << 62)
+    action: Action = "label"
+    label: str | None = None
+    # Any text that is this answer's alone. Sent again, as after a lost reply, it changes nothing.
+    request: Name | None = None
+
+
+class Batch(Coder):
+    count: int = Field(default=100, ge=1, le=2000)

@@ -1,6 +1,7 @@
 """What the app will take on."""
 
 import gzip
+import time
 import zipfile
 import zlib
 from contextlib import suppress
@@ -36,6 +37,9 @@ class Limits(Settings):
     def unpacked_bytes(self) -> int:
         return _UNPACKED_TIMES * self.upload_bytes
 
+    def expiry(self) -> float:
+        return time.time() + 3600 * self.keep_hours
+
     def check_unpacked(self, size: int) -> None:
         if size > self.unpacked_bytes:
             raise ElecbertError(
@@ -44,7 +48,7 @@ class Limits(Settings):
 
     def check_archive(self, path: Path) -> None:
         """Before anything is held in memory. A damaged file is left for the reader to explain."""
-        with suppress(zipfile.BadZipFile, gzip.BadGzipFile, EOFError, zlib.error, RuntimeError):
+        with suppress(zipfile.BadZipFile, gzip.BadGzipFile, EOFError, zlib.error, RuntimeError, OSError, ValueError):
             if path.suffix == ".xlsx":
                 with path.open("rb") as workbook:
                     check_size(workbook, self.unpacked_bytes, self.unpacked_bytes // _BYTES_A_CELL)

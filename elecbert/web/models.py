@@ -10,15 +10,22 @@ from typing import Any
 from elecbert.common.errors import ElecbertError, listing
 from elecbert.common.files import PathLike
 from elecbert.data.classes import is_stance
-from elecbert.data.labels import MODEL
+from elecbert.data.labels import MODEL, ZERO_SHOT
 from elecbert.data.tables import unused_name
 from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
+from elecbert.estimation.classifier_error import measured_error
 from elecbert.inference.prediction import PredictionColumns
 from elecbert.inference.predictor import Predictor
 from elecbert.models.classifier import Classifier
+from elecbert.models.folder import public_name, read_provenance
 from elecbert.models.loading import load_classifier
-from elecbert.models.options import ModelOptions
+from elecbert.models.options import ChatOptions, ModelOptions
+from elecbert.pipeline.plan import DEFAULT_RECIPE
+from elecbert.study.folder import Study
+from elecbert.web.forms import Estimate
+
+STUDENT = "this study's student"
 
 
 @dataclass(frozen=True)
@@ -27,6 +34,7 @@ class Model:
 
     source: str
     options: ModelOptions
+    version: int = 0  # it changes when a study trains another model into the same folder
 
     @property
     def folders(self) -> list[Path]:
@@ -35,7 +43,7 @@ class Model:
         return [path.parent] if path.is_dir() and path.parent.name else []
 
     def classifier(self, election: Election | None = None) -> Classifier:
-        return _loaded(self.source, self.options.model_dump_json()).for_election(election)
+        return _loaded(self.source, self.options.model_dump_json(), self.version).for_election(election)
 
     def for_posts(self, posts: Posts) -> PredictionColumns:
         return PredictionColumns(
@@ -44,7 +52,7 @@ class Model:
 
 
 @cache
-def _loaded(source: str, options: str) -> Classifier:
+def _loaded(source: str, options: str, _version: int) -> Classifier:
     classifier = load_classifier(source, ModelOptions.model_validate_json(options))
     _ = classifier.prediction_source  # while its files are the ones that were loaded
     return classifier
@@ -71,6 +79,7 @@ class Offer:
             "reads_target": classifier.reads_target,
             "needs_target": self.needs_target,
             "why_silent": classifier.no_answer_reason,
+            "error": _measured(self.model.source),
         }
 
     def predict(self, texts: list[str], target: str | None) -> list[dict[str, Any]]:
@@ -86,7 +95,10 @@ class Offer:
 
 
 class Offers:
-    def __init__(self, sources: Iterable[PathLike], options: ModelOptions) -> None:
+    """`teacher` makes a study's estimate by default. Only a job loads it."""
+
+    def __init__(self, sources: Iterable[PathLike], options: ModelOptions, teacher: str = ZERO_SHOT) -> None:
+        self.teacher, self._options = teacher, options
         self._by_name: dict[str, Offer] = {}
         for source in dict.fromkeys([*map(str, sources), "vader"]):
             model = Model(source, options)
@@ -106,3 +118,33 @@ class Offers:
 
     def descriptions(self) -> list[dict[str, Any]]:
         return [offer.description() for offer in self._by_name.values()]
+
+    def teacher_description(self) -> dict[str, Any]:
+        return {
+            "error": _measured(self.teacher),
+            "name": None if self.teacher == ZERO_SHOT else public_name(self.teacher),
+        }
+
+    def run_options(self, order: Estimate) -> dict[str, Any]:
+        """The arguments of `run` for a study's estimate."""
+        if order.model and self[order.model].description()["judges"] == "emotions":
+            raise ElecbertError(f"{order.model} classifies emotions, and a share needs sentiment or stance.")
+        source = self[order.model].model.source if order.model else self.teacher
+        chat = self._options.model_dump(include={*ChatOptions.model_fields, "device"}, exclude_defaults=True)
+        return {"quick": order.quick, "config": DEFAULT_RECIPE, "labeler": source, **chat}
+
+    def folder_of(self, name: str | None) -> str | None:
+        """Where an offered model is kept, if it is a folder that elecbert trained."""
+        source = self._by_name[name].model.source if name in self._by_name else ""
+        return source if source and read_provenance(Path(source)) else None
+
+    def for_study(self, name: str | None, folder: Path) -> Model:
+        """An offered model, or the one that the study trained."""
+        if name == STUDENT and (student := Study(folder).own_model()):
+            return Model(str(student), ModelOptions(), student.joinpath("config.json").stat().st_mtime_ns)
+        return self[name].model
+
+
+def _measured(source: str) -> dict[str, Any] | None:
+    error = measured_error(source)
+    return {"points": error.mean_absolute_error, "pairs": error.pairs} if error else None

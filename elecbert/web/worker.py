@@ -3,13 +3,14 @@
 Unlike multiprocessing's, it needs no `__main__` guard in the user's script, and never outlives the server.
 """
 
+import io
 import os
 import pickle
 import subprocess
 import sys
 import traceback
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import redirect_stderr, suppress
 from queue import SimpleQueue
 from threading import Lock, Thread
 from typing import Any, TypeVar
@@ -22,24 +23,26 @@ Answer = TypeVar("Answer")
 CRASHED = "The work on this file stopped short, perhaps for lack of memory. Try again, or try a smaller file."
 FAULT = "Something went wrong that is not your doing. Whoever runs this app can see the details in its log."
 
+_NICENESS = 5
+
 
 class Worker:
-    def __init__(self) -> None:
-        self._turn = Lock()
+    """It starts with its first call. One that is `in_background` gives way to the server, so pages stay quick."""
+
+    def __init__(self, *, in_background: bool = False) -> None:
+        self._turn, self._in_background = Lock(), in_background
         self._is_closed = False
-        self._process = _started()
+        self._process: subprocess.Popen[bytes] | None = None
 
     def call(self, function: Callable[..., Answer], *arguments: Any) -> Answer:
         with self._turn:
-            if self._process.poll() is not None and not self._is_closed:
-                self._end()
-                self._process = _started()
-            assert self._process.stdin
-            assert self._process.stdout
+            process = self._running()
+            assert process.stdin
+            assert process.stdout
             try:
-                self._process.stdin.write(pickle.dumps((function, arguments)))
-                self._process.stdin.flush()
-                answer = pickle.load(self._process.stdout)
+                process.stdin.write(pickle.dumps((function, arguments)))
+                process.stdin.flush()
+                answer = pickle.load(process.stdout)
             except (EOFError, OSError, ValueError, pickle.UnpicklingError):
                 self._end()
                 raise ElecbertError(CRASHED) from None
@@ -47,29 +50,42 @@ class Worker:
             raise answer
         return answer
 
+    def interrupt(self) -> None:
+        """The call that is under way fails, and has let go of its files when this returns."""
+        if process := self._process:
+            process.kill()
+            process.wait()
+
     def close(self) -> None:
         self._is_closed = True
-        self._process.kill()
+        self.interrupt()
         with self._turn:
             self._end()
 
-    def _end(self) -> None:
-        with suppress(OSError), self._process:  # closes its pipes and waits
+    def _running(self) -> "subprocess.Popen[bytes]":
+        if not self._process or self._process.poll() is not None:
+            self._end()
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__, str(_NICENESS * self._in_background)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+                start_new_session=True,  # Ctrl-C is for the server to act on
+            )
+        if self._is_closed:  # perhaps while the process was being started
             self._process.kill()
+        return self._process
 
-
-def _started() -> "subprocess.Popen[bytes]":
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-        start_new_session=True,  # Ctrl-C is for the server to act on
-    )
+    def _end(self) -> None:
+        if process := self._process:
+            with suppress(OSError), process:  # closes its pipes and waits
+                process.kill()
 
 
 def _work() -> None:
     own_process()
+    if hasattr(os, "nice"):
+        os.nice(int(sys.argv[1]))
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what a library prints must not pass for an answer
     calls: SimpleQueue[tuple[Callable[..., Any], tuple[Any, ...]]] = SimpleQueue()
@@ -91,7 +107,7 @@ def _work() -> None:
 
 def _answer(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
     try:
-        with plain_errors():
+        with plain_errors(), redirect_stderr(io.StringIO()):  # notes about somebody's posts are not for the log
             return function(*arguments)
     except ElecbertError as error:
         return error

@@ -15,7 +15,7 @@ from elecbert.study.labels import LabelStore
 
 
 def coding_of(numbers, inputs=("a",), folder="."):
-    rows = [{"id": f"p{n}", "target": "Smith", "text": f"post {n}", "label": None, "seed": "0"} for n in numbers]
+    rows = [{"id": f"p{n}", "target": "Smith", "text": f"post {n}", "seed": "0"} for n in numbers]
     return Coding.start(LabelStore(Path(folder, "labels.sqlite")), pa.Table.from_pylist(rows), inputs)
 
 
@@ -29,7 +29,7 @@ def work(coding, coder, count=1000, label="positive"):
 
 def test_coders_at_once_cover_the_sample_and_share_the_set_part():
     coding = coding_of(range(40))
-    coding.set_overlap(0.25)
+    coding.configure(overlap=0.25)
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda coder: work(coding, coder), "ABCD"))
     work(coding, "E")
@@ -80,7 +80,7 @@ def test_undo_brings_the_posts_back_in_turn():
 
 def test_a_settled_label_replaces_the_coders_and_hides_no_disagreement():
     coding = coding_of(range(20))
-    coding.set_overlap(0.1)
+    coding.configure(overlap=0.1)
     work(coding, "Ann", 19)
     assert coding.gold_rows() == []
     work(coding, "Ann"), work(coding, "Bo", label="negative")

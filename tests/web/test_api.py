@@ -4,7 +4,9 @@ import signal
 import socket
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 import tiny
@@ -100,10 +102,26 @@ def test_with_a_token_nothing_answers_without_it_and_nothing_prints_it(monkeypat
             assert app(method, path, headers={"Authorization": "Bearer é"}).status_code == 401
         session = app("POST", "/api/session", headers={"Authorization": f"Bearer {TOKEN}"})
         assert "HttpOnly" in session.headers["Set-Cookie"]
-        cookie = {"Cookie": f"elecbert={session.cookies['elecbert']}", "Host": "votes.example"}
+        cookie = {"Cookie": session.headers["Set-Cookie"].partition(";")[0], "Host": "votes.example"}
         assert app("GET", "/api/setup", headers=cookie).ok
+        for headers, reason in [
+            ({}, "needs its token"),
+            ({"Authorization": "Bearer correct"}, "too short"),
+            ({"Authorization": f"Bearer {TOKEN}s"}, "not this app's token"),
+            ({"Authorization": TOKEN}, "Bearer TOKEN"),
+            (cookie | {"Cookie": cookie["Cookie"][:-1]}, "token has changed"),
+        ]:
+            assert reason in app("GET", "/api/studies", headers=headers).json()["error"]
         process.send_signal(signal.SIGINT)
         assert (*process.communicate(), process.returncode) == ("", "", 0)
+
+
+def test_it_answers_with_a_thousand_idle_connections_open(app):
+    address = urlsplit(app.url)
+    with ExitStack() as idle:
+        for _ in range(1000):
+            idle.enter_context(socket.create_connection((address.hostname, address.port), timeout=60))
+        assert app("GET", "/api/setup").ok
 
 
 def test_a_port_in_use_gets_one_message(cli):
@@ -115,7 +133,7 @@ def test_a_port_in_use_gets_one_message(cli):
 
 def test_the_wheel_has_the_page():
     shipped = {Path(file.path) for file in WheelBuilder(str(ROOT)).recurse_included_files()}
-    assert {*(ROOT / "elecbert/web/static").iterdir()} <= shipped
+    assert {*filter(Path.is_file, (ROOT / "elecbert/web/static").rglob("*"))} <= shipped
 
 
 def test_help_loads_no_heavy_library():

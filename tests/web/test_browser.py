@@ -1,10 +1,13 @@
 import os
+import shlex
 import shutil
 
 import openpyxl
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from web_client import command, serving
+from web_client import aimed_posts, serving
+
+from elecbert.data.classes import SENTIMENT
 
 CHROMIUM = shutil.which("chromium")
 pytestmark = pytest.mark.skipif(
@@ -13,7 +16,12 @@ pytestmark = pytest.mark.skipif(
 expect.set_options(timeout=120_000)
 
 MARKUP = "<img src=x onerror=alert(1)> Smith is great"
-POSTS = [[1, MARKUP], [2, '=HYPERLINK("x") Jones is awful'], [3, "I love @AnnSmith and Jones"], [4, "rain"]]
+POSTS = [
+    [1, MARKUP],
+    [2, '=HYPERLINK("x") Jones is awful'],
+    [3, "I love @RealSmith and Jones"],
+    [4, "good for @RealSmith"],
+]
 
 
 @pytest.fixture(scope="module")
@@ -37,109 +45,219 @@ def page(browser):
     assert not problems
 
 
-def tab_to(page, selector):
-    for _ in range(30):
-        if page.locator(f"{selector}:focus").count():
-            return
+@pytest.fixture(scope="module")
+def with_models(tmp_path_factory, entailment, aimed):
+    folder = tmp_path_factory.mktemp("studies")
+    with serving(aimed.model, teacher=f"zero-shot:{entailment}", folder=folder) as app:
+        yield app
+
+
+def press(page, name):
+    """By the keyboard alone."""
+    control = page.get_by_role("button", name=name).or_(page.get_by_role("link", name=name)).first
+    expect(control).to_be_enabled()
+    for _ in range(80):
+        if control.evaluate("one => one === document.activeElement"):
+            return page.keyboard.press("Enter")
         page.keyboard.press("Tab")
-    pytest.fail(f"the keyboard does not reach {selector}")
+    return pytest.fail(f"the keyboard does not reach {name}")
+
+
+def drop(page, files):
+    script = """(files) => {
+        const dataTransfer = new DataTransfer();
+        for (const [name, text] of Object.entries(files)) {
+            dataTransfer.items.add(new File([Uint8Array.from(text, (one) => one.charCodeAt())], name));
+        }
+        dispatchEvent(new DragEvent("drop", { dataTransfer }));
+    }"""
+    expect(page.get_by_text("Drop files here")).to_be_visible()
+    page.evaluate(script, files)
+
+
+def name_the_candidates(page):
+    for name in ("Smith", "Jones"):
+        page.get_by_label("Add a candidate").fill(name)
+        page.keyboard.press("Enter")
+
+
+def sit_down(page, coder):
+    page.get_by_label("Your name").fill(coder)
+    page.keyboard.press("Enter")
+    expect(page.locator(".post")).to_be_visible()
+
+
+def label(page, answer, count, so_far=0):
+    for done in range(so_far + 1, so_far + count + 1):
+        text, target = page.locator(".asked").evaluate(
+            "asked => ['.post', 'h2 mark'].map((part) => asked.querySelector(part).textContent)"
+        )
+        page.keyboard.press(str(1 + SENTIMENT.index(answer({"text": text, "target": target}))))
+        page.wait_for_selector(f"text=You have labelled {done} post")
 
 
 def fits(page):
     return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
-def test_from_an_upload_to_the_cells_of_the_download(page):
+def test_from_two_files_to_a_corrected_share_that_the_command_line_repeats(page, with_models, cli):
+    posts, truth = aimed_posts(120)
+    header, *lines = posts.splitlines()
+    page.goto(with_models.url)
+    drop(page, {"north.csv": "\n".join([header, *lines[:60]]), "south.csv": "\n".join([header, *lines[60:]])})
+    name_the_candidates(page)
+    expect(page.get_by_role("region", name="Jones")).to_contain_text("120 posts")
+    page.reload()
+    expect(page.get_by_role("region", name="Smith")).to_contain_text("120 posts")
+    page.get_by_role("button", name="Next: estimate").click()
+    expect(page.get_by_role("radio", name="recommended")).to_be_checked()
+    expect(page.locator(".choice", has_text="VADER")).to_contain_text("points on average")
+    page.get_by_role("button", name="Start").click()
+    page.get_by_role("link", name="Next: label posts").click()
+
+    sit_down(page, "Ann")
+    expect(page.locator(".post mark")).to_have_text(page.locator("h2 mark").inner_text().lower())
+    first = page.locator(".post").inner_text()
+    page.keyboard.press("s")
+    expect(page.get_by_text("skipped")).to_be_visible()
+    page.keyboard.press("u")
+    expect(page.get_by_role("button", name="Undo")).to_be_hidden()
+    assert page.locator(".post").inner_text() == first
+    # The label arrives, but its reply is lost.
+    page.route("**/answers", lambda route: (route.fetch(), route.abort()), times=1)
+    label(page, truth, 24)
+    expect(page.locator(".precision")).to_contain_text("24 posts labelled. ")
+    expect(page.locator(".shares")).to_be_hidden()
+
+    page.get_by_role("button", name="Change").click()
+    sit_down(page, "Bo")
+    label(page, lambda item: "neutral" if truth(item) != "neutral" else "positive", 1)
+    page.get_by_role("link", name="Coders").click()
+    page.locator(".dispute").get_by_role("button", name="Positive").click()
+    expect(page.get_by_text("0 of 1 to settle")).to_be_visible()
+    expect(page.get_by_text("the same label", exact=True)).to_be_visible()
+    page.get_by_role("link", name="Posts", exact=True).click()
+    page.get_by_role("button", name="Let the teacher learn").click()
+    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+    expect(page.get_by_role("button", name="Cancel")).to_be_hidden()
+    page.get_by_label("Show the share").check()
+    shown = page.locator(".shares strong").first.inner_text()
+
+    page.get_by_role("link", name="Results", exact=True).click()
+    expect(page.locator(".report h1")).to_contain_text("Smith")
+    page.get_by_text("The commands that reproduce this").click()
+    for line in page.locator("pre").inner_text().splitlines()[:2]:
+        expect(page.get_by_role("button", name="Update the report")).to_be_enabled()
+        repeated = cli(*shlex.split(line)[1:], "--json").json()
+        assert f"{repeated.get('voteshare', repeated)['shares']['Smith']:.1f}%" == shown
+
+
+def test_a_model_that_reads_the_target_brings_its_learning_curve_and_the_report_prints_whole(page, with_models, aimed):
+    study = with_models.study(("posts.csv", aimed_posts(60)[0]))
+    page.goto(f"{with_models.url}/#{study.id}/estimate")
+    page.get_by_role("radio", name="once for each candidate").check()
+    page.reload()
+    page.get_by_role("button", name="Start").click()
+    page.get_by_role("link", name="See the report").click()
+    expect(page.locator(".report figure", has_text="Loss by epoch").first).to_be_visible()
+    page.locator(".report").get_by_role("link", name="Words").click()
+    expect(page.locator(".report").get_by_role("heading", name="Words", exact=True)).to_be_in_viewport()
+
+    pages = page.pdf().count(b"/Type /Page\n")
+    page.goto(f"{with_models.url}{study.path}/downloads/report")
+    assert pages == page.pdf().count(b"/Type /Page\n") > 1
+
+
+def test_from_a_workbook_to_the_cells_of_the_download(page, app):
     workbook = openpyxl.Workbook()
     for row in [["No.", "What they said"], *POSTS]:
         workbook.active.append(row)
     workbook.active["B3"].data_type = "s"
     workbook.save("<i>posts.xlsx")
 
-    with command() as (app, _):
-        page.goto(app.url)
-        with page.expect_file_chooser() as chooser:
-            page.get_by_role("button", name="Choose a file").click()
-        chooser.value.set_files("<i>posts.xlsx")
-        expect(page.locator("td.chosen").first).to_have_text(MARKUP)
-        for at, name in enumerate(["Smith", "Jones"]):
-            page.get_by_label("Name", exact=True).nth(at).fill(name)
-        page.get_by_label("Also called").first.fill("@AnnSmith, Ann")
-        page.get_by_role("button", name="Label the posts").click()
-        expect(page.get_by_role("heading", name="<i>posts.xlsx is labelled")).to_be_visible()
-        page.reload()
-        expect(page.frame_locator("iframe").get_by_role("heading", level=1)).to_contain_text("Smith")
-        with page.expect_download() as download:
-            page.get_by_role("link", name="Download your file").click()
-        download.value.save_as("back.xlsx")
+    page.goto(app.url)
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Choose files").click()
+    chooser.value.set_files("<i>posts.xlsx")
+    expect(page.locator("td.chosen").first).to_have_text(MARKUP)
+    name_the_candidates(page)
+    expect(page.get_by_role("region", name="Smith").get_by_role("status")).to_have_text("1 post")
+    page.get_by_role("button", name="Accept @RealSmith").click()
+    expect(page.get_by_role("region", name="Smith").get_by_role("status")).to_have_text("3 posts")
+    page.get_by_role("link", name="Only add labels").click()
+    page.get_by_role("button", name="Add the labels").click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download <i>posts.xlsx").click()
+    download.value.save_as("back.xlsx")
 
     sheet = openpyxl.load_workbook("back.xlsx").active
     columns = {name: cells for name, *cells in sheet.iter_cols(values_only=True)}
     assert [list(row[:2]) for row in sheet.values] == [["No.", "What they said"], *POSTS]
     assert sheet["B3"].data_type == "s"
-    assert columns["prediction"] == ["positive", "negative", "positive", "neutral"]
-    assert columns["prediction_Smith"] == ["positive", None, "positive", None]
+    assert columns["prediction_Smith"] == ["positive", None, "positive", "positive"]
 
 
-def test_the_sample_and_one_post_by_keyboard_on_a_phone(page, app):
+def test_the_sample_by_keyboard_on_a_phone_and_deleting_asks_first(page, app):
     page.set_viewport_size({"width": 340, "height": 700})
     page.goto(app.url)
-    expect(page.locator("#try")).to_be_visible()
-    tab_to(page, "#try-text")
-    page.keyboard.type("What an awful debate")
-    tab_to(page, "#try button")
-    page.keyboard.press("Enter")
-    expect(page.locator("#try-answer")).to_have_text("negative")
+    page.get_by_label("Post", exact=True).fill("What an awful debate")
+    press(page, "Classify it")
+    expect(page.locator(".badge")).to_have_text("negative")
+    press(page, "Use the synthetic sample")
+    expect(page.get_by_role("region", name="Okafor")).to_contain_text("posts")
+    assert fits(page)
+    press(page, "Next: estimate")
+    page.get_by_role("radio", name="VADER").press("Space")
+    press(page, "Start")
+    press(page, "Next: label posts")
+    sit_down(page, "Ann")
+    press(page, "Positive")
+    expect(page.get_by_role("button", name="Neutral")).to_be_in_viewport()
+    expect(page.get_by_text("You have labelled 1 post")).to_be_visible()
+    expect(page.locator(".caution")).to_contain_text("synthetic")
     assert fits(page)
 
-    for button, outcome in [("#sample", "td.chosen"), ("#go", "iframe")]:
-        tab_to(page, button)
-        page.keyboard.press("Enter")
-        expect(page.locator(outcome).first).to_be_visible()
-        expect(page.locator(".caution:visible")).to_contain_text("synthetic")
-        assert fits(page)
-    report = page.frame_locator("iframe")
-    report.get_by_role("link", name="Words").click()
-    expect(report.get_by_role("heading", name="Words", exact=True)).to_be_in_viewport()
-    page.get_by_role("button", name="Delete now").click()
-    expect(page.locator("#drop")).to_be_visible()
+    press(page, "All studies")
+    for choice, left in [("Keep it", 1), ("Delete", 0)]:
+        page.get_by_role("button", name="Delete Synthetic sample").click()
+        expect(page.get_by_role("dialog")).to_contain_text("the labels on 1 post will be gone")
+        page.get_by_role("dialog").get_by_role("button", name=choice).click()
+        expect(page.get_by_role("dialog")).to_be_hidden()
+        expect(page.get_by_role("link", name="Synthetic sample", exact=True)).to_have_count(left)
 
 
 def test_a_mistake_is_explained_and_can_be_put_right(page, app):
-    def drop(name, text):
-        script = """([name, text]) => {
-            const dataTransfer = new DataTransfer();
-            dataTransfer.items.add(new File([Uint8Array.from(text, (one) => one.charCodeAt())], name));
-            dispatchEvent(new DragEvent("drop", { dataTransfer }));
-        }"""
-        page.evaluate(script, [name, text])
-
-    alert = page.locator("[role=alert]:visible")
+    alert = page.get_by_role("alert")
     page.goto(f"{app.url}/#gone")
-    expect(alert).to_contain_text("It may have expired")
-    drop("posts.csv", "a" * 1_000_001)
+    expect(alert).to_contain_text("There is no such study")
+    page.get_by_role("link", name="All studies").click()
+    drop(page, {"posts.csv": "a" * 1_000_001})
     expect(alert).to_contain_text("over the limit of 1 MB")
-    drop("posts.csv", "text,date\ngreat café,03/11/2020")
+    drop(page, {"posts.csv": "text,date\ngreat café,03/11/2020"})
+    expect(alert).to_contain_text("order of day and month")
     expect(page.locator("td.chosen")).to_have_text("great café")
-    page.locator("details", has=page.get_by_label("Encoding")).evaluate("one => one.open = true")
     page.get_by_label("Encoding").select_option("utf-8")
     expect(alert).to_contain_text("is not utf-8")
     page.get_by_label("Encoding").select_option("cp1252")
-    expect(page.locator("td.chosen")).to_have_text("great café")
-    page.click("#go")
-    expect(alert).to_contain_text("order of day and month")
-    expect(page.locator("td.chosen")).to_have_text("great café")
-    page.locator("[name=date_order]").select_option("dmy")
-    page.click("#go")
-    expect(page.get_by_role("link", name="Download your file")).to_be_visible()
+    page.get_by_label("Order of day and month").select_option("dmy")
+    expect(page.locator(".facts")).to_contain_text("3 Nov 2020")
 
 
-def test_the_page_asks_for_the_token_once(page):
-    with serving(token="correct-horse-battery") as app:
-        page.goto(app.url)
-        for token, outcome in [("wrong", "That is not the token"), ("correct-horse-battery", "Drop a file here")]:
+def test_two_apps_on_one_host_each_keep_their_own_sign_in(page):
+    with serving(token="correct-horse-battery") as one, serving(token="another-long-secret") as other:
+        for app, token, outcome in [
+            (one, "another-long-secret", "That is not this app's token"),
+            (one, "“correct-horse-battery”", "no spaces, accents or curly quotes"),
+            (one, "correct-horse-battery", "Drop files here"),
+            (other, "another-long-secret", "Drop files here"),
+        ]:
+            page.goto(app.url)
             page.get_by_label("Token").fill(token)
             page.keyboard.press("Enter")
             expect(page.get_by_text(outcome)).to_be_visible()
+        page.get_by_role("button", name="Sign out").click()
+        expect(page.get_by_text("You have signed out")).to_be_visible()
         page.reload()
-        expect(page.locator("#drop")).to_be_visible()
+        expect(page.get_by_label("Token")).to_be_visible()
+        page.goto(one.url)
+        expect(page.get_by_text("Drop files here")).to_be_visible()

@@ -9,6 +9,7 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import xlsxwriter
 from web_client import CANDIDATES
 
 ADDED = ["prediction", "p_negative", "p_neutral", "p_positive"]
@@ -78,9 +79,34 @@ def test_one_sheet_with_no_header_can_be_chosen(app):
     reading = {"sheet": "second", "header_rows": 0}
     preview = app("POST", f"/api/jobs/{app.upload('a.xlsx', content).json()['id']}/preview", json=reading).json()
     assert (preview["sheets"], preview["text_column"]) == (["first", "second"], "B")
-    ours = sheets_of(app.download(app.start("a.xlsx", content, text_column="B", **reading)))
+    ours = sheets_of(app.download(job := app.start("a.xlsx", content, text_column="B", **reading)))
     assert ours["first"] == [["text"], ["great"]]
-    assert [row[::2][:2] for row in ours["second"]] == [[None, "prediction"], [1, "negative"], [2, "positive"]]
+    assert [row[::2][:2] for row in ours["second"]] == [[1, "negative"], [2, "positive"]]
+    assert "in order: prediction, p_negative" in app.outcome(job)["result"]["notes"][0]
+
+
+def test_a_workbook_keeps_its_links_comments_formats_formulas_and_charts(app):
+    with xlsxwriter.Workbook(content := io.BytesIO()) as workbook:
+        sheet, bold = workbook.add_worksheet("R&D"), workbook.add_format({"bold": True})
+        sheet.write_row("A1", ["text", "likes"], bold)
+        sheet.write_url("A2", "https://example.org/1", string="a great day")
+        sheet.write_formula("B2", "=1+1", bold, 2)
+        sheet.write_comment("A2", "Check this")
+        sheet.write_blank("D2", None, bold)
+        sheet.write_blank("K2", None, bold)
+        (chart := workbook.add_chart({"type": "bar"})).add_series({"values": "='R&D'!$B$2:$B$2"})
+        sheet.insert_chart("H5", chart)
+    back = io.BytesIO(app.download(app.start("a.xlsx", content.getvalue())).content)
+    post = openpyxl.load_workbook(back).active[2]
+    assert [cell.value for cell in post[:6]] == ["a great day", "=1+1", "positive", 0, 0, 1]
+    assert (post[0].hyperlink.target, post[0].comment.text, post[10].font.b) == (
+        "https://example.org/1",
+        "Check this",
+        True,
+    )
+    assert openpyxl.load_workbook(back, data_only=True).active["B2"].value == 2
+    theirs, ours = zipfile.ZipFile(content), zipfile.ZipFile(back)
+    assert [name for name in theirs.namelist() if theirs.read(name) != ours.read(name)] == ["xl/worksheets/sheet1.xml"]
 
 
 def test_json_parquet_and_gzip_come_back_as_they_came(app):
@@ -113,16 +139,21 @@ def test_candidates_whom_no_post_names_get_a_report_that_says_so(app):
 
 def test_a_name_is_never_a_path_and_a_jobs_folder_is_private(app, folder):
     job = app.upload("../../<b>evil.csv", "text\ngreat").json()
-    (kept,) = folder.glob(f"*{job['id']}")
+    (kept,) = folder.glob(f"*-{job['id'][:8]}")
     assert job["name"] == "<b>evil.csv"
-    assert sorted(path.name for path in kept.iterdir()) == ["job.json", "upload.csv"]
+    assert [str(path.relative_to(kept)) for path in kept.rglob("*.*")] == ["uploads/bevil.csv"]
     assert kept.stat().st_mode & 0o777 == 0o700
 
 
 @pytest.mark.parametrize(
     ("name", "content", "order", "message"),
     [
-        ("a.xlsx", b"no workbook", {}, "a.xlsx: it is not a readable xlsx workbook"),
+        ("a.xlsx", b"no workbook", {}, "a.xlsx: its name ends in .xlsx, but it is not such a file"),
+        ("a.xlsx", b"PK\x03\x04 cut", {}, "Open it in Excel and save it again"),
+        ("a.csv", b"%PDF-1.4\n\xff\x00\x9d", {"encoding": "utf-8"}, "a.csv: it is a PDF. Export the posts"),
+        ("a.csv.gz", gzip.compress(b"text\nhello", mtime=0)[:15], {}, "cut short. Download or export it again."),
+        ("a.parquet", b"PAR1" + bytes(20) + b"\x08\0\0\0PAR1", {}, "cut short. Download or export it again."),
+        ("a.json", '[{"text": "a"}, {"te', {}, "its JSON breaks off on line 1"),
         ("a.csv", b"", {}, "There are no posts in a.csv."),
         ("a.csv", "text\ncafé".encode("cp1252"), {"encoding": "utf-8"}, "Choose its encoding under “Reading options”"),
         ("a.csv", "a,b\n1,2", {}, "Choose the column that holds the posts."),

@@ -1,3 +1,4 @@
+import json
 import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -5,7 +6,7 @@ from threading import Event
 
 import pytest
 from helpers import eventually, write
-from web_client import command, serving
+from web_client import CANDIDATES, StudyClient, command, serving
 
 from elecbert import ElecbertError
 from elecbert.web.worker import Worker
@@ -76,13 +77,39 @@ def test_a_full_queue_refuses_while_previews_and_predictions_go_on(chat, release
         assert app("POST", f"/api/jobs/{queued}/start").status_code == 409
         release.set()
         assert "positive" in app.download(queued).text
-        assert not list(Path("jobs").glob(f"*{running}"))
+        assert not list(Path("jobs").glob(f"*-{running[:8]}"))
 
 
 def test_expired_jobs_are_deleted_unasked_and_nothing_else_is():
     theirs = write(f"jobs/{'a' * 32}/notes.txt", "mine")
-    write(f"jobs/elecbert-job-{'b' * 32}/upload.csv", "left by a crash")
     with serving(keep_hours=0.0001) as app:
+        study = app.study(("kept.csv", "text\nhello"))
         job = app.upload("a.csv", "text\nhello").json()["id"]
-        eventually(lambda: list(Path("jobs").iterdir()) == [theirs.parent])
+        eventually(lambda: not list(Path("jobs").glob("a-*")))
         assert app("GET", f"/api/jobs/{job}").status_code == 404
+        assert (theirs.exists(), study("GET", "")["expires"]) == (True, None)
+
+
+def test_a_second_start_that_fails_leaves_the_first_results(app):
+    job = app.start("a.csv", "text\ngreat")
+    first = app.download(job).content
+    app("POST", f"/api/jobs/{job}/start", json={"text_column": "words"})
+    assert app.outcome(job)["state"] == "failed"
+    assert app("GET", f"/api/jobs/{job}/labelled").content == first
+    assert app("GET", f"/api/jobs/{job}/report").ok
+
+
+def test_a_job_from_the_first_release_opens_as_a_study_and_stays(monkeypatch, tmp_path):
+    job, order = "c" * 32, {"text_column": "Post", "model": "vader", "candidates": CANDIDATES, "date": None}
+    result = {"rows": 2, "downloads": {"labelled": "labelled.csv"}, "notes": []}
+    record = {"id": job, "name": "old.csv", "expires": 1, "is_sample": False, "state": "done", "error": None}
+    folder = f"cache/elecbert/jobs/elecbert-job-{job}"
+    write(f"{folder}/job.json", json.dumps(record | {"order": order, "result": result}))
+    write(f"{folder}/upload.csv", "Post\n@AnnSmith is great\nJones is awful")
+    write(f"{folder}/results/labelled.csv", "as it was")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    with serving(folder=None) as app:
+        assert (app.download(job).text, app.status(job)["order"]) == ("as it was", order)
+        assert [(one["id"], one["expires"]) for one in app("GET", "/api/studies").json()["studies"]] == [(job, None)]
+        assert StudyClient(app, job)("GET", "/inspection")["posts"]["mentions"] == {"Smith": 1, "Jones": 1}

@@ -1,18 +1,16 @@
-"""A job's work: classify an upload's posts, then write the file back with its labels, and the report."""
+"""Classifying every post of the uploaded files, and writing each file back with its labels."""
 
 import shutil
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
-from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 import pyarrow as pa
 
 import elecbert
 from elecbert.common.errors import ElecbertError
-from elecbert.common.files import write_json
 from elecbert.data.columns.names import usual_names
 from elecbert.data.options import ReadOptions
 from elecbert.data.parsing.strings import name_key
@@ -24,11 +22,12 @@ from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
 from elecbert.election.targets import row_per_target
 from elecbert.election.wide import column_per_target
-from elecbert.web.downloads import write_downloads
-from elecbert.web.jobs import PROGRESS
 from elecbert.web.models import Model
-from elecbert.web.upload import Upload, sheet_of
+from elecbert.web.storage.jobs import Progress
 from elecbert.web.wording import in_plain_words
+from elecbert.web.work.downloads import write_downloads, zip_figures
+from elecbert.web.work.inputs import Inputs
+from elecbert.web.work.upload import Upload, sheet_of
 
 RESULTS = "results"
 
@@ -37,49 +36,68 @@ _STEPS, _FEWEST_ROWS_A_STEP = 100, 128
 _BROKEN_ROWS_NAMED = 5
 
 
-def label_upload(upload: Upload, options: ReadOptions, model: Model, election: Election | None) -> dict[str, Any]:
-    _tell_progress(upload, "Reading the file")
-    results, rejects = upload.folder / RESULTS, upload.rejects()
-    shutil.rmtree(results, ignore_errors=True)
-    results.mkdir()
+def label_files(inputs: Inputs, model: Model, with_report: bool, tell: Progress) -> dict[str, Any]:
+    """The results of an earlier job stay whole until these are. A second file's downloads end in -2, and so on."""
+    results, draft = inputs.folder / RESULTS, inputs.folder / f".{RESULTS}.draft"
+    shutil.rmtree(draft, ignore_errors=True)
+    rows, downloads, notes = 0, dict[str, str](), list[str]()
+    try:
+        for number, upload in enumerate(inputs.uploads, 1):
+            folder = draft / str(number) if number > 1 else draft
+            folder.mkdir()
+            count, files, said = _label_file(upload, inputs, model, folder, with_report and number == 1, tell)
+            suffix, prefix = f"-{number}" * (number > 1), f"{upload.name}: " * (len(inputs.uploads) > 1)
+            downloads |= {kind + suffix: str((folder / name).relative_to(draft)) for kind, name in files.items()}
+            rows, notes = rows + count, notes + [prefix + note for note in said]
+        shutil.rmtree(results, ignore_errors=True)
+        draft.rename(results)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    return {"rows": rows, "downloads": downloads, "notes": notes}
+
+
+def _label_file(
+    upload: Upload, inputs: Inputs, model: Model, folder: Path, with_report: bool, tell: Progress
+) -> tuple[int, dict[str, str], list[str]]:
+    tell(step="Reading the file", done=None, total=None)
+    options, election, rejects = inputs.reading, inputs.election, upload.rejects()
     tables, notes = _with_the_text(list(upload.tables(options, rejects)), options)
-    rows, predicted = sum(map(len, tables)), results / "predicted.parquet"
+    rows, predicted = sum(map(len, tables)), folder / "predicted.parquet"
 
     idle = _idle_targets(tables, election) if election else []
     notes += [f"The column “{name}” names no candidate, so the texts say whom the posts are about" for name in idle]
     hidden = {*idle, *_earlier_predictions(tables, election)} - {options.get("text_column", "")}
     source = Source(upload.name, lambda _: _in_steps(tables, hidden, max(rows // _STEPS, _FEWEST_ROWS_A_STEP)))
     posts = Posts(source, options, election=election, every_row=True, out=predicted)
-    _tell_progress(upload, "Loading the model")
-    labels = _classify(upload, posts, model, predicted, rows)
+    tell(step="Loading the model")
+    labels = _classify(posts, model, predicted, lambda done: tell(step="Labelling", done=done, total=rows))
 
-    _tell_progress(upload, "Writing your file")
-    downloads = write_downloads(upload, options, tables, labels, results)
-    _tell_progress(upload, "Drawing the report")
-    notes += _broken_rows(rejects)
+    tell(step="Writing your file", done=None, total=None)
+    downloads, said = write_downloads(upload, options, tables, labels, folder)
+    notes += [*said, *_broken_rows(rejects)]
     notes += [f"Not labelled, {why}: {count:,}" for why, count in posts.row_counts.left_out.items()]
-    try:
-        downloads |= _write_report(predicted, upload.name, model, election)
-    except ElecbertError as error:  # the labels are still worth having
-        notes.append(f"There is no report. {in_plain_words(error, [upload.folder, *model.folders])}")
+    if with_report:
+        tell(step="Drawing the report")
+        try:
+            downloads |= _write_report(predicted, upload.name, model, election)
+        except ElecbertError as error:  # the labels are still worth having
+            notes.append(f"There is no report. {in_plain_words(error, [inputs.folder, *model.folders])}")
     predicted.unlink()
-    return {"rows": rows, "downloads": downloads, "notes": notes}
+    return rows, downloads, notes
 
 
 def _write_report(predicted: Path, title: str, model: Model, election: Election | None) -> dict[str, str]:
     page, figures = predicted.with_name("report.html"), predicted.with_name("figures.zip")
     report = elecbert.report(predicted, page, election=election, model=model.source, title=title, label_column="")
-    with ZipFile(figures, "w", ZIP_DEFLATED) as archive:
-        for name in report.files:
-            archive.write(Path(report.figures, name), name)
+    zip_figures(Path(report.figures), figures)
     shutil.rmtree(report.figures)
     return {"report": page.name, "figures": figures.name}
 
 
-def _classify(upload: Upload, posts: Posts, model: Model, predicted: Path, rows: int) -> pa.Table:
+def _classify(posts: Posts, model: Model, predicted: Path, tell: Callable[[int], None]) -> pa.Table:
     """Writes the predictions for the report, and returns the columns to add: a row for each of the upload's."""
     classify, labels, done = model.for_posts(posts), [], 0
-    _tell_progress(upload, "Labelling", done, rows)
+    tell(done)
     with Writer(predicted) as writer:
         for table in posts:
             table = with_column(table, _ROW, pa.array(done + np.arange(len(table))))
@@ -88,8 +106,7 @@ def _classify(upload: Upload, posts: Posts, model: Model, predicted: Path, rows:
             )
             writer.write(table.drop_columns(_ROW))
             labels.append(_labels(table, classify.columns, posts.election))
-            done += len(labels[-1])
-            _tell_progress(upload, "Labelling", done, rows)
+            tell(done := done + len(labels[-1]))
     return pa.concat_tables(labels)
 
 
@@ -138,9 +155,3 @@ def _broken_rows(rejects: Rejects) -> list[str]:
     places = ", ".join(row["place"] for row in rejects.rows[:_BROKEN_ROWS_NAMED])
     more = " and more" * (len(rejects.rows) > _BROKEN_ROWS_NAMED)
     return [f"Broken, and not in your download: {len(rejects.rows):,} ({places}{more})"] * bool(rejects.rows)
-
-
-def _tell_progress(upload: Upload, step: str, done: int | None = None, total: int | None = None) -> None:
-    if not upload.path.exists():
-        raise ElecbertError("The upload was deleted.")
-    write_json(upload.folder / PROGRESS, {"step": step, "done": done, "total": total})

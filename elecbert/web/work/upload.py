@@ -14,12 +14,13 @@ from python_calamine import CalamineError, CalamineWorkbook
 from elecbert.common.errors import ElecbertError
 from elecbert.data.columns.inference import infer_roles
 from elecbert.data.formats.files import FORMATS, format_of
-from elecbert.data.options import ReadOptions
+from elecbert.data.options import ReadOptions, Request
 from elecbert.data.reader import request_for
 from elecbert.data.rejects import Rejects
-from elecbert.data.sources import REJECTS_SUFFIX, sources_of
+from elecbert.data.sources import REJECTS_SUFFIX, Source, sources_of
 from elecbert.data.tables import as_text
 from elecbert.web.limits import Limits
+from elecbert.web.work.diagnosis import diagnosed
 
 _LONGEST_NAME = 120
 _ALREADY_PACKED = ("xlsx", "parquet")
@@ -31,7 +32,9 @@ def shown_name(sent: str) -> str:
     name = "".join(filter(str.isprintable, re.split(r"[/\\]", sent)[-1])).strip()[-_LONGEST_NAME:]
     kind, compression = format_of(name)
     if "." not in name or kind not in FORMATS or compression not in ("", "gz" * (kind not in _ALREADY_PACKED)):
-        raise ElecbertError(f"The app reads {', '.join(FORMATS)} and gzipped text files. Save this as one of those.")
+        raise ElecbertError(
+            f"The app reads {', '.join(FORMATS)} and gzipped text files. Save or unpack “{name}” as one of those."
+        )
     return name
 
 
@@ -46,28 +49,36 @@ def sheet_of(table: pa.Table) -> str | None:
 
 @dataclass(frozen=True)
 class Upload:
-    folder: Path
+    path: Path
     name: str
     limits: Limits
 
-    @property
-    def path(self) -> Path:
-        return self.folder / f"upload{extension_of(self.name)}"
-
     def rejects(self) -> Rejects:
-        return Rejects(self.folder / f"upload{REJECTS_SUFFIX}")
+        return Rejects(self.path.with_name(f"upload{REJECTS_SUFFIX}"))
+
+    def source(self) -> Source:
+        """Under the name that it came with, and refused if it unpacks to too much."""
+        (file,) = sources_of(self.path, {})
+
+        def read(request: Request) -> Iterator[pa.Table]:
+            size = 0
+            with diagnosed(self.path):
+                for table in file.read(request):
+                    self.limits.check_unpacked(size := size + table.nbytes)
+                    yield table
+
+        return replace(file, name=self.name, read=read, is_announced=False)
 
     def tables(self, options: ReadOptions, rejects: Rejects) -> Iterator[pa.Table]:
-        source, rows, size = replace(sources_of(self.path, options)[0], name=self.name), 0, 0
+        rows = 0
         request = request_for(options, lambda *row: rejects.add(self.name, rows, *row))
-        for table in source.tables(request):
-            rows, size = rows + len(table), size + table.nbytes
-            self.limits.check_unpacked(size)
+        for table in self.source().tables(request):
+            rows += len(table)
             if len(table):
                 yield table
         rejects.check(self.name, rows)
         if not rows:
-            raise ElecbertError(f"There are no posts in {self.name}.")
+            raise ElecbertError(f"There are no posts in {self.name}. Check that it is the right file.")
 
     def preview(self, options: ReadOptions) -> dict[str, Any]:
         first = next(self.tables(options, self.rejects()))

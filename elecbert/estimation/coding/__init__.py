@@ -1,0 +1,1 @@
+"""A study's coders: drawing their sample, workbooks, agreement, and when to stop."""

@@ -1,0 +1,1 @@
+"""The HTTP API. A route checks what was asked, and hands it on."""

@@ -1,0 +1,50 @@
+"""A study's files and settings, as arguments for the library."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from elecbert.data.options import ReadOptions
+from elecbert.data.sources import REJECTS_SUFFIX, Source
+from elecbert.election.definition import Election
+from elecbert.study.folder import Study
+from elecbert.web.forms import OWN, SAMPLE, StudySettings, shipped_election
+from elecbert.web.limits import Limits
+from elecbert.web.storage.catalogue import Entry
+from elecbert.web.work.upload import Upload
+
+
+def settings_of(entry: Entry) -> StudySettings:
+    if entry.settings is not None:
+        return StudySettings(**entry.settings)
+    if entry.is_sample:
+        return StudySettings.of(SAMPLE, shipped_election(SAMPLE))
+    return StudySettings.of(OWN, Study(entry.folder).election)
+
+
+@dataclass(frozen=True)
+class Inputs:
+    folder: Path
+    uploads: list[Upload]  # with none, the posts are the study's own copy
+    reading: ReadOptions
+    election: Election | None
+    tables: dict[str, Any]  # `results` and `prior`, and the rows to take from each
+
+    @classmethod
+    def of(cls, entry: Entry, limits: Limits) -> Self:
+        settings = settings_of(entry)
+        tables: dict[str, Any] = {kind: entry.folder / place for kind, place in entry.tables.items()}
+        tables |= {f"{kind}_where": where for kind in entry.tables if (where := getattr(settings, f"{kind}_where"))}
+        election = settings.contest(Study(entry.folder).election if settings.election == OWN else None)
+        return cls(entry.folder, uploads_of(entry, limits), settings.options() if entry.files else {}, election, tables)
+
+    def sources(self) -> list[Source]:
+        return [upload.source() for upload in self.uploads] or [Study(self.folder).source("read", "label")]
+
+    def reading_aside(self) -> ReadOptions:
+        """For a look at the posts that is no run. Its broken rows do not go into the working directory."""
+        return self.reading | {"rejects": self.folder / f".preview{REJECTS_SUFFIX}"}
+
+
+def uploads_of(entry: Entry, limits: Limits) -> list[Upload]:
+    return [Upload(entry.folder / place, name, limits) for place, name in entry.files.items()]
