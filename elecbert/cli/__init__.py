@@ -8,8 +8,9 @@ from contextlib import contextmanager
 from typing import NoReturn
 
 import elecbert
-from elecbert.cli.output import as_flag, show_result
+from elecbert.cli.output import show_result
 from elecbert.cli.parser import build_parser
+from elecbert.common.command_line import as_flag
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

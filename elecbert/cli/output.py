@@ -1,19 +1,10 @@
 """What a command returns, on standard output."""
 
 import json
-import shlex
 from dataclasses import is_dataclass
 from typing import Any
 
 from elecbert.common.api import summary_of
-from elecbert.common.messages import Option
-
-
-def as_flag(option: Option) -> str:
-    flag = "-n" if option.name == "n" else f"--{option.name.replace('_', '-')}"
-    if option.value is ... or option.value is True:
-        return flag
-    return f"--no-{flag[2:]}" if option.value is False else f"{flag} {shlex.quote(str(option.value))}"
 
 
 def show_result(result: Any, as_json: bool) -> None:

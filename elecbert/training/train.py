@@ -34,6 +34,7 @@ from elecbert.training.output_folder import OutputFolder
 from elecbert.training.publishing.hub import check_access, publish
 from elecbert.training.publishing.languages import language_record
 from elecbert.training.publishing.privacy import public_sources
+from elecbert.training.publishing.revisions import origin_record
 from elecbert.training.recipes.common import Recipe
 from elecbert.training.recipes.keywords import RecipeSettings
 from elecbert.training.recipes.loading import RecipeLike, load_recipe
@@ -167,6 +168,7 @@ def _provenance(data: TrainingData, recipe: Recipe, trained: Trained) -> dict[st
         "question": trained.question,
         "tokenizer_files": [],
         **language_record(recipe, data.train.texts),
+        **origin_record(recipe),
     }
     if data.multi_label:
         return common | {"thresholds": [scores["threshold"] for scores in trained.best["per_class"].values()]}

@@ -1,6 +1,7 @@
 """What must not be published: who the coders are, paths on this machine, and the handles in posts."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,9 +10,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elecbert.common.errors import ElecbertError
+from elecbert.data.filters import Condition
 from elecbert.data.labels import GIVEN, are_by_people
-from elecbert.models.folder import NETWORK, without_path
+from elecbert.data.parsing.strings import name_key
+from elecbert.models.folder import NETWORK, public_name, without_path
+from elecbert.models.registry import kind_of
 from elecbert.text.contacts import CONTACT
+
+# Any other column may hold names, places or text, so a filter's value for it is not shown.
+_CATEGORIES = re.compile(
+    r"lang|language|platform|subreddit|type|kind|split|target|candidate|party|topic|hashtags?|keywords?|query"
+    r"|country|countrycode|state|statecode|year|month|day|date|label|prediction"
+)
+_PLAIN_VALUE = re.compile(r"|true|false|yes|no|\d{1,4}", re.IGNORECASE)
 
 
 def public_source(source: str) -> str:
@@ -21,6 +32,25 @@ def public_source(source: str) -> str:
     kind, colon, name = source.strip().partition(":")
     name = without_path(name)
     return kind if " " in name else kind + colon + name  # no model is called so: somebody has added a remark
+
+
+def public_labeler(labeler: str) -> str:
+    """A model as a recipe or an option names it, without the path to it."""
+    kind, colon, name = labeler.partition(":") if kind_of(labeler).takes_argument else ("", "", labeler)
+    return kind + colon + (name and public_name(name))
+
+
+def is_public(condition: Condition) -> bool:
+    return bool(_CATEGORIES.fullmatch(name_key(condition.column)) or _PLAIN_VALUE.fullmatch(condition.value))
+
+
+def public_reason(reason: str) -> str:
+    """Why rows were left out. The reader quotes its filter there, which may name an account."""
+    if not (reason.startswith("not ") and "=" in reason):
+        return reason
+    pairs = (part.partition("=") for part in reason.removeprefix("not ").split(", "))
+    is_plain = all(equals and is_public(Condition(column, value)) for column, equals, value in pairs)
+    return reason if is_plain else "not matching the filter"
 
 
 def public_ids(ids: pa.ChunkedArray) -> pa.ChunkedArray:

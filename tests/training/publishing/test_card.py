@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 import elecbert
 from elecbert import ElecbertError
+from elecbert.models.folder import weights_digest
 from elecbert.training.publishing.card_edits import NOTES, Card
 from elecbert.training.recipes.loading import load_recipe
 
@@ -51,6 +52,19 @@ def test_a_card_has_what_the_hub_shows_and_only_its_own_familys_settings():
     assert load_recipe("model/recipe.yaml") == load_recipe("linear")
 
 
+def test_a_card_gives_the_data_provenance_languages_and_each_classs_scores():
+    trained = train(where="label_source!=Ada Quill", seed=7)
+    text = ModelCard.load(CARD).text
+    assert f"Of those, {trained.train_label_sources[CODERS[2]]} are model-labelled." in text
+    assert "Training read 90 rows, and left out: not matching the filter (30)." in text
+    assert f"- Base model: none.\n- Seed: 7.\n- Trained with elecbert {elecbert.__version__}." in text
+    assert "## Languages\n\nThe languages of its training posts are: en." in text
+    for name, one in trained.best["per_class"].items():
+        assert f"| {name} | {one['precision']:.3f} | {one['recall']:.3f} | {one['f1']:.3f} | {one['n']} |" in text
+    assert "under 30 held-out posts, so their scores say little: negative, neutral, positive." in text
+    assert_names_nobody({"card": CARD.read_bytes()})
+
+
 def test_the_license_is_the_base_models_and_the_language_is_the_posts(encoder):
     shutil.copytree(encoder, "base")
     write("base/README.md", "---\nlicense: cc-by-nc-4.0\n---\nA base model")
@@ -61,6 +75,7 @@ def test_the_license_is_the_base_models_and_the_language_is_the_posts(encoder):
     ]
     elecbert.train(posts, "model", model="base", max_steps=1, rebalance="none")
     assert (ModelCard.load(CARD).data.license, ModelCard.load(CARD).data.language) == ("cc-by-nc-4.0", ["id"])
+    assert f"Base model: `base`, at weights {weights_digest('base')}." in CARD.read_text()
 
 
 def test_edits_outlive_the_model_and_the_numbers_are_the_new_ones():
@@ -129,9 +144,7 @@ def test_publishing_keeps_edits_from_the_hub_and_from_another_folder(hub):
 
     train()
     CARD.write_text(edited(CARD.read_text(), ("## Limits", "Made by our dsek.\n\n## Limits")))
-    on_hub = edited(
-        publish("model"), ("license: unknown", "license: mit"), ("## Labels", "See our paper.\n\n## Labels")
-    )
+    on_hub = edited(publish("model"), ("license: unknown", "license: mit"), ("## Data", "See our paper.\n\n## Data"))
     hub.repos["models/ada/votes"]["files"]["README.md"] = on_hub.encode()
     CARD.write_text(edited(CARD.read_text(), ("dsek", "desk")))
     train(150, "next")
