@@ -96,6 +96,10 @@ class Mixer(nn.Module):
     def activation_checkpointing_enable(self, **options: Any) -> None:
         self.encoder.model.activation_checkpointing_enable(**options)
 
+    def gradient_checkpointing_enable(self, **options: Any) -> None:
+        """Its name in transformers 5.17."""
+        self.encoder.model.gradient_checkpointing_enable(**options)
+
 
 def soft_cross_entropy(outputs: dict[str, Tensor], _: Tensor, num_items_in_batch: Tensor) -> Tensor:
     """Divided by the examples in the whole step, over all its batches and processes, so that splits are exact."""
