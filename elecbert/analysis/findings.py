@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from functools import partial
 from html import escape
 from typing import TYPE_CHECKING
 
@@ -49,6 +50,8 @@ class Inspection(RowCounts):
     suggested_posts: dict[str, dict[str, int]] = field(default_factory=dict)
     # Those in use, and then the suggestions.
     aliases_to_paste: dict[str, list[str]] = field(default_factory=dict)
+    # Distinctive phrases and hashtags, as `topics` takes them.
+    suggested_topics: dict[str, list[str]] = field(default_factory=dict)
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each candidate."""
@@ -85,6 +88,8 @@ class Inspection(RowCounts):
         blocks = [[f"{self._size()}. Columns:", *columns, *RowCounts.lines(self)], overview]
         if self.mentions:
             blocks += [[self._mentions(), *self._alias_lines()], self._suggestion_lines()]
+        if self.suggested_topics:
+            blocks.insert(2, self._topic_lines())
         return "\n\n".join("\n".join(block) for block in blocks)
 
     def _size(self) -> str:
@@ -129,6 +134,14 @@ class Inspection(RowCounts):
                 example = _one_line(use.examples[0], max(_LINE - width - 16, 40)) if use.examples else ""
                 lines.append(f"    {alias:{width}} {use.posts:9,}  {example}".rstrip())
         return lines
+
+    def _topic_lines(self) -> list[str]:
+        quoted = partial(json.dumps, ensure_ascii=False)
+        return [
+            "Suggested topics, from distinctive phrases and hashtags. Keep and merge those that are issues:",
+            "topics:",
+            *(f"  {quoted(name)}: {quoted(terms)}" for name, terms in self.suggested_topics.items()),
+        ]
 
     def _suggestion_lines(self) -> list[str]:
         if not any(self.suggested_aliases.values()):

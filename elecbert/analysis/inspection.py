@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from elecbert.analysis.findings import AliasUse, Inspection
 from elecbert.analysis.sketches import DistinctCount, Reservoir, TopCounts
+from elecbert.analysis.topic_suggestions import suggested_topics
 from elecbert.common.api import public
 from elecbert.data.options import ReadOptions
 from elecbert.data.sources import PostsLike
@@ -41,10 +42,11 @@ def inspect(
     **reading: Unpack[ReadOptions],
 ) -> Inspection:
     """Say what is in the posts and how they were read. With an election, also whom they name, and what is missed."""
-    return inspect_posts(Posts(posts, reading, election=Election.load(election) if election else None, about=about))
+    reader = Posts(posts, reading, election=Election.load(election) if election else None, about=about)
+    return inspect_posts(reader, suggests_topics=True)
 
 
-def inspect_posts(posts: Posts) -> Inspection:
+def inspect_posts(posts: Posts, *, suggests_topics: bool = False) -> Inspection:
     """Reads `posts` through. Pass `posts.again()` to leave a reader's own row counts untouched."""
     election = posts.election
     overview, mentions = _Overview(election), election and _Mentions(election)
@@ -55,9 +57,12 @@ def inspect_posts(posts: Posts) -> Inspection:
             mentions.add(table, is_first)
     found = Inspection(**asdict(posts.row_counts), column_reasons=dict(posts.column_reasons))
     overview.fill(found)
+    main = [code for code, share in found.languages.items() if share >= _MAIN_LANGUAGE and code != NO_LANGUAGE]
+    vocabulary = Vocabulary(overview.sample.texts, main or ["en"])
     if mentions:
-        main = [code for code, share in found.languages.items() if share >= _MAIN_LANGUAGE and code != NO_LANGUAGE]
-        mentions.fill(found, Vocabulary(overview.sample.texts, main or ["en"]))
+        mentions.fill(found, vocabulary)
+    if suggests_topics:
+        found.suggested_topics = suggested_topics(vocabulary, election)
     return found
 
 

@@ -36,7 +36,9 @@ def _table_flags(group: _ArgumentGroup, table: str) -> None:
 
 def share_flags(parser: ArgumentParser, *, drop_copies: bool = True) -> None:
     results_flags(parser)
-    parser.add_argument("--by", action="append", choices=["day", "week", "region"], help="may be repeated")
+    groups = parser.add_argument_group("groups and change")
+    grouping_flags(groups)
+    groups.add_argument("--compare", metavar="DATE", help="the change from this day on; or an event of the election's")
     exclusion_flags(counting_flags(parser, drop_copies=drop_copies))
 
     gold = parser.add_argument_group("correcting the classifier")
@@ -55,6 +57,16 @@ def share_flags(parser: ArgumentParser, *, drop_copies: bool = True) -> None:
     forecast.add_argument("--drift", type=float, metavar="POINTS", help="how far the prior is off; default: 5")
     forecast.add_argument("--post-weight", type=float, metavar="W", help="0 to 1; default: from those two, 0.2")
     _table_flags(forecast, "--prior")
+
+
+def grouping_flags(group: _ArgumentGroup) -> None:
+    group.add_argument(
+        "--by",
+        action="append",
+        metavar="COLUMN",
+        help="or day, week, month or region; A,B crosses two; may be repeated",
+    )
+    group.add_argument("--topics", metavar="FILE", help="a dictionary of topics and their terms, or english")
 
 
 def counting_flags(parser: ArgumentParser, *, needs_classes: bool = False, drop_copies: bool = True) -> _ArgumentGroup:

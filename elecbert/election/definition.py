@@ -5,12 +5,12 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import pyarrow as pa
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from elecbert.common.config import Settings, locate, read_yaml, validate
 from elecbert.common.errors import ElecbertError, listing
@@ -80,9 +80,18 @@ class Region(_Named):
         return aliases
 
 
+def _iso_date(value: Any) -> Any:
+    return single_time(value)[:10] if isinstance(value, str) else value
+
+
+class Event(Settings):
+    name: str
+    date: Annotated[datetime.date, BeforeValidator(_iso_date)]
+
+
 class Election(Settings):
     name: str | None = None
-    date: datetime.date
+    date: Annotated[datetime.date, BeforeValidator(_iso_date)]
     # Where election day is counted.
     timezone: str = "UTC"
     country: str | None = None
@@ -92,6 +101,8 @@ class Election(Settings):
     results: dict[str, str | float] | None = None
     # What was known before the posts.
     prior: PriorForm | None = None
+    # Debates and the like, which charts mark.
+    events: tuple[Event, ...] = ()
 
     @classmethod
     def load(cls, election: "ElectionLike") -> "Election":
@@ -106,10 +117,19 @@ class Election(Settings):
             return contest.model_copy(update={"prior": contest.prior.within(folder)})
         return contest
 
-    @field_validator("date", mode="before")
+    @field_validator("events", mode="before")
     @classmethod
-    def _any_spelling(cls, value: Any) -> Any:
-        return single_time(value)[:10] if isinstance(value, str) else value
+    def _names_and_dates(cls, value: Any) -> Any:
+        """A list of names with dates, or a mapping from either to the other."""
+        events: list[Any] = []
+        for entry in value if isinstance(value, list | tuple) else [value]:
+            if not isinstance(entry, dict) or {"name", "date"} & {str(key).lower() for key in entry}:
+                events.append(entry)
+                continue
+            for pair in entry.items():
+                name, date = sorted(map(str, pair), key=lambda text: sum(map(str.isdigit, text)) / (len(text) or 1))
+                events.append({"name": name, "date": date})
+        return events
 
     @field_validator("timezone")
     @classmethod

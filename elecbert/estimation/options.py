@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, Self, TypedDict, cast
+from typing import Any, Literal, Self, TypedDict, cast
 
 import numpy as np
 
 from elecbert.common.console import note
-from elecbert.common.errors import ElecbertError, listing
+from elecbert.common.errors import ElecbertError
 from elecbert.common.messages import Message, Option
 from elecbert.data.author_lists import AuthorsLike
 from elecbert.data.filters import WhereLike
@@ -17,12 +17,14 @@ from elecbert.election.definition import Election
 from elecbert.election.results.prior import Prior, own_prior, read_prior
 from elecbert.election.results.result import Result, read_result
 from elecbert.election.results.returns import TableOptions
+from elecbert.estimation.comparing.change import date_to_compare
 from elecbert.estimation.counting.excluded_authors import author_hashes, stored_hashes
-from elecbert.estimation.counting.groups import GROUPINGS
 from elecbert.estimation.counting.rule import CountingRule, DayLike
 from elecbert.estimation.estimators import DEFAULT_METHOD, get_estimator
 from elecbert.estimation.forecasting import Assumptions
 from elecbert.estimation.gold.labels import read_gold
+from elecbert.estimation.inputs.groupings import groupings_of
+from elecbert.estimation.inputs.topics import TopicsLike, read_topics
 from elecbert.estimation.specification import Specification
 from elecbert.estimation.stats.intervals import normalised
 from elecbert.study.arguments import share_settings
@@ -39,7 +41,9 @@ class ShareOptions(TypedDict, total=False):
     drop_copies: bool
     exclude_authors: AuthorsLike  # names, a file of them, or an audit; False sets a study's aside
     weight_column: str | None
-    by: str | Sequence[str] | None
+    by: str | Sequence[str] | None  # day, week, month, region or a column; "a,b" crosses two
+    topics: TopicsLike | Literal[False]  # False sets a study's aside, as it does for `by` and `compare`
+    compare: DayLike | Literal[False]  # or the name of one of the election's events
     gold: PostsLike  # False sets a study's aside
     gold_encoding: str | None
     gold_model: str | None  # the model that gave the gold labels, if people did not
@@ -77,6 +81,8 @@ class ShareSettings:
     exclude_authors: AuthorsLike = None
     weight_column: str | None = None
     by: str | Sequence[str] | None = None
+    topics: Any = None
+    compare: DayLike = None
     gold: Any = None
     gold_encoding: str | None = None
     gold_model: str | None = None
@@ -112,6 +118,8 @@ class ShareSettings:
         # Read at once, so that a study keeps them when their files have moved.
         if hashes := author_hashes(given.pop("exclude_authors", None)):
             given["exclude_authors"] = stored_hashes(hashes)
+        if given.get("topics") is not None:
+            given["topics"] = read_topics(given["topics"])
         return cls(**given, uses_own_prior=own.get("prior") is not False), cast(ReadOptions, rest)
 
     def as_settings(self) -> dict[str, Any]:
@@ -120,11 +128,9 @@ class ShareSettings:
         own = {key: value for key, value in own.items() if not key.startswith(("gold", "prior", "results"))}
         if not own.pop("uses_own_prior", True):
             own["prior"] = False
-        return {key: str(value) if key in ("since", "until") else value for key, value in own.items()}
+        return {key: str(value) if key in ("since", "until", "compare") else value for key, value in own.items()}
 
     def __post_init__(self) -> None:
-        if unknown := [one for one in self.groupings if one not in GROUPINGS]:
-            raise ElecbertError(f"Cannot group by {listing(unknown)}: the choices are {listing(GROUPINGS)}.")
         for table in ("results", "prior"):
             given = [key for key, value in self._table_options(table).items() if value]
             if given and (getattr(self, table) is None or isinstance(getattr(self, table), Mapping | Result | Prior)):
@@ -149,7 +155,7 @@ class ShareSettings:
 
     @property
     def groupings(self) -> list[str]:
-        return [self.by] if isinstance(self.by, str) else list(dict.fromkeys(self.by or []))
+        return groupings_of(self.by, has_topics=bool(self.topics))
 
     def rule(self, contest: Election | None) -> CountingRule:
         return CountingRule.of(
@@ -187,7 +193,17 @@ class ShareSettings:
             note("The prior is the same as the result, so the forecast's errors show nothing.")
         assumed = Assumptions.of(self.drift, self.gap, self.post_weight)
         return Specification(
-            contest, rule, result, self.groupings, gold, self.width or Specification.width, prior, assumed
+            contest,
+            rule,
+            result,
+            self.groupings,
+            gold,
+            self.width or Specification.width,
+            prior,
+            assumed,
+            compared=self.groupings,
+            topics=self.topics,
+            change_at=date_to_compare(str(self.compare), contest) if self.compare else None,
         )
 
 

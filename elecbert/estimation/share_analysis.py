@@ -14,14 +14,15 @@ from elecbert.election.regions.gazetteer import Gazetteer
 from elecbert.election.results.prior import Prior
 from elecbert.election.suggestions import check_named
 from elecbert.estimation.classifier_error import unmeasured_allowance
-from elecbert.estimation.counting.groups import GroupShares, nothing_to_group, shares_by
+from elecbert.estimation.comparing.change import change_at
+from elecbert.estimation.comparing.groups import Groups
+from elecbert.estimation.counting.groups import group_keys, shares_by
 from elecbert.estimation.counting.rule import EXCLUDED
 from elecbert.estimation.counting.votes import Votes
 from elecbert.estimation.estimators.volume import MentionVolume
 from elecbert.estimation.forecasting import forecast, seats_won
 from elecbert.estimation.gold.correction import GoldSample
-from elecbert.estimation.inputs.columns import NO_DAY
-from elecbert.estimation.inputs.observations import NO_REGION, Observations
+from elecbert.estimation.inputs.observations import Observations
 from elecbert.estimation.results import summary
 from elecbert.estimation.results.cautions import cautions
 from elecbert.estimation.results.corpus import corpus_fields, size_fields
@@ -70,7 +71,8 @@ class ShareAnalysis:
             self.row_counts = deepcopy(observations.row_counts)
             self.rule.rows(observations, self.row_counts, classified_only=not self.gold.covers_unclassified)
 
-        self.regions = self._parts("region") if spec.needs_regions else {}
+        self.groups = Groups(self.classified, self.gold, self.uncorrected, self.support)
+        self.regions = self.groups.by("region") if spec.needs_regions else {}
         result, prior = spec.result, spec.prior
         names = [*(result.regions if result else ()), *(prior.regions if prior else ()), *self.regions]
         self._spelling = {name_key(name): name for name in names}
@@ -79,13 +81,17 @@ class ShareAnalysis:
         self.scorer = Scorer(observations.names, self.result, self._regions_to_score())
 
     def summarise(self) -> VoteShare:
-        groups = {name: group for by in self.spec.by for name, group in self._groups(by).items()}
+        spec = self.spec
+        groups, differences = self.groups.summarise(spec.by, spec.compared, self.scorer)
+        change, comparison = (
+            change_at(spec.change_at, self.votes, self.gold, spec.election) if spec.change_at else (None, None)
+        )
         variants, left_out = sensitivity(self.votes, self.support, self.rule, self.scorer, self.gold)
         gold, the_vote = self._gold(left_out), self._forecast(self.prior) if self.prior else None
         self._flag_gaps()
         share = VoteShare(
             **vars(self.row_counts),
-            **vars(self.scorer.estimate(self.support, self._shown(self.regions))),
+            **vars(self.scorer.estimate(self.support, self.groups.shown(self.regions))),
             **size_fields(self.votes),
             **corpus_fields(self.observations, self.rule),
             method=self.rule.method,
@@ -98,6 +104,9 @@ class ShareAnalysis:
             baselines=self._baselines(),
             sensitivity=variants,
             groups=groups,
+            differences=differences,
+            change=change,
+            comparison=comparison,
             gold=gold,
             forecast=the_vote,
             unmatched=self.unmatched,
@@ -151,38 +160,6 @@ class ShareAnalysis:
         raise NoShareError(
             f"No post takes a side on {listing(self.observations.names)}, so there is no share.{left_out}", fix
         )
-
-    def _parts(self, by: str) -> dict[str, GroupShares]:
-        parts = shares_by(self.classified, by)
-        if not self.gold:
-            return parts
-        return self.gold.parts(
-            by, {name: one.shrunk(self.uncorrected) for name, one in parts.items()}, self.uncorrected
-        )
-
-    def _shown(self, parts: dict[str, GroupShares]) -> dict[str, Shares]:
-        """Gold labels have pooled the thin groups already, and the baseline methods leave them as they are."""
-        if self.gold:
-            return {name: one.own for name, one in parts.items()}
-        shrinks = self.rule.estimator.shrinks_thin_groups
-        return {
-            name: one.shrunk(self.support) if shrinks or not one.own.size else one.own for name, one in parts.items()
-        }
-
-    def _groups(self, by: str) -> dict[str, summary.Group]:
-        if not (parts := self.regions if by == "region" else self._parts(by)):
-            raise nothing_to_group(by)
-        return {
-            name: summary.Group(
-                **vars(self.scorer.within(name if by == "region" else None).estimate(shares)),
-                by=by,
-                posts=parts[name].posts,
-                effective_size=shares.size,
-                thin=shares.is_thin,
-                gold_labels=parts[name].gold_labels,
-            )
-            for name, shares in self._shown(parts).items()
-        }
 
     def _respelled(self, regions: dict[str, Any]) -> dict[str, Any]:
         return {self._spelling.get(name_key(name), name): value for name, value in regions.items()}
@@ -273,6 +250,10 @@ class ShareAnalysis:
 
     def _flag_gaps(self) -> None:
         observations, rows = self.observations, self.votes.rows
-        for flaw, lacking in (("no date", observations.day == NO_DAY), ("no region", observations.region == NO_REGION)):
-            if not lacking[rows].all():
-                self.row_counts.flag(flaw, int(observations.count(rows[lacking[rows]]).sum()))
+        for by in ("day", "region", *observations.categories):
+            if (has_value := group_keys(observations, rows, by)[1]).any():
+                self.row_counts.flag(
+                    f"no {'date' if by == 'day' else by}", int(observations.count(rows[~has_value]).sum())
+                )
+        topics = observations.topics or {}
+        self._name("Topics of no post that counts", (name for name, is_on in topics.items() if not is_on[rows].any()))

@@ -1,5 +1,6 @@
 """What is to be estimated, once the options are checked and their files read."""
 
+import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -9,6 +10,8 @@ from elecbert.election.results.result import Result
 from elecbert.estimation.counting.rule import CountingRule
 from elecbert.estimation.forecasting import Assumptions
 from elecbert.estimation.gold.labels import Gold
+from elecbert.estimation.inputs.groupings import need_regions
+from elecbert.estimation.inputs.topics import Topics
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,10 @@ class Specification:
     width: float = 5.0
     prior: Prior | None = None
     assumed: Assumptions = field(default_factory=Assumptions.of)
+    compared: Sequence[str] = ()  # those of `by` whose groups are set against each other
+    topics: Topics | None = None
+    change_at: datetime.date | None = None
 
     @property
     def needs_regions(self) -> bool:
-        return "region" in self.by or any(one and one.regions for one in (self.result, self.prior))
+        return need_regions(self.by) or any(one and one.regions for one in (self.result, self.prior))

@@ -36,7 +36,8 @@ def voteshare(
 
 def estimate(reader: Posts, spec: Specification, weight_column: str | None = None) -> VoteShare:
     """For a caller that has already checked the specification."""
-    return ShareAnalysis(read_observations(reader, weight_column, regions=spec.needs_regions), spec).summarise()
+    observations = read_observations(reader, weight_column, regions=spec.needs_regions, by=spec.by, topics=spec.topics)
+    return ShareAnalysis(observations, spec).summarise()
 
 
 def classified_posts(

@@ -26,6 +26,7 @@ from elecbert.reporting.evidence.vocabulary import masked_posts
 from elecbert.reporting.page import page
 from elecbert.reporting.plotting.rendering import render
 from elecbert.reporting.sections.breakdown import region_section, time_section
+from elecbert.reporting.sections.comparisons import change_section, group_section, topic_section
 from elecbert.reporting.sections.data import data_section
 from elecbert.reporting.sections.discussion import discussion_section
 from elecbert.reporting.sections.finding import finding
@@ -124,7 +125,10 @@ def _sections(
         support_section(evidence),
         forecast_section(evidence),
         time_section(evidence),
+        change_section(evidence),
         region_section(evidence),
+        group_section(evidence),
+        topic_section(evidence),
         discussion_section(evidence),
         word_section(evidence, posts),
         quote_section(evidence, posts if quotes else []),

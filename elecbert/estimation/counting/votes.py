@@ -27,6 +27,19 @@ class Votes:
         self.cluster = numbered(observations.author[rows]) if whole else observations.author[rows]
         self.n_candidates = len(observations.names)
 
+    def part(self, rows: np.ndarray, weight: np.ndarray | None = None) -> "Votes":
+        """Some of these rows, weighted by the method among themselves unless `weight` is given."""
+        part = Votes(self.observations, self.method, rows, self)
+        if weight is not None:
+            part.weight = weight
+        return part
+
+    def for_or_against(self, whom: int) -> "Votes":
+        """The posts about one candidate, whose share is then the favourable part of those that take a side."""
+        theirs = Votes(self.observations, self.method, self.rows[self.candidate == whom])
+        theirs.transfer = Transfer(np.roll(np.eye(self.n_candidates), 1, axis=1))
+        return theirs
+
     @cached_property
     def posts(self) -> int:
         return int(self.observations.frequency[self.rows].sum())
@@ -94,10 +107,13 @@ class Votes:
         return np.bincount(observations.source[rows], by_model, len(observations.sources.names)) / (weight.sum() or 1)
 
     @cached_property
+    def weight_by_candidate(self) -> np.ndarray:
+        return np.bincount(self.candidate, self.weight * self.observations.frequency[self.rows], self.n_candidates)
+
+    @cached_property
     def imbalance(self) -> float:
         """Between the two most mentioned: 0 if they are mentioned equally, and 1 if only one is."""
-        mentions = np.bincount(self.candidate, self.weight * self.observations.frequency[self.rows], self.n_candidates)
-        second, first = np.sort(mentions)[-2:]
+        second, first = np.sort(self.weight_by_candidate)[-2:]
         return float((first - second) / (first + second)) if first else 0.0
 
     @cached_property
@@ -145,7 +161,7 @@ class Votes:
         frequency, shares = self.observations.frequency[self.rows], self.shares().values
         weight = self.weight * frequency
         is_classified = self.observations.side[self.rows] != UNCLASSIFIED
-        takes_side = np.average(self._mentions(*self._sides).total_support(), weights=weight * is_classified)
+        takes_side = np.average(self.mentions().total_support(), weights=weight * is_classified)
         one_label = np.max(shares * (1 - shares)) / takes_side
         voters = weight.sum() ** 2 / np.sum(np.bincount(self.cluster, weight / np.sqrt(frequency.clip(1))) ** 2)
         if (room := (width / 2 / Z) ** 2 - one_label / voters) <= 0:
@@ -154,7 +170,10 @@ class Votes:
 
     def ppi(self, sample: LabelledSample, use_predictions: bool = True, *, two_phase: bool = False) -> PPI:
         """With `two_phase`, the teacher has read all of `sample`, and its own sample stands for the other posts."""
-        return PPI(self._mentions(*self._sides), sample, use_predictions, self.from_sample if two_phase else None)
+        return PPI(self.mentions(), sample, use_predictions, self.from_sample if two_phase else None)
+
+    def mentions(self) -> Mentions:
+        return self._mentions(*self._sides)
 
     def _mentions(self, against: np.ndarray, in_favour: np.ndarray) -> Mentions:
         return Mentions.of(self.candidate, against, in_favour, self.weight, self.cluster, None, self.transfer)

@@ -84,12 +84,12 @@ class GoldSample:
 
     def parts(self, by: str, classified: dict[str, Shares], all_classified: Shares) -> dict[str, GroupShares]:
         """Each group by its own labels. `classified` has the classifier's shares, for groups with few."""
-        groups = {name: (votes.posts, self.within(votes)) for name, votes in votes_by(self.votes, by)}
+        groups = {name: (votes, self.within(votes)) for name, votes in votes_by(self.votes, by)}
         if not groups:
             return {}
         departures = np.array([classified.get(name, all_classified).values - all_classified.values for name in groups])
         estimates = fay_herriot([ppi.shares for _, ppi in groups.values()], self.whole.shares.values, departures)
         return {
-            name: GroupShares(shares, posts, ppi.labels)
-            for (name, (posts, ppi)), shares in zip(groups.items(), estimates, strict=True)
+            name: GroupShares(shares, votes, ppi.labels)
+            for (name, (votes, ppi)), shares in zip(groups.items(), estimates, strict=True)
         }

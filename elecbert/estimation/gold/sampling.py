@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from elecbert.common.api import public
-from elecbert.common.errors import ElecbertError, listing
+from elecbert.common.errors import ElecbertError
 from elecbert.common.files import PathLike
 from elecbert.common.messages import Message, Option
 from elecbert.data.author_lists import AuthorsLike
@@ -19,13 +19,15 @@ from elecbert.data.sources import PostsLike
 from elecbert.data.writing.writer import Writer
 from elecbert.election.definition import Election, ElectionLike
 from elecbert.election.posts import Posts
-from elecbert.estimation.counting.groups import GROUPINGS, group_keys, nothing_to_group, votes_by
+from elecbert.estimation.counting.groups import group_keys, nothing_to_group, votes_by
 from elecbert.estimation.counting.rule import CountingRule, DayLike
 from elecbert.estimation.counting.votes import Votes
 from elecbert.estimation.estimators import DEFAULT_METHOD
 from elecbert.estimation.gold.codebook import write_for_coders
 from elecbert.estimation.gold.labels import COPIES_COLUMN, FRAME_COLUMN, PROBABILITY_COLUMN, SEED_COLUMN
+from elecbert.estimation.inputs.groupings import factors, groupings_of, need_regions
 from elecbert.estimation.inputs.reading import read_observations
+from elecbert.estimation.inputs.topics import TopicsLike, read_topics
 from elecbert.estimation.results.blocks import Block, as_html, as_text
 from elecbert.estimation.stats.intervals import normalised
 from elecbert.estimation.stats.sampling import draw, inclusion_probabilities, sequential_poisson_order
@@ -73,6 +75,7 @@ class SampleOptions(ReadOptions, total=False):
     about: str | Sequence[str] | None
     seed: int
     by: str | Sequence[str] | None
+    topics: TopicsLike
     method: str
     since: DayLike
     until: DayLike
@@ -107,6 +110,7 @@ def draw_sample(
     about: str | Sequence[str] | None = None,
     seed: int = 0,
     by: str | Sequence[str] | None = None,
+    topics: TopicsLike = None,
     method: str = DEFAULT_METHOD,
     since: DayLike = None,
     until: DayLike = None,
@@ -118,23 +122,24 @@ def draw_sample(
 ) -> Sampled:
     """Draw `n` distinct (text, target) pairs, each with a probability in proportion to its copies' weight in the share.
 
-    With `by`, half of them are spread evenly over the days, weeks or regions instead. It writes nothing to `out`, but
+    With `by` or `topics`, half of them are spread evenly over the groups instead. It writes nothing to `out`, but
     broken rows go beside it.
     """
     if n < 1 or seed < 0:
         raise ElecbertError(Message("{} must be 1 or more, and {} 0 or more.", Option("n"), Option("seed")))
     contest = Election.load(election) if election else None
     rule = CountingRule.of(contest, method, since, until, drop_retweets, drop_copies, exclude_authors)
-    groupings = [by] if isinstance(by, str) else list(dict.fromkeys(by or []))
-    if unknown := [one for one in groupings if one not in GROUPINGS]:
-        raise ElecbertError(f"Cannot group by {listing(unknown)}: the choices are {listing(GROUPINGS)}.")
-    if "region" in groupings and not contest:
+    dictionary = read_topics(topics) if topics else None
+    groupings = groupings_of(by, has_topics=bool(dictionary))
+    if need_regions(groupings) and not contest:
         raise ElecbertError(
             Message("{} needs an election, which says what the regions are.", Option("by", "region")),
             Message("Give {}.", Option("election")),
         )
     reader = Posts(posts, options, election=contest, about=about, out=out)
-    observations = read_observations(reader, weight_column, regions="region" in groupings)
+    observations = read_observations(
+        reader, weight_column, regions=need_regions(groupings), by=groupings, topics=dictionary
+    )
     rule.check_dates(observations)
     rows = rule.rows(observations, reader.row_counts)
     reader.row_counts.add_left_out(
@@ -178,9 +183,8 @@ def _draw(votes: Votes, n: int, seed: int, groupings: Sequence[str]) -> tuple[np
     row = order[np.cumsum(copies) - copies]
     probabilities = inclusion_probabilities(sizes, n)
     if groupings:
-        drawn = draw(
-            probabilities, random, [group_keys(votes.observations, votes.rows[row], by)[0] for by in groupings]
-        )
+        strata = [group_keys(votes.observations, votes.rows[row], one)[0] for by in groupings for one in factors(by)]
+        drawn = draw(probabilities, random, strata)
         drawn = drawn[sequential_poisson_order(keys[drawn], (sizes / probabilities)[drawn], seed + 1)]
     else:  # as the teacher's sample is drawn, so that it has read these posts
         drawn = sequential_poisson_order(keys, sizes, seed)[:n]

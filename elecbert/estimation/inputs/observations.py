@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from elecbert.data.row_counts import RowCounts
+from elecbert.estimation.inputs.categories import Categories
 from elecbert.estimation.inputs.classifiers import Sources, TeacherSample
 from elecbert.estimation.inputs.text_sample import TextSample
 
@@ -32,6 +33,8 @@ class Observations:
     unread_dates: list[str] = field(default_factory=list)  # examples
     sources: Sources = field(default_factory=Sources)
     teacher_sample: TeacherSample | None = None
+    categories: dict[str, Categories] = field(default_factory=dict)  # the columns to group by, as they were asked for
+    topics: dict[str, np.ndarray] | None = None  # whether it is on each
     author_hashes: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint64))  # by the author's number
 
     candidate: np.ndarray
@@ -72,6 +75,12 @@ class Observations:
     @cached_property
     def is_peoples(self) -> np.ndarray:
         return self.is_labelled | self.is_corrected
+
+    @cached_property
+    def is_copied(self) -> np.ndarray:
+        """Whether another post has its text."""
+        text = numbered(with_candidate(self.wording, self.candidate))
+        return self.has_text & (np.bincount(text)[text] > 1)
 
     def text_keys(self, rows: np.ndarray) -> np.ndarray:
         """The same for the copies of a text that are about one candidate."""

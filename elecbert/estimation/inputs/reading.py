@@ -1,7 +1,7 @@
 """From batches of posts to `Observations`, in one pass."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 
 import numpy as np
@@ -19,8 +19,10 @@ from elecbert.election.regions.gazetteer import Gazetteer
 from elecbert.election.suggestions import SAMPLED_TEXTS
 from elecbert.election.targets import are_found, targets_of
 from elecbert.estimation.inputs import columns
+from elecbert.estimation.inputs.categories import CategoryReader
 from elecbert.estimation.inputs.classifiers import teacher_sample
 from elecbert.estimation.inputs.counts import holds_counts, read_counts
+from elecbert.estimation.inputs.groupings import columns_among
 from elecbert.estimation.inputs.observations import (
     NO_REGION,
     UNCLASSIFIED,
@@ -32,6 +34,7 @@ from elecbert.estimation.inputs.observations import (
 )
 from elecbert.estimation.inputs.polarity import PolarityReader, class_column
 from elecbert.estimation.inputs.text_sample import TextSample
+from elecbert.estimation.inputs.topics import TopicMatcher, Topics
 
 
 def read_observations(
@@ -39,13 +42,15 @@ def read_observations(
     weight_column: str | None = None,
     *,
     regions: bool = False,
+    by: Sequence[str] = (),
+    topics: Topics | None = None,
     on_batch: Callable[[pa.Table], None] = lambda _: None,
 ) -> Observations:
     """Posts or a table of counts. With no election, a file's own targets are the candidates.
 
     `on_batch` is shown each batch of posts, so that a caller who needs more of them need not read them twice.
     """
-    batches = iter(posts)
+    batches, grouped = iter(posts), columns_among(by, has_topics=bool(topics))
     # Only what does not read as classified posts is looked at again, to see whether it is counts.
     try:
         first = next(batches)
@@ -54,9 +59,11 @@ def read_observations(
             raise
     else:
         if class_column(posts, first) or not holds_counts(posts):
-            return _Reader(posts, weight_column, regions).read(chain([first], batches), on_batch)
+            return _Reader(posts, weight_column, regions, grouped, topics).read(chain([first], batches), on_batch)
     if weight_column or not posts.class_columns:
         raise ElecbertError("This is a table of counts, which has no posts to weight or to label.")
+    if grouped or topics:
+        raise ElecbertError("This is a table of counts, which can be grouped only by region.")
     if not posts.election:
         raise ElecbertError(
             "This is a table of counts, which needs an election.",
@@ -75,7 +82,9 @@ def _are_repeats(keys: np.ndarray, preferred: np.ndarray) -> np.ndarray:
 
 
 class _Reader:
-    def __init__(self, posts: Posts, weight_column: str | None, regions: bool) -> None:
+    def __init__(
+        self, posts: Posts, weight_column: str | None, regions: bool, grouped: list[str], topics: Topics | None
+    ) -> None:
         self.posts, self.election, self.weight_column = posts, posts.election, weight_column
         self.reads_regions = regions and posts.options.get("region_column") != ""
         self.targets, self.regions, self.locations = (columns.Numbering() for _ in range(3))
@@ -84,6 +93,8 @@ class _Reader:
         self.unread_dates: list[str] = []
         self.sides = PolarityReader(posts)
         self.text_sample = TextSample()
+        self.categories = {f"by {name}": CategoryReader(name) for name in grouped}
+        self.topics, self.topic_matcher = topics, TopicMatcher(topics) if topics else None
 
     def read(self, batches: Iterable[pa.Table], on_batch: Callable[[pa.Table], None]) -> Observations:
         pieces: dict[str, list[np.ndarray]] = defaultdict(list)
@@ -123,8 +134,12 @@ class _Reader:
             arrays["region"], regions, unknown = self._placed(arrays["region"], arrays.pop("location"), self.election)
         arrays.setdefault("region", np.broadcast_to(np.int32(NO_REGION), size))
         sample = teacher_sample(arrays, arrays["side"] != UNCLASSIFIED)
+        categories = {one.wanted: one.finish(arrays.pop(key)) for key, one in self.categories.items()}
+        topics = dict(zip(self.topics, arrays.pop("topics").T, strict=True)) if self.topics else None
         return Observations(
             teacher_sample=sample,
+            categories=categories,
+            topics=topics,
             author_hashes=author_hashes,
             sources=self.sides.sources.sources(),
             names=names,
@@ -170,6 +185,9 @@ class _Reader:
             of_rows["region"] = self.regions(table, "region")
             of_rows["location"] = self.locations(table, "location")
         arrays = {name: values[rows] for name, values in of_rows.items()}
+        arrays |= {key: one.read(table, rows) for key, one in self.categories.items()}
+        if self.topic_matcher:
+            arrays["topics"] = self.topic_matcher(table["text"].take(rows))
         return arrays | self.sides.read(table, rows, candidate) | {"row": start + rows, "candidate": candidate}
 
     def _targets(self, table: pa.Table) -> tuple[np.ndarray, np.ndarray]:

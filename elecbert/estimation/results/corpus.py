@@ -56,21 +56,32 @@ def _concentration(posts_each: np.ndarray, total: int) -> Concentration | None:
     return Concentration(count=int(enough[0]) + 1, percent=float(100 * running[enough[0]] / total))
 
 
-def size_fields(votes: Votes) -> dict[str, Any]:
-    """Of the posts that count."""
+def group_fields(votes: Votes) -> dict[str, Any]:
+    """Of the posts that count in a group."""
+    mentions = votes.observations.count(votes.rows).tolist()
+    return _sizes(votes) | {"mentions": dict(zip(votes.observations.names, mentions, strict=True))}
+
+
+def _sizes(votes: Votes) -> dict[str, Any]:
     observations, rows = votes.observations, votes.rows
     side = observations.side[rows]
     counts = np.transpose([observations.count(rows[side == one]) for one in range(len(SENTIMENT))])
-    targets = np.unique(post_keys(observations.post_id, observations.wording)[rows], return_counts=True)[1]
-    has_author = observations.has_author[rows]
     return {
         "counts": {
             name: dict(zip(SENTIMENT, row, strict=True))
             for name, row in zip(observations.names, counts.tolist(), strict=True)
         },
-        "posts": int(observations.count(rows).sum()),
-        "authors": int(np.count_nonzero(np.bincount(votes.cluster[has_author]))),
-        "posts_without_author": int(observations.count(rows[~has_author]).sum()),
+        "posts": votes.posts,
+        "authors": int(np.count_nonzero(np.bincount(votes.cluster[observations.has_author[rows]]))),
+    }
+
+
+def size_fields(votes: Votes) -> dict[str, Any]:
+    """Of the posts that count."""
+    observations, rows = votes.observations, votes.rows
+    targets = np.unique(post_keys(observations.post_id, observations.wording)[rows], return_counts=True)[1]
+    return _sizes(votes) | {
+        "posts_without_author": int(observations.count(rows[~observations.has_author[rows]]).sum()),
         "labelled_by_people": int(observations.is_labelled[rows].sum()),
         "corrected_by_hand": int(observations.is_corrected[rows].sum()),
         "retweets": int(observations.is_retweet[rows].sum()),

@@ -6,8 +6,9 @@ from elecbert.common.errors import listing
 from elecbert.common.messages import Message, Option
 from elecbert.data.labels import whose_labels
 from elecbert.estimation.results.blocks import Block, Table
+from elecbert.estimation.results.group_printing import group_sections
 from elecbert.estimation.results.summary import Estimate, Forecast, GoldCorrection, Scored, ShareSummary
-from elecbert.estimation.stats.intervals import MIN_EFFECTIVE_SIZE
+from elecbert.estimation.results.tables import by_row, mae_column, span, table
 
 ERROR_HEADINGS = {"mae": "MAE", "rmse": "RMSE", "mae_as_cast": "MAE as cast", "rmse_as_cast": "RMSE as cast"}
 # Krippendorff's own floor for drawing even tentative conclusions.
@@ -16,7 +17,7 @@ _LOW_ALPHA = 0.667
 
 def sections(result: ShareSummary) -> list[list[Block]]:
     """All that follows the cautions."""
-    found = [_support(result), _groups(result), _sensitivity(result)]
+    found = [_support(result), *group_sections(result), _sensitivity(result)]
     found += [_forecast(result.forecast)] if result.forecast else []
     return list(filter(None, map(list, [*found, _errors(result), _notes(result)])))
 
@@ -68,14 +69,14 @@ def error_notes(result: ShareSummary) -> Iterator[str]:
         basis = "an error as large as VADER's, since none is measured for this classifier in this language"
     yield (
         f"The interval allows for {basis}: about {error.margin:.0f} points, and more away from a tie. "
-        f"Sampling error alone would put {leader} at {_span(result.sampling_intervals[leader])}."
+        f"Sampling error alone would put {leader} at {span(result.sampling_intervals[leader])}."
     )
     if error.labels_to_halve:
         yield f"About {error.labels_to_halve:,} labels from people would halve its width."
 
 
 def _gold(gold: GoldCorrection) -> Iterator[Block]:
-    yield _by_row({"classifier alone": gold.uncorrected, "gold labels alone": gold.labels_alone}, {})
+    yield by_row({"classifier alone": gold.uncorrected, "gold labels alone": gold.labels_alone}, {})
     yield from gold_notes(gold)
 
 
@@ -101,30 +102,9 @@ def gold_notes(gold: GoldCorrection) -> Iterator[str]:
         yield f"Gold rows with no label: {gold.unlabelled:,}. Skipping the hard ones would bias the share."
 
 
-def _groups(result: ShareSummary) -> Iterator[Block]:
-    if not result.groups:
-        return
-    groups = result.groups
-    extra = {"posts": {name: f"{group.posts:,}" for name, group in groups.items()}} | _mae_column(groups)
-    if result.gold:
-        extra["gold labels"] = {name: f"{group.gold_labels:,}" for name, group in groups.items()}
-    extra[""] = {name: "thin" if one.thin else "too close" * one.too_close_to_call for name, one in groups.items()}
-    yield f"Support by {' and '.join(dict.fromkeys(group.by for group in groups.values()))}"
-    yield _by_row(groups, extra)
-    if any(group.thin for group in groups.values()):
-        shrunk = " and is shrunk toward the whole" * (result.estimator.shrinks_thin_groups and not result.gold)
-        yield f"A thin group is worth fewer than {MIN_EFFECTIVE_SIZE} independent voters, so it has no leader{shrunk}."
-    if result.gold:
-        yield Message(
-            "Each group is corrected by its own gold labels; a thin one borrows from the correction of the whole. "
-            "`sample` with {} draws more labels for small groups.",
-            Option("by"),
-        )
-
-
 def _sensitivity(result: ShareSummary) -> Iterator[Block]:
     yield "Support under other choices" + ", corrected by the gold labels" * bool(result.gold)
-    yield _by_row(result.sensitivity, {"posts": {name: f"{one.posts:,}" for name, one in result.sensitivity.items()}})
+    yield by_row(result.sensitivity, {"posts": {name: f"{one.posts:,}" for name, one in result.sensitivity.items()}})
 
 
 def assumptions(forecast: Forecast) -> str:
@@ -146,18 +126,18 @@ def _forecast(forecast: Forecast) -> Iterator[Block]:
         yield f"In the prior: {'; '.join(heirs)}."
     yield "\nForecast at other weights"
     weights = {f"weight {one.post_weight:.2g}": one for one in forecast.across_weights}
-    extra = _mae_column(weights)
+    extra = mae_column(weights)
     if forecast.by_region:
         extra["region MAE"] = {name: f"{one.by_region.mae:.2f}" for name, one in weights.items() if one.by_region}
     if forecast.seats:
         extra["seats"] = {
             name: " : ".join(str(won.leading) for won in (one.seats or {}).values()) for name, one in weights.items()
         }
-    yield _by_row(weights, extra)
+    yield by_row(weights, extra)
     if forecast.regions:
         close = {name: "too close" * one.too_close_to_call for name, one in forecast.regions.items()}
         yield "\nForecast by region"
-        yield _by_row(forecast.regions, _mae_column(forecast.regions) | {"": close})
+        yield by_row(forecast.regions, mae_column(forecast.regions) | {"": close})
 
 
 def with_baselines(result: ShareSummary) -> dict[str, Scored]:
@@ -240,7 +220,7 @@ def verdict(estimate: Estimate) -> str:
 def _by_candidate(estimate: Estimate, extra: Mapping[str, Mapping[str, str]]) -> Table:
     shown = {
         "share": {name: f"{share:.2f}" for name, share in estimate.shares.items()},
-        "95% interval": {name: _span(interval) for name, interval in estimate.intervals.items()},
+        "95% interval": {name: span(interval) for name, interval in estimate.intervals.items()},
         **extra,
     }
     for heading, actual in (("result", estimate.result), ("as cast", estimate.result_as_cast)):
@@ -249,25 +229,4 @@ def _by_candidate(estimate: Estimate, extra: Mapping[str, Mapping[str, str]]) ->
             shown[f"error{' as cast' * (heading != 'result')}"] = {
                 name: f"{estimate.shares[name] - value:+.2f}" for name, value in actual.items()
             }
-    return _table(list(estimate.shares), shown)
-
-
-def _by_row(estimates: Mapping[str, Estimate], extra: Mapping[str, Mapping[str, str]]) -> Table:
-    shares = {
-        name: {row: f"{one.shares[name]:.1f} ({_span(one.intervals[name])})" for row, one in estimates.items()}
-        for name in next(iter(estimates.values())).shares
-    }
-    return _table(list(estimates), {**shares, **extra})
-
-
-def _mae_column(estimates: Mapping[str, Estimate]) -> dict[str, dict[str, str]]:
-    errors = {name: f"{one.mae:.2f}" for name, one in estimates.items() if one.mae is not None}
-    return {"MAE": errors} if errors else {}
-
-
-def _table(rows: list[str], by_heading: Mapping[str, Mapping[str, str]]) -> Table:
-    return [["", *by_heading], *([row, *(column.get(row, "") for column in by_heading.values())] for row in rows)]
-
-
-def _span(interval: list[float]) -> str:
-    return f"{interval[0]:.1f} to {interval[1]:.1f}"
+    return table(list(estimate.shares), shown)

@@ -8,6 +8,7 @@ from elecbert.common.errors import ElecbertError
 from elecbert.common.messages import Message, Option
 from elecbert.estimation.results.blocks import as_html, as_text
 from elecbert.estimation.results.printing import sections
+from elecbert.estimation.results.records import change_rows, difference_rows, stance_rows
 from elecbert.estimation.results.summary import ShareSummary
 
 if TYPE_CHECKING:
@@ -18,14 +19,30 @@ if TYPE_CHECKING:
 class VoteShare(ShareSummary):
     """Its own shares are support among the people who posted. The vote is forecast only in `forecast`."""
 
-    def to_frame(self, *, groups: bool = False) -> "pd.DataFrame":
+    def to_frame(
+        self, *, groups: bool = False, differences: bool = False, change: bool = False, topics: bool = False
+    ) -> "pd.DataFrame":
         """A row for each candidate, in percent. The forecast has a `to_frame` of its own.
 
         With `groups`, each group's rows follow those of the whole, whose `by` and `group` are "all". `posts` and
-        `thin` are then those of the group, over all its candidates.
+        `thin` are then those of the group, over all its candidates. `differences`, `change` and `topics` each give
+        their own table instead.
         """
         import pandas as pd
 
+        if groups + differences + change + topics > 1:
+            raise ElecbertError("Ask for one table at a time.")
+        if differences or change or topics:
+            option, rows = (
+                ("by", difference_rows(self))
+                if differences
+                else ("compare", change_rows(self))
+                if change
+                else ("topics", stance_rows(self))
+            )
+            if not rows:
+                raise ElecbertError("This share has no such rows.", Message("They need {}.", Option(option)))
+            return pd.DataFrame(rows)
         if not groups:
             return pd.DataFrame(self.records())
         if not self.groups:

@@ -65,12 +65,68 @@ class Estimate(Scored):
 
 
 @dataclass(kw_only=True)
+class Stance:
+    """The posts on a topic that are about one candidate."""
+
+    posts: int
+    volume: float  # as a part of all the posts about them
+    volume_interval: list[float]
+    favourable: float | None  # of those that take a side; None if they are too thin
+    interval: list[float] | None
+
+
+@dataclass(kw_only=True)
 class Group(Estimate):
     by: str
+    value: str
     posts: int
+    authors: int
+    mentions: dict[str, int]
+    counts: dict[str, dict[str, int]]
     effective_size: float
     thin: bool
     gold_labels: int | None = None
+    stance: dict[str, Stance] | None = None  # for a topic
+
+
+@dataclass(kw_only=True)
+class Difference:
+    points: float
+    interval: list[float]
+    sampling_interval: list[float]  # with no allowance for a classifier's error
+    significant: bool  # whether `interval` leaves out 0
+
+
+@dataclass(kw_only=True)
+class GroupDifference:
+    """`group` less `other`."""
+
+    by: str
+    group: str
+    other: str
+    difference: dict[str, Difference]
+    by_student: bool = False  # where the teacher read too few of their posts
+
+
+@dataclass(kw_only=True)
+class Change(Difference):
+    """From a date on, less before it. Its two parts add up to it, and are None if authors are not known."""
+
+    same_authors: Difference | None
+    different_authors: Difference | None
+
+
+@dataclass(kw_only=True)
+class Comparison:
+    """The two periods behind a change."""
+
+    date: str
+    event: str | None
+    before: Group
+    after: Group
+    authors_in_both: int
+    thin: bool
+    by_student: bool = False
 
 
 @dataclass(kw_only=True)
@@ -188,6 +244,9 @@ class ShareSummary(Estimate, RowCounts):
     baselines: dict[str, dict[str, Any]]  # each has the fields of `Scored`
     sensitivity: dict[str, Variant]
     groups: dict[str, Group] = field(default_factory=dict)
+    differences: list[GroupDifference] = field(default_factory=list)
+    change: dict[str, Change] | None = None
+    comparison: Comparison | None = None
     classifier_error: ClassifierError | None = None
     teacher_sample: TeacherCorrection | None = None
     gold: GoldCorrection | None = None

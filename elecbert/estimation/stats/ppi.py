@@ -132,6 +132,7 @@ class PPI:
         self, mentions: Mentions, labelled: LabelledSample, use_predictions: bool, first_phase: "PPI | None" = None
     ) -> None:
         """`first_phase` estimates the classifier's means, where it has read the labelled posts but not all others."""
+        self._mentions, self._first_phase = mentions, first_phase
         self._labelled, at = labelled, labelled.at
         unit = np.unique(at if labelled.unit is None else labelled.unit, return_inverse=True)[1]
         self._unit, self.labels = unit, int(unit.max(initial=-1)) + 1
@@ -186,6 +187,32 @@ class PPI:
     @property
     def powers(self) -> list[float]:
         return [fit.power for fit in self._fits]
+
+    @property
+    def support(self) -> float:
+        """The weight that takes a side."""
+        return float(np.mean([fit.means[1] for fit in self._fits]) * self._mentions.weight.sum())
+
+    def influence(self, whom: int) -> np.ndarray:
+        """What each entry adds to the error of a share; and below that, what it adds by its text's being drawn."""
+        return self._influence(whom, self._fits[whom].share) / self._fits[whom].means[1]
+
+    def _influence(self, whom: int, share: float) -> np.ndarray:
+        mentions, labelled, power = self._mentions, self._labelled, self._fits[whom].power
+        at = labelled.at
+        sample = replace(
+            mentions, candidate=mentions.candidate[at], against=labelled.against, in_favour=labelled.in_favour
+        )
+        predicted, true = (one.support(whom) - share * one.total_support() for one in (mentions, sample))
+        if self._first_phase and power:
+            terms = power * self._first_phase._influence(whom, share)
+        else:
+            everyone = normalised(mentions.weight)
+            terms = np.outer([power, 0], everyone * (predicted - np.sum(everyone * predicted)))
+        mistakes = true - power * predicted[at]
+        own = self._weight * (mistakes - self._weight @ mistakes)
+        terms[:, at] += [own, own * np.sqrt(1 - labelled.probability) * (labelled.unit is not None)]
+        return terms
 
     def labels_for(self, width: float) -> int | None:
         """About how many more labels make every interval this narrow. None if labelling every post would not."""

@@ -18,6 +18,7 @@ from elecbert.election.definition import Election
 from elecbert.election.posts import Posts
 from elecbert.estimation.counting.rule import CountingRule
 from elecbert.estimation.inputs.columns import NO_DAY
+from elecbert.estimation.inputs.groupings import WITH_THIN_SHOWN
 from elecbert.estimation.inputs.observations import NO_REGION, Observations
 from elecbert.estimation.inputs.reading import read_observations
 from elecbert.estimation.options import ShareSettings
@@ -123,8 +124,20 @@ def gather(posts: Posts, settings: ShareSettings, about: Sequence[str]) -> Evide
             "A result, gold labels or a prior need an election with at least two candidates.",
             Message("Give one as {}.", Option("election")),
         )
+    if not spec and (settings.compare or {*settings.groupings} - {*WITH_THIN_SHOWN}):
+        raise ElecbertError(
+            "Groups, topics and a change need an election with at least two candidates.",
+            Message("Give one as {}.", Option("election")),
+        )
     rule, corpus = settings.rule(contest), Corpus(contest)
-    observations = read_observations(posts, settings.weight_column, regions=bool(spec), on_batch=corpus.add)
+    observations = read_observations(
+        posts,
+        settings.weight_column,
+        regions=bool(spec),
+        by=settings.groupings,
+        topics=settings.topics,
+        on_batch=corpus.add,
+    )
     can_be_shared = bool(observations.based_on) or not rule.estimator.uses_classes
     if not (can_be_shared or corpus.emotions):
         raise nothing_classified()
@@ -164,10 +177,11 @@ def _period(days: np.ndarray, asked: Sequence[str]) -> str | None:
     if len(posts) < 2:
         return None
     suits_days = len(posts) <= (_MOST_DAYS if np.median(posts) >= _BUSY_DAY else _MOST_QUIET_DAYS)
-    return next((by for by in asked if by != "region"), "day" if suits_days else "week")
+    return next((by for by in asked if by in ("day", "week")), "day" if suits_days else "week")
 
 
 def _grouped(spec: Specification, evidence: Evidence) -> Specification:
-    """By time and by region, as far as the posts allow."""
+    """By time and by region, as far as the posts allow, and by whatever else is asked for."""
     has_regions = (evidence.observations.region[evidence.rows] != NO_REGION).any()
-    return replace(spec, by=[by for by in (evidence.period, "region" if has_regions else None) if by])
+    asked = [by for by in spec.by if by not in WITH_THIN_SHOWN]
+    return replace(spec, by=[by for by in (evidence.period, "region" if has_regions else None, *asked) if by])

@@ -112,8 +112,9 @@ def lines(
     from_zero: bool = False,
     diagonal: bool = False,
     breaks: Sequence[int] = (),
+    events: Mapping[float, str] | None = None,
 ) -> None:
-    """`breaks` are the places where the axis skips."""
+    """`breaks` are the places where the axis skips, and `events` those that get a line with a short label."""
     axes, key = figure.subplots(), {}
     colours = [one.colour for one in series]
     for at, (one, marker) in enumerate(zip(series, cycle(_MARKERS))):
@@ -130,6 +131,9 @@ def lines(
                 axes.fill_between(x, low, high, color=one.colour, alpha=0.15, linewidth=0)
     for place in breaks:
         axes.axvspan(place - 0.5, place + 0.5, color=FAINT, alpha=0.6, linewidth=0, zorder=0)
+    for moment, label in (events or {}).items():
+        axes.axvline(moment, color=MUTED, linewidth=0.8, linestyle="--", zorder=1)
+        axes.text(moment, 1.01, label, transform=axes.get_xaxis_transform(), ha="center", va="bottom", size=8)
     if diagonal:
         axes.plot([0, 1], [0, 1], color=MUTED, linewidth=0.6, zorder=1)
         figure.set_figheight(3.6)

@@ -31,5 +31,15 @@ def ticks(axis: Sequence[datetime.date | None]) -> dict[float, str]:
     return {at: spelled(dates[at]) for at in sorted(chosen)}
 
 
+def place_of(date: datetime.date, axis: Sequence[datetime.date | None], step: int) -> float | None:
+    """In the middle of a break if it falls in one, and None if it is outside the axis."""
+    dates = {at: one for at, one in enumerate(axis) if one}
+    if (at := max((at for at, one in dates.items() if one <= date), default=None)) is None:
+        return None
+    if (days := (date - dates[at]).days) < step:
+        return at + days / step
+    return next(((at + later) / 2 for later in dates if later > at), None)
+
+
 def spelled(date: datetime.date) -> str:
     return f"{date.day} {date:%b} {date.year}"

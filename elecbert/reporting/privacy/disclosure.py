@@ -1,4 +1,4 @@
-"""Disclosure control: a word, region or target is shown only if several different people used it."""
+"""Disclosure control: a word, region, group or target is shown only if several different people used it."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -8,9 +8,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from elecbert.data.columns.names import ACCOUNT_WORDS, OTHER_POST_WORDS
 from elecbert.data.labels import GIVEN, are_by_people
 from elecbert.election.definition import Election
 from elecbert.election.regions.gazetteer import Gazetteer
+from elecbert.estimation.counting.groups import group_name, split
+from elecbert.estimation.inputs.categories import NO_CATEGORY, Categories, words_of
+from elecbert.estimation.inputs.columns import authors
+from elecbert.estimation.inputs.groupings import factors
 from elecbert.estimation.inputs.observations import NO_REGION, Observations, are_repeats, numbered, with_candidate
 from elecbert.reporting.privacy.masking import without_addresses
 from elecbert.reporting.privacy.name_index import NameIndex, name_parts
@@ -19,6 +24,8 @@ SEVERAL = 5
 # Texts with no known author may all be one person's, so it takes this many to stand for one.
 TEXTS_AN_AUTHOR = 10
 
+_YES_OR_NO = frozenset("true false yes no 1 0".split())
+_OF_PEOPLE = frozenset("owner channel person speaker coder annotator respondent display full first last real".split())
 _LIKE_A_HANDLE = re.compile(r"@|^\S*(_|\w\.\w\w|[^\W\d]\d)\S*$")
 
 
@@ -49,6 +56,53 @@ def regions_to_show(
 def _holds_a_name(region: str, names: NameIndex) -> bool:
     parts = name_parts(pa.array([region]))[0].as_py()
     return bool(names.full_names_among({region.lower(), "".join(parts), *map("".join, pairwise(parts))} - {""}))
+
+
+def groups_to_show(
+    observations: Observations, rows: np.ndarray, by: str, regions: Collection[str], sample: pa.Table
+) -> set[str]:
+    """The groups all of whose values may be shown. `regions` are those that may."""
+    allowed: dict[str, Collection[str]] = {"region": regions}
+    for name in observations.categories.keys() & factors(by):
+        allowed[name] = _values_to_show(observations, rows, observations.categories[name], sample)
+    return {
+        group_name(values)
+        for values, _ in split(observations, rows, by)
+        if all(name not in allowed or value in allowed[name] for name, value in zip(factors(by), values, strict=True))
+    }
+
+
+def _values_to_show(observations: Observations, rows: np.ndarray, column: Categories, sample: pa.Table) -> set[str]:
+    """Not an account's name, however many people's posts have it, as those who reply to it do."""
+    if column.are_bins or _YES_OR_NO.issuperset(map(str.lower, column.names)):
+        return set(column.names)
+    if _names_accounts(column.column):
+        return set()
+    rows = rows[column.code[rows] != NO_CATEGORY]
+    sizes = _sizes(observations, rows, column.code[rows], len(column.names))
+    are_authors = np.isin(authors(pa.table({"author": column.names}))[0], observations.author_hashes)
+    handles = set(re.findall(r"@(\w+)", " ".join(sample["text"].to_pylist()).lower()))
+    are_accounts = are_authors | [value.lower() in handles for value in column.names]
+    # A platform may also be an account, but a column that is mostly accounts is of accounts throughout.
+    if are_accounts.mean() > 0.5 and len(column.names) > SEVERAL:
+        return set()
+    return {
+        value
+        for value, size, is_author in zip(column.names, sizes, are_authors, strict=True)
+        if are_several(*size, is_public=False)
+        and (value.isdigit() or not is_author)
+        and "@" not in value
+        and without_addresses([value]) == [value]
+    }
+
+
+def _names_accounts(column: str) -> bool:
+    """`reply_to` and `user.screen_name` do. `user_type` and `party_name` do not."""
+    *rest, last = [word for word in words_of(column) if word not in ("to", "of", "str", "original")] or [""]
+    of_people = ACCOUNT_WORDS | OTHER_POST_WORDS | _OF_PEOPLE
+    if last in ("name", "names", "id", "title"):
+        return not rest or not of_people.isdisjoint(rest)
+    return last in of_people or last.removesuffix("s") in of_people
 
 
 def targets_to_show(

@@ -1,15 +1,17 @@
 """The sections on time and on regions."""
 
+import datetime
 from collections import Counter
 from functools import partial
 from math import nan
 
 import numpy as np
 
-from elecbert.estimation.counting.groups import MIN_EFFECTIVE_SIZE, first_days, period_name
+from elecbert.estimation.counting.groups import first_days, period_name
 from elecbert.estimation.inputs.columns import NO_DAY, day_number, day_of
 from elecbert.estimation.results.share import VoteShare
 from elecbert.estimation.results.summary import Group
+from elecbert.estimation.stats.intervals import MIN_EFFECTIVE_SIZE
 from elecbert.reporting.content import Chart, Row, Section
 from elecbert.reporting.evidence.gathering import Evidence
 from elecbert.reporting.plotting import plots, timeline
@@ -25,12 +27,14 @@ def time_section(evidence: Evidence) -> Section:
     if not (totals := sum(posts.values(), Counter())):
         return Section("Over time")
     periods = sorted(totals)
-    axis = timeline.places(list(map(day_of, periods)), 7 if by == "week" else 1)
+    step = 7 if by == "week" else 1
+    axis = timeline.places(list(map(day_of, periods)), step)
+    events, key = _events(evidence, axis, step)
     days = [day_number(date) if date else None for date in axis]
     breaks = [at for at, day in enumerate(days) if day is None]
-    lines = partial(plots.lines, x=range(len(axis)), ticks=timeline.ticks(axis), breaks=breaks)
+    lines = partial(plots.lines, x=range(len(axis)), ticks=timeline.ticks(axis), breaks=breaks, events=events)
     gaps = " Each week is dated by its Monday." * (by == "week")
-    gaps += " A grey band is a gap with no posts, cut short." * bool(breaks)
+    gaps += " A grey band is a gap with no posts, cut short." * bool(breaks) + key
     names, charts = evidence.leaders(MOST_SERIES), []
 
     if share := evidence.share:
@@ -60,6 +64,19 @@ def time_section(evidence: Evidence) -> Section:
         )
     )
     return Section("Over time", charts)
+
+
+def _events(evidence: Evidence, axis: list[datetime.date | None], step: int) -> tuple[dict[float, str], str]:
+    """A number for each place that has events or the date of the change, and a sentence that says what they are."""
+    dated = [(one.date, one.name) for one in evidence.election.events] if evidence.election else []
+    if evidence.share and (comparison := evidence.share.comparison) and not comparison.event:
+        dated.append((datetime.date.fromisoformat(comparison.date), "the date of the change"))
+    names: dict[float, list[str]] = {}
+    for date, name in sorted(dated):
+        if (place := timeline.place_of(date, axis, step)) is not None:
+            names.setdefault(place, []).append(f"{name} ({timeline.spelled(date)})")
+    key = "; ".join(f"{number}, {' and '.join(some)}" for number, some in enumerate(names.values(), 1))
+    return {place: str(number) for number, place in enumerate(names, 1)}, f" Dashed lines: {key}." * bool(key)
 
 
 def _posts_by_period(evidence: Evidence, rows: np.ndarray, by: str) -> Counter[int]:

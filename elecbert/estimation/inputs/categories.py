@@ -1,0 +1,153 @@
+"""Any column of the posts as groups: its values or, if it holds many numbers, their quartiles."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from elecbert.common.errors import ElecbertError, listing
+from elecbert.common.messages import Message, Option
+from elecbert.data.columns.names import usual_names
+from elecbert.data.columns.nested import cells_at
+from elecbert.data.parsing.strings import name_key
+from elecbert.data.tables import as_text
+from elecbert.estimation.inputs.columns import Numbering
+
+NO_CATEGORY = -1
+MOST_VALUES = 500
+# Up to this many different numbers are groups as they are, such as ratings or waves.
+_FEW_NUMBERS = 12
+_NO_NUMBER = pa.array(["", "na", "n/a", "nan", "none", "null", "-"])
+_THOUSANDS = r"^-?[1-9]\d{0,2}(?:[,. '’\x{a0}\x{202f}]\d{3})+$"
+
+
+@dataclass(frozen=True)
+class Categories:
+    column: str  # as the posts name it
+    names: list[str]
+    code: np.ndarray  # for each (post, candidate), its place in `names`, or NO_CATEGORY
+    are_bins: bool = False
+
+    @property
+    def is_language(self) -> bool:
+        return words_of(self.column)[-1] in usual_names({}, "lang")
+
+
+def words_of(column: str) -> list[str]:
+    """`user.screenName` is user, screen and name."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column).lower()) or [column]
+
+
+class CategoryReader:
+    """Give it each batch, and then the arrays that it returned, joined. A file that lacks the column has no values."""
+
+    def __init__(self, wanted: str) -> None:
+        self.wanted, self._column = wanted, ""
+        self._values = Numbering()
+        self._are_numbers = True
+        self._columns_seen: dict[str, None] = {}
+
+    def read(self, table: pa.Table, rows: np.ndarray) -> np.ndarray:
+        """For each of `rows`, the place of its value among those seen, and the number that it is."""
+        values = pc.utf8_trim_whitespace(self._cells(table).take(rows).fill_null(""))
+        found = np.full((len(rows), 2), np.nan)
+        if self._are_numbers and (numbers := _as_numbers(values)) is not None:
+            found[:, 1] = numbers
+        else:
+            self._are_numbers = False
+        if len(self._values.numbers) <= MOST_VALUES:
+            found[:, 0] = self._values(pa.table({"value": values}), "value")
+        if len(self._values.numbers) > MOST_VALUES and not self._are_numbers:
+            raise ElecbertError(
+                f"The column {self._column!r} has over {MOST_VALUES} different values, which is too many groups.",
+                Message("Choose another for {}, or keep some of its values with {}.", Option("by"), Option("where")),
+            )
+        return found
+
+    def _cells(self, table: pa.Table) -> pa.ChunkedArray:
+        self._columns_seen |= dict.fromkeys(table.column_names)
+        path = self.wanted.split(".")
+        if name := _column_called(self.wanted, table.column_names):
+            self._column, cells = name, as_text(table[name])
+        elif path[1:] and (outer := _column_called(path[0], table.column_names)):
+            self._column, cells = self.wanted, cells_at(table, (outer, *path[1:]))
+        else:
+            return pa.chunked_array([pa.nulls(len(table), pa.string())])
+        # An id or a postcode is written in digits, but is no quantity.
+        self._are_numbers &= words_of(self._column)[-1] not in ("id", "str", "author", "user", "code", "zip", "fips")
+        return cells
+
+    def finish(self, found: np.ndarray) -> Categories:
+        if not self._column:
+            raise ElecbertError(
+                Message(
+                    "{}: there is no column {!r}. The columns are {}.",
+                    Option("by"),
+                    self.wanted,
+                    listing(list(self._columns_seen), 40),
+                ),
+                "Or group by day, week, month or region.",
+            )
+        if self._are_numbers:
+            return _of_numbers(self._column, found[:, 1])
+        return _of_texts(self._column, list(self._values.numbers), found[:, 0].astype(int))
+
+
+def _column_called(wanted: str, names: list[str]) -> str | None:
+    """By its name in any case or punctuation, a usual name of the language's, or else its last words alone."""
+    key, words = name_key(wanted), words_of(wanted)
+    for matches in (
+        [name for name in names if name == wanted],
+        [name for name in names if key and name_key(name) == key],
+        [name for name in names if name == "lang" and key in usual_names({}, "lang")],
+        [name for name in names if words_of(name)[-len(words) :] == words and not name.endswith("_source")],
+    ):
+        if len(matches) > 1:
+            raise ElecbertError(Message("{} could be any of {}. Name one.", Option("by", wanted), listing(matches)))
+        if matches:
+            return matches[0]
+    return None
+
+
+def _as_numbers(values: pa.ChunkedArray) -> np.ndarray | None:
+    """NaN where there is none, or None if some value is no number."""
+    values = pc.if_else(pc.is_in(pc.utf8_lower(values), _NO_NUMBER), None, values)
+    if pc.any(pc.match_substring_regex(values, r"^0\d|[^\d,. '’\x{a0}\x{202f}eE+-]")).as_py():
+        return None
+    is_whole, is_grouped = (pc.match_substring_regex(values, one) for one in (r"^-?\d{1,3}$", _THOUSANDS))
+    may_be_decimals = pc.all(pc.match_substring(values, ".")).as_py()
+    if pc.all(pc.or_(is_whole, is_grouped)).as_py() and not may_be_decimals:
+        values = pc.replace_substring_regex(values, r"[^\d-]", "")
+    try:
+        numbers = np.asarray(pc.replace_substring(values, ",", ".").cast(pa.float64()).fill_null(np.nan))
+    except pa.ArrowInvalid:
+        return None
+    return None if (np.abs(numbers) > 2**53).any() else numbers
+
+
+def _of_numbers(column: str, numbers: np.ndarray) -> Categories:
+    known = numbers[~np.isnan(numbers)]
+    edges = distinct = np.unique(known)
+    names = [f"{one:.15g}" for one in distinct]
+    if are_bins := len(distinct) > _FEW_NUMBERS:
+        edges = np.unique(np.quantile(known, [0.25, 0.5, 0.75], method="inverted_cdf").clip(max=distinct[-2]))
+        ends = [f"{one:,.15g}" for one in edges]
+        first = ends[0] if edges[0] == distinct[0] else f"up to {ends[0]}"
+        names = [first, *(f"over {low} to {high}" for low, high in pairwise(ends)), f"over {ends[-1]}"]
+    code = np.where(np.isnan(numbers), NO_CATEGORY, np.searchsorted(edges, numbers))
+    return Categories(column, names, code.astype(np.int16), are_bins)
+
+
+def _of_texts(column: str, values: list[str], places: np.ndarray) -> Categories:
+    """Values that differ only in case or spacing are one, under the commonest spelling."""
+    values = [" ".join("".join(one if one.isprintable() else " " for one in value).split()) for value in values]
+    spellings: dict[str, str] = {}
+    for at, _ in Counter(dict(enumerate(np.bincount(places, minlength=len(values))))).most_common():
+        spellings.setdefault(values[at].casefold(), values[at])
+    numbers = {key: number for number, key in enumerate(sorted(filter(None, spellings)))}
+    code = np.array([numbers.get(value.casefold(), NO_CATEGORY) for value in values], np.int16)[places]
+    return Categories(column, [spellings[key] for key in numbers], code)

@@ -1,0 +1,123 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import elecbert
+from elecbert.estimation.gold.sampling import draw_sample
+
+ELECTION = {"date": "2031-05-11", "candidates": {"Ames": [], "Boyd": []}, "events": {"The debate": "2031-04-15"}}
+N = np.arange(400)
+TOPICS = {"economy": ["jobs", "tax*"], "borders": "ICE, asylum seekers", "space": ["rockets"]}
+POSTS = pd.DataFrame(
+    {
+        "text": [f"Ames on {('#JobsReport', 'TAXES and ICE', 'ice cream', 'nothing')[n % 4]}, {n}" for n in N],
+        "label": np.where((np.where(N < 200, 140, 80) > N % 200), "positive", "negative"),
+        "author": [f"Quillfeather{n}" for n in N],
+        "created_at": np.where(N % 2, "2031-03-31", "2031-04-20"),
+        "Platform": np.where(N < 200, "forum", np.where(N % 10, "video", " Video")),
+        "user_verified": N % 2 == 0,
+        "is_reply": N % 5 == 0,
+        "Followers Count": [f"{10 * n:,}" if n else "" for n in N],
+        "wave": np.where(N < 390, 1, 2),
+        "reply_to": [f"Inkhorn{n % 3}" for n in N],
+    }
+)
+POSTS.loc[399, "text"] = "Boyd, at last"
+
+
+def share_of(posts=POSTS, **options):
+    return elecbert.voteshare(posts, ELECTION, **options)
+
+
+def test_a_column_as_people_type_it_and_the_difference_between_its_groups():
+    share = share_of(by="platform")
+    assert {name: group.shares["Ames"] for name, group in share.groups.items()} == pytest.approx(
+        {"forum": 70, "video": 40.5}
+    )
+    (pair,) = share.differences
+    assert (pair.group, pair.other, pair.difference["Ames"].points) == ("video", "forum", pytest.approx(-29.5))
+    assert pair.difference["Ames"].interval == pytest.approx([-38.3, -19.9], abs=0.1)
+
+
+def test_numbers_months_crossings_and_values_in_common():
+    share = share_of(by=["followers_count", "Month", "platform, verified"])
+    assert list(share.groups)[:6] == [
+        *("up to 1,000", "over 1,000 to 2,000", "over 2,000 to 3,000", "over 3,000", "2031-03", "2031-04")
+    ]
+    assert (share.groups["forum / true"].posts, share.flawed["no followers_count"]) == (100, 1)
+    assert list(share_of(by=["verified", "is_reply"]).groups)[::3] == ["verified=false", "is_reply=true"]
+    nested = POSTS.assign(user=[json.dumps({"tier": "ab"[n % 2]}) for n in N])
+    assert list(share_of(nested, by="user.tier").groups) == ["a", "b"]
+
+
+def test_a_thin_group_says_so():
+    share = share_of(by="wave")
+    (line,) = (line.split() for line in str(share).splitlines() if line.startswith("2 "))
+    assert line == ["2", "-", "-", "10", "too", "thin"]
+    assert not share.differences
+
+
+@pytest.mark.parametrize(
+    ("by", "problem"), [("platfrom", "no column 'platfrom'.*Platform"), ("text", "too many"), ("a,b,c", "two to cross")]
+)
+def test_what_cannot_be_grouped_by(by, problem):
+    with pytest.raises(elecbert.ElecbertError, match=problem):
+        share_of(pd.concat([POSTS, POSTS.assign(text=POSTS["text"] + "!")], ignore_index=True), by=by)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("t.json", json.dumps(TOPICS)),
+        ("t.yaml", "topics:\n  economy: jobs, tax*\n  borders: {terms: [ICE]}\n  space: [rockets]"),
+        ("t.csv", "Issue;Keywords\neconomy;jobs\n;tax*\nborders;ICE, asylum seekers\nspace;rockets\n"),
+    ],
+)
+def test_topics_give_volume_and_stance(tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    share = share_of(topics=tmp_path / name)
+    assert {name: group.posts for name, group in share.groups.items()} == {"economy": 200, "borders": 100}
+    ames, boyd = share.groups["borders"].stance.values()
+    assert (ames.posts, ames.volume, ames.favourable) == pytest.approx((100, 100 * 100 / 399, 55))
+    assert ames.interval == pytest.approx([45.2, 64.4], abs=0.1)
+    assert (boyd.posts, boyd.favourable) == (0, None)
+    assert share.unmatched == {"Topics of no post that counts": ["space"]}
+
+
+def test_gold_labels_correct_groups_topics_and_their_differences():
+    wrong = POSTS.drop(columns="label").assign(id=N, prediction="positive")
+    gold = draw_sample(wrong, election=ELECTION, by="platform", topics=TOPICS)
+    gold = gold.to_frame().assign(label=lambda rows: POSTS["label"][rows["id"].astype(int)].to_numpy())
+    share = share_of(wrong, gold=gold, by="platform", topics=TOPICS)
+    assert share.differences[0].difference["Ames"].points == pytest.approx(-29.5, abs=6)
+    assert share.groups["economy"].stance["Ames"].favourable == pytest.approx(55, abs=5)
+
+
+def test_a_study_keeps_them_and_its_report_names_nobody(tmp_path):
+    (topics := tmp_path / "topics.json").write_text(json.dumps(TOPICS))
+    study, by = tmp_path / "study", ["platform", "wave", "author", "reply_to,month"]
+    elecbert.run(POSTS, ELECTION, study, quick=True, labeler="vader", by=by, topics=topics, compare="The debate")
+    topics.unlink()
+    share = elecbert.voteshare(study)
+    assert {"forum", "economy"} <= share.groups.keys()
+    assert share.comparison.event == "The debate"
+    written = "".join(path.read_text() for path in [study / "report.html", *study.glob("report-figures/*.[cs]*")])
+    for shown in ("video less forum", "Stance by topic", "same authors changing", "1, The debate (15 Apr 2031)"):
+        assert shown in written
+    assert "Quillfeather" not in written
+    assert "Inkhorn" not in written
+    assert pd.read_csv(study / "report-figures" / "groups-2.csv")["share"].isna().tolist() == [False] * 2 + [True] * 2
+
+
+def test_inspect_suggests_topics_that_can_be_used_as_they_are():
+    words = [a + b for a in "bcdfghjklm" for b in ("arp", "olt", "unk", "isk", "eft")]
+    texts = [
+        f"Ames {words[n % 50]} {words[n // 50]} " + ("the carbon levy", "#FerryFares", "")[min(n % 9, 2)] for n in N
+    ]
+    posts = POSTS.assign(text=["Boyd #VoteAmes " + text for text in texts])
+    topics = elecbert.inspect(posts, ELECTION).suggested_topics
+    assert topics == {"carbon levy": ["carbon levy"], "FerryFares": ["#FerryFares"]}
+    assert list(share_of(posts, topics=topics).groups) == list(topics)
+    assert "taxes" in share_of(topics="english").groups
