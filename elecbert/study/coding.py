@@ -206,7 +206,7 @@ class Coding:
             state = {"label": "labelled", "skip": "skipped", "undo": "open"}[action]
             # A skip from a tab that has fallen behind must not take away a label.
             database.execute(
-                "insert into assignments values (?1, ?2, ?3, ?4, ?5, ?6, ?7) on conflict do update "
+                "insert into assignments values (?1, ?2, ?3, ?4, ?5, ?6, ?7) on conflict (item, coder) do update "
                 "set sample = ?3, state = ?4, label = ?5, changed = ?6, held_until = ?7 "
                 "where not (state = 'labelled' and ?4 = 'skipped')",
                 [item, coder, self.sample, state, label, time.time(), time.time() + HOLD_SECONDS],

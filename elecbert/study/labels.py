@@ -126,8 +126,8 @@ def batch_of(database: sqlite3.Connection, kind: Kind, origin: str, content: obj
     digest = xxh3_128_hexdigest(json.dumps([kind, content]).encode())
     if found := database.execute("select id from batches where digest = ?", [digest]).fetchone():
         return found["id"], False
-    made = database.execute("insert into batches values (null, ?, ?, ?, ?) returning id", [kind, origin, now(), digest])
-    return made.fetchone()["id"], True
+    made = database.execute("insert into batches values (null, ?, ?, ?, ?)", [kind, origin, now(), digest])
+    return made.lastrowid or 0, True
 
 
 def sample_row(label: Mapping[str, Any], design: str) -> dict[str, Any]:

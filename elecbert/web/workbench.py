@@ -3,6 +3,8 @@
 import shutil
 import time
 from collections.abc import Iterable
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import IO, Any
 
@@ -53,12 +55,14 @@ class Workbench:
 
     def keep(self, entry: Entry, name: str, content: IO[bytes]) -> str:
         """Store an upload, and return its place in the study's folder."""
-        (entry.folder / _UPLOADS).mkdir(exist_ok=True)
-        path, number = entry.folder / _UPLOADS / f"{plain_stem(name)}{extension_of(name)}", 1
-        while path.exists():
-            path = path.with_name(f"{plain_stem(name)}-{(number := number + 1)}{extension_of(name)}")
+        (folder := entry.folder / _UPLOADS).mkdir(exist_ok=True)
+        for number in count(1):
+            with suppress(FileExistsError):
+                path = folder / f"{plain_stem(name)}{f'-{number}' * (number > 1)}{extension_of(name)}"
+                path.touch(exist_ok=False)
+                break
         try:
-            with plain_errors(), path.open("xb") as file:
+            with plain_errors(), path.open("wb") as file:
                 shutil.copyfileobj(content, file)
             self.limits.check_archive(path)
         except ElecbertError as error:

@@ -6,6 +6,7 @@ Unlike multiprocessing's, it needs no `__main__` guard in the user's script, and
 import io
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import traceback
@@ -52,7 +53,9 @@ class Worker:
 
     def interrupt(self) -> None:
         """The call that is under way fails, and has let go of its files when this returns."""
-        if process := self._process:
+        if (process := self._process) and process.poll() is None:
+            with suppress(AttributeError, OSError):  # Windows has no groups
+                os.killpg(process.pid, signal.SIGTERM)  # the processes that it has started go too
             process.kill()
             process.wait()
 
@@ -69,8 +72,8 @@ class Worker:
                 [sys.executable, "-P", "-m", __name__, str(_NICENESS * self._in_background)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-                start_new_session=True,  # Ctrl-C is for the server to act on
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONWARNINGS": "ignore"},
+                process_group=0,  # Ctrl-C is for the server to act on
             )
         if self._is_closed:  # perhaps while the process was being started
             self._process.kill()

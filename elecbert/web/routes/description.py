@@ -2,16 +2,17 @@
 
 import json
 from contextlib import suppress
-from pathlib import Path
+from dataclasses import replace
 
 from elecbert.common.errors import ElecbertError
+from elecbert.study.coded_items import FEWEST_GOLD_POSTS
 from elecbert.study.coding import Coding
 from elecbert.study.folder import Study
 from elecbert.web.routes.downloads import file_names, stage_downloads
 from elecbert.web.storage.catalogue import Entry
 from elecbert.web.storage.jobs import Job, Json
 from elecbert.web.work.estimating import ELECTION_FILE
-from elecbert.web.work.inputs import Inputs, settings_of
+from elecbert.web.work.inputs import settings_of, tables_of
 from elecbert.web.workbench import Workbench, basis_of
 
 _SHARE_KEYS = ("shares", "intervals", "posts", "cautions", "interval_covers", "result")
@@ -42,8 +43,10 @@ def described(bench: Workbench, entry: Entry) -> Json:
         "job": job and _job(bench, job),
         "has_sample": bool(Coding.latest(study.labels)),
         "has_model": bool(study.own_model()),
+        # A quick run of the teacher takes little time again. With a student, that would have to be trained anew.
+        "can_learn": (study.manifest.recipe or {}).get("labeler") == bench.offers.teacher and not study.own_model(),
         "share": _share(study),
-        "estimate": estimated and _estimate(bench, entry, estimated),
+        "estimate": estimated and _estimate(entry, estimated),
         "report": {
             "options": reported.request["order"] if reported else {},
             "is_outdated": _is_outdated(bench, study, estimated, reported),
@@ -71,17 +74,16 @@ def _share(study: Study) -> Json | None:
     return None
 
 
-def _estimate(bench: Workbench, entry: Entry, job: Job) -> Json:
+def _estimate(entry: Entry, job: Job) -> Json:
     """With the arguments of the `run` that repeats it."""
-    then = Entry(**vars(entry) | job.request["basis"])
-    inputs, result = Inputs.of(then, bench.limits), job.result or {}
-    options = {"election": entry.folder / ELECTION_FILE, "out": entry.folder, **inputs.reading, **inputs.tables}
+    then = replace(entry, **job.request["basis"])
+    settings, folder = settings_of(then), entry.folder
+    options = {"election": str(folder / ELECTION_FILE), "out": str(folder), **(job.result or {})["options"]}
     return {
         **job.request["order"],
         "is_outdated": job.request["basis"] != basis_of(entry),
-        "posts": [str(upload.path) for upload in inputs.uploads] or [str(entry.folder)],
-        "options": {key: str(one) if isinstance(one, Path) else one for key, one in options.items()}
-        | result["options"],
+        "posts": [str(folder / place) for place in then.files] or [str(folder)],
+        "options": options | dict(settings.options()) | tables_of(then, settings),
     }
 
 
@@ -89,8 +91,11 @@ def _is_outdated(bench: Workbench, study: Study, estimated: Job | None, reported
     """Whether labels have come in since the report was drawn, or it has yet to be told of the model."""
     if "predict" not in study.manifest.stages:
         return False
-    revision = list(coding.revision) if (coding := study.coding) else None
-    if reported:
-        return revision != (reported.result or {})["revision"] and study.has_gold
+    # Pages ask every second, and `has_gold` would read the whole sample.
+    coding = study.coding
+    has_labels = coding and (coding.count_labelled() >= FEWEST_GOLD_POSTS or coding.workbooks())
+    revision = list(coding.revision) if coding and has_labels else None
+    if reported and reported.result:
+        return bool(revision) and revision != reported.result["revision"]
     lacks_model = estimated and bench.offers.folder_of(estimated.request["order"]["model"])
-    return bool(lacks_model or (coding and study.has_gold) or "report" not in study.manifest.stages)
+    return bool(lacks_model or revision or "report" not in study.manifest.stages)

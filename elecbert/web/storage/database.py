@@ -34,6 +34,6 @@ class Database:
     def rows(self, query: str, *values: object) -> list[sqlite3.Row]:
         return rows(self.path, _SCHEMA, query, *values)
 
-    def execute(self, statement: str, *values: object) -> list[sqlite3.Row]:
+    def execute(self, statement: str, *values: object) -> sqlite3.Cursor:
         with self.transaction() as database:
-            return database.execute(statement, values).fetchall()
+            return database.execute(statement, values)

@@ -50,11 +50,10 @@ class Progress:
     job: int
 
     def __call__(self, **progress: Any) -> None:
-        statement = "update jobs set progress = json_set(coalesce(progress, '{}')" + ", ?, json(?)" * len(progress)
+        changes = ", ?, json(?)" * len(progress)
+        statement = f"update jobs set progress = json_set(coalesce(progress, '{{}}'){changes})"
         values = [one for key, value in progress.items() for one in (f"$.{key}", json.dumps(value))]
-        if not self.database.execute(
-            f"{statement}) where id = ? and state = 'running' returning id", *values, self.job
-        ):
+        if not self.database.execute(f"{statement} where id = ? and state = 'running'", *values, self.job).rowcount:
             raise ElecbertError("The job was cancelled.")
 
 
@@ -64,7 +63,7 @@ class Jobs:
     def __init__(self, database: Database, max_queue: int, work: Callable[[Worker, Job], Json]) -> None:
         self._database, self._max_queue, self._work = database, max_queue, work
         self._queues = {kind: ThreadPoolExecutor(1) for kind in get_args(Kind)}
-        self._workers = {kind: Worker(in_background=True) for kind in get_args(Kind)}
+        self._workers = {kind: Worker(in_background=kind == "estimate") for kind in get_args(Kind)}
         self._guard = RLock()
         self._under_way: dict[int, tuple[Job, BaseFileLock]] = {}  # in the order in which they came
 
@@ -105,9 +104,9 @@ class Jobs:
     def record(
         self, study: str, kind: Kind, request: Json, state: State, error: str | None = None, result: Json | None = None
     ) -> Job:
-        statement = "insert into jobs values (null, ?, ?, ?, ?, null, ?, ?) returning *"
-        (row,) = self._database.execute(statement, study, kind, json.dumps(request), state, error, json.dumps(result))
-        return _job(row)
+        statement = "insert into jobs values (null, ?, ?, ?, ?, null, ?, ?)"
+        added = self._database.execute(statement, study, kind, json.dumps(request), state, error, json.dumps(result))
+        return Job(added.lastrowid or 0, study, kind, request, state, None, error, result)
 
     def cancel(self, study: str) -> None:
         """A job that another server runs stops when it next reports its progress."""

@@ -52,7 +52,7 @@ def estimate(inputs: Inputs, options: dict[str, Any], tell: Progress) -> dict[st
         with whole_file(inputs.folder / ELECTION_FILE) as draft:
             stated = inputs.election.model_dump(mode="json", exclude_defaults=True)
             draft.write_text(yaml.safe_dump(stated, allow_unicode=True, sort_keys=False), encoding="utf-8")
-    return {"options": {key: options[key] for key in ("quick", "labeler", "config") if key in options}}
+    return {"options": {key: options[key] for key in ("quick", "config", "labeler", "endpoint") if key in options}}
 
 
 def rewrite_report(folder: Path, options: dict[str, Any], tell: Progress) -> dict[str, Any]:

@@ -33,10 +33,8 @@ class Inputs:
     @classmethod
     def of(cls, entry: Entry, limits: Limits) -> Self:
         settings = settings_of(entry)
-        tables: dict[str, Any] = {kind: entry.folder / place for kind, place in entry.tables.items()}
-        tables |= {f"{kind}_where": where for kind in entry.tables if (where := getattr(settings, f"{kind}_where"))}
         election = settings.contest(Study(entry.folder).election if settings.election == OWN else None)
-        return cls(entry.folder, uploads_of(entry, limits), settings.options() if entry.files else {}, election, tables)
+        return cls(entry.folder, uploads_of(entry, limits), settings.options(), election, tables_of(entry, settings))
 
     def sources(self) -> list[Source]:
         return [upload.source() for upload in self.uploads] or [Study(self.folder).source("read", "label")]
@@ -44,6 +42,11 @@ class Inputs:
     def reading_aside(self) -> ReadOptions:
         """For a look at the posts that is no run. Its broken rows do not go into the working directory."""
         return self.reading | {"rejects": self.folder / f".preview{REJECTS_SUFFIX}"}
+
+
+def tables_of(entry: Entry, settings: StudySettings) -> dict[str, Any]:
+    files: dict[str, Any] = {kind: str(entry.folder / place) for kind, place in entry.tables.items()}
+    return files | {f"{kind}_where": where for kind in files if (where := getattr(settings, f"{kind}_where"))}
 
 
 def uploads_of(entry: Entry, limits: Limits) -> list[Upload]:

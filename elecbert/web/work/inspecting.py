@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from elecbert.analysis.inspection import inspect_posts
@@ -36,7 +37,7 @@ def _table(inputs: Inputs, kind: str) -> dict[str, Any]:
     if not (election := inputs.election):
         raise ElecbertError("Name the candidates, so that this can be read.")
     settings = ShareSettings(**{key: value for key, value in inputs.tables.items() if key.startswith(kind)})
-    with diagnosed(inputs.tables[kind]):
+    with diagnosed(Path(inputs.tables[kind])):
         specification = settings.specification(election, {})
     table = specification.result if kind == "results" else specification.prior
     assert table

@@ -1,7 +1,7 @@
 // Which column is which, with the first rows to check them against.
 
 import { Scrolling, Select } from "../../lib/ui.js";
-import { html } from "../../vendor/preact.js";
+import { html, useLayoutEffect, useRef } from "../../vendor/preact.js";
 
 const MAIN_ROLES = { text: "Text", author: "Author", created_at: "Date", region: "Region" };
 const OTHER_ROLES = { id: "Id", lang: "Language", location: "Location", target: "Target", label: "People’s labels" };
@@ -25,21 +25,23 @@ export function Columns({ previews, found, settings, change }) {
   const [preview] = previews.filter(({ error }) => !error);
   const names = [...new Set(previews.flatMap(({ columns }) => columns ?? []))];
   const sheets = [...new Set(previews.flatMap(({ sheets }) => sheets ?? []))];
+  const options = useRef();
+  useLayoutEffect(() => void (options.current.open ||= !found), [found]);
 
   function roleField([role, label]) {
     const { [role]: chosen, ...others } = settings.columns;
     const inferred = chosen === undefined && found ? `Found: ${found.columns[role] ?? "none"}` : "Find it";
     const none = role === "text" ? [] : [["", "None"]];
-    const options = [[null, inferred], ...none, ...[...new Set([...names, ...(chosen ? [chosen] : [])])].map(twice)];
+    const choices = [[null, inferred], ...none, ...[...new Set([...names, ...(chosen ? [chosen] : [])])].map(twice)];
     const choose = (name) => change({ columns: name === null ? others : { ...others, [role]: name } });
-    return html`<${Select} label=${label} value=${chosen} options=${options} onChange=${choose} />`;
+    return html`<${Select} label=${label} value=${chosen} options=${choices} onChange=${choose} />`;
   }
-  const layoutField = ([key, [label, options]]) =>
-    html`<${Select} label=${label} value=${settings[key]} options=${options} onChange=${(value) => change({ [key]: value })} />`;
+  const layoutField = ([key, [label, choices]]) =>
+    html`<${Select} label=${label} value=${settings[key]} options=${choices} onChange=${(value) => change({ [key]: value })} />`;
 
   return html`<div class="fields">${Object.entries(MAIN_ROLES).map(roleField)}</div>
     ${preview && html`<${Preview} ...${preview} text=${found?.columns.text ?? preview.text_column} />`}
-    <details open=${!found || undefined}>
+    <details ref=${options}>
       <summary>Reading options</summary>
       <div class="fields">
         ${Object.entries(OTHER_ROLES).map(roleField)}

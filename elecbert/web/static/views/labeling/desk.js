@@ -33,8 +33,7 @@ export function Desk({ study, setup, path, coder, plan, onAnswer }) {
     u: () => answer(previous, "undo"),
   };
   useListener("keydown", (event) => {
-    const isTyping = event.target.matches?.("input:not([type=checkbox]), select, textarea");
-    if (isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
     (actions[event.key.toLowerCase()] ?? actions[event.code.replace("Digit", "")])?.(); // AZERTY has digits under Shift
   });
   const button = (key, text, kind) =>

@@ -13,9 +13,8 @@ export function Precision({ study, setup, onChange, path, plan, configure, answe
   const [isShown, setShown] = useState(false);
   const { labelled, progress, error } = useProgress(path, isShown, answers, [plan.wanted_width, study.is_busy]);
   const setWidth = useAction((wanted_width) => configure({ wanted_width }));
-  const { model = null, quick } = study.estimate ?? {};
-  const learn = useAction(async () => onChange(await ask("POST", `${path}/estimate`, { model, quick: true })));
-  const canLearn = progress && quick && !model && !study.is_busy && !study.estimate.is_outdated;
+  const learn = useAction(async () => onChange(await ask("POST", `${path}/estimate`)));
+  const canLearn = progress && study.can_learn && !study.is_busy && !study.estimate?.is_outdated;
   const widths = [...new Set([...WIDTHS, plan.wanted_width])].map((width) => [width, `±${width / 2} points`]);
 
   return html`<aside class="card precision" aria-labelledby="precision">
