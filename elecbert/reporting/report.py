@@ -25,6 +25,7 @@ from elecbert.reporting.evidence.gathering import Evidence, gather
 from elecbert.reporting.evidence.vocabulary import masked_posts
 from elecbert.reporting.page import page
 from elecbert.reporting.plotting.rendering import render
+from elecbert.reporting.sections.accounts import Accounts, account_cautions, accounts_section, examine_accounts
 from elecbert.reporting.sections.breakdown import region_section, time_section
 from elecbert.reporting.sections.comparisons import change_section, group_section, topic_section
 from elecbert.reporting.sections.data import data_section
@@ -46,6 +47,7 @@ class Report:
     files: list[str]
     finding: str
     cautions: list[str]
+    accounts: str | None  # how concentrated the posts are, and how many accounts are flagged
     voteshare: VoteShare | None = field(repr=False)
     html: str = field(repr=False, metadata={"is_summary": False})
 
@@ -54,7 +56,7 @@ class Report:
         return f"The report is {self.page}, and its charts are in {self.figures}"
 
     def __str__(self) -> str:
-        return "\n".join([self.finding, *self.cautions, self.whereabouts])
+        return "\n".join(filter(None, [self.finding, *self.cautions, self.accounts, self.whereabouts]))
 
     def _repr_html_(self) -> str:
         """The page is in a frame, to keep its styles apart. The rest is for viewers that remove frames."""
@@ -105,20 +107,29 @@ def report(
         classifiers = Classifiers.of(models, test, reader.election, reading)
         evidence = gather(reader, settings, [about] if isinstance(about, str) else about or [])
         classifiers = classifiers.credited(evidence.sources, first_is_the_runs=bool(own_model))
-        sections = _sections(evidence, classifiers, labeling, quotes=quotes)
+        accounts = examine_accounts(reader, study, evidence)
+        sections = _sections(evidence, classifiers, labeling, accounts, quotes=quotes)
         files = _files(sections, ["svg", "pdf"] if pdf else ["svg"])
         found = finding(evidence, classifiers)
+        found.cautions.extend(account_cautions(accounts))
         title = title or (reader.election and reader.election.name) or "Report on the posts"
         html = page(title, found, sections, files, evidence.colours)
         destination.write(html, files)
     cautions = [*found.warnings, *found.cautions]
     return Report(
-        str(destination.page), str(destination.charts), list(files), found.headline, cautions, evidence.share, html
+        str(destination.page),
+        str(destination.charts),
+        list(files),
+        found.headline,
+        cautions,
+        accounts.summary() if accounts else None,
+        evidence.share,
+        html,
     )
 
 
 def _sections(
-    evidence: Evidence, classifiers: Classifiers, labeling: RowCounts | None, *, quotes: bool
+    evidence: Evidence, classifiers: Classifiers, labeling: RowCounts | None, accounts: Accounts | None, *, quotes: bool
 ) -> list[Section]:
     posts = masked_posts(evidence.corpus, evidence.election)
     sections = [
@@ -129,6 +140,7 @@ def _sections(
         region_section(evidence),
         group_section(evidence),
         topic_section(evidence),
+        accounts_section(accounts, evidence),
         discussion_section(evidence),
         word_section(evidence, posts),
         quote_section(evidence, posts if quotes else []),

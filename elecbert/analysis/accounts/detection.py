@@ -6,7 +6,7 @@ from dataclasses import asdict
 import numpy as np
 import pyarrow as pa
 
-from elecbert.analysis.accounts.activity import NO_TIME, NOBODY, Activity, ActivityReader
+from elecbert.analysis.accounts.activity import NO_TIME, NOBODY, NOTHING, Activity, ActivityReader
 from elecbert.analysis.accounts.clusters import cluster_numbers, describe_clusters, joint_entries
 from elecbert.analysis.accounts.coordination import Network, find_networks
 from elecbert.analysis.accounts.measures import AccountMeasures, concentration
@@ -82,6 +82,8 @@ def _notes(activity: Activity) -> list[str]:
     notes = []
     if activity.accounts and (anonymous := int((activity.account == NOBODY).sum())):
         notes.append(f"Not audited, for lack of an author: {counted(anonymous, 'post')}.")
+    if activity.accounts and (wordless := int(((activity.message == NOTHING) & (activity.link == NOTHING)).sum())):
+        notes.append(f"Counted only for volume, for lack of words: {counted(wordless, 'post')}.")
     if activity.accounts and (untimed := int((~activity.has_clock).sum())):
         lacking = "date" if np.all(activity.time[~activity.has_clock] == NO_TIME) else "time to the minute"
         notes.append(f"Checked only for copied texts, for lack of a {lacking}: {counted(untimed, 'post')}.")

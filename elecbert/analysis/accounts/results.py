@@ -54,15 +54,15 @@ class Concentration:
         sentences = ["The posts have no authors, so a few accounts may have written them all."]
         if self.accounts:
             which = "the posts that have an author" if self.posts_without_author else "the posts"
-            top = f", and the {TOP} most active wrote {self.top_accounts_percent:.1f} %" * (self.accounts > TOP)
+            top = f", and the {TOP} most active wrote {self.top_accounts_percent:.1f}%" * (self.accounts > TOP)
             sentences = [
                 f"{self.accounts_for_half:,} of {counted(self.accounts, 'account')} wrote half of {which}{top}."
             ]
         if self.texts:
-            top = f"; the {TOP} commonest are {self.top_texts_percent:.1f} % of them" * (self.texts > TOP)
+            top = f"; the {TOP} commonest are {self.top_texts_percent:.1f}% of them" * (self.texts > TOP)
             sentences.append(f"The {counted(self.posts, 'post')} hold {counted(self.texts, 'distinct text')}{top}.")
         if self.retweet_percent:
-            sentences.append(f"Retweets are {self.retweet_percent:.1f} %.")
+            sentences.append(f"Retweets are {self.retweet_percent:.1f}%.")
         return " ".join(sentences)
 
 
@@ -79,12 +79,14 @@ class Signal:
     median_gap_seconds: float | None
     example: str
 
-    def sentence(self) -> str:
+    def action(self) -> str:
         verb, noun = _ACTS[self.kind]
-        what = f"the same {counted(self.items, noun) if self.items > 1 else noun}"
         within = f" within {duration(self.window_seconds)} of each other" if self.window_seconds else ""
+        return f"{verb} the same {counted(self.items, noun) if self.items > 1 else noun}{within}"
+
+    def sentence(self) -> str:
         gap = "" if self.median_gap_seconds is None else f", median gap {duration(self.median_gap_seconds)}"
-        return f"{self.accounts:,} accounts {verb} {what}{within} ({self.posts:,} posts{gap})."
+        return f"{self.accounts:,} accounts {self.action()} ({self.posts:,} posts{gap})."
 
 
 @dataclass
@@ -136,7 +138,7 @@ class Audit(RowCounts):
         both = self.coordinated_accounts + len(self.high_volume) - self.flagged_accounts
         return (
             f"Flagged: {self.flagged_accounts:,} of {counted(self.accounts, 'account')}, with "
-            f"{100 * self.flagged_posts / self.posts:.1f} % of the posts. Coordinated: "
+            f"{100 * self.flagged_posts / self.posts:.1f}% of the posts. Coordinated: "
             f"{self.coordinated_accounts:,}{clusters}. High-volume: {len(self.high_volume):,}."
         ) + f" Both: {both:,}." * bool(both)
 
@@ -147,11 +149,11 @@ class Audit(RowCounts):
         estimates = {"All accounts": (self.shares, self.intervals)}
         if self.flagged_accounts and self.shares_without_flagged and self.intervals_without_flagged:
             estimates["Without flagged"] = (self.shares_without_flagged, self.intervals_without_flagged)
-        rows = [["Candidate", *(heading for title in estimates for heading in (title, "95 % interval"))]]
+        rows = [["Candidate", *(heading for title in estimates for heading in (title, "95% interval"))]]
         for name in self.shares:
             rows.append([name])
             for shares, intervals in estimates.values():
-                rows[-1] += [f"{shares[name]:.1f} %", "{:.1f} to {:.1f}".format(*intervals[name])]
+                rows[-1] += [f"{shares[name]:.1f}%", "{:.1f} to {:.1f}".format(*intervals[name])]
         return rows
 
     def __str__(self) -> str:

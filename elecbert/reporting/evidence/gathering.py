@@ -48,6 +48,7 @@ class Evidence:
     period: str | None  # "day" or "week", where there are dates
     prior_origin: str | None
     about: Sequence[str]  # the targets that the user named
+    spec: Specification | None
     share: VoteShare | None = None
     why_no_share: str | None = None
 
@@ -158,6 +159,7 @@ def gather(posts: Posts, settings: ShareSettings, about: Sequence[str]) -> Evide
         period,
         origin,
         about,
+        spec,
     )
     if not spec:
         return replace(evidence, why_no_share="A share of support needs an election with at least two candidates.")

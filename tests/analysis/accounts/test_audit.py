@@ -158,6 +158,12 @@ def test_one_post(posts):
     assert "none is flagged" in str(found)
 
 
+def test_posts_with_no_words_are_not_passed_off_as_checked():
+    assert elecbert.audit(ORDINARY + ring(lambda *_: "")).notes == [
+        "Counted only for volume, for lack of words: 32 posts."
+    ]
+
+
 def test_posts_with_no_authors_are_refused():
     with pytest.raises(ElecbertError, match="author_column"):
         elecbert.audit(["Smith is right", "Jones is right"])

@@ -30,7 +30,7 @@ def test_a_ring_turns_a_tie_into_a_lead():
     write_csv("posts.csv", posts)
     found = elecbert.audit("posts.csv", ELECTION, out="accounts.csv")
     assert (found.shares["Smith"], found.shares_without_flagged["Smith"]) == pytest.approx((60, 50))
-    assert "60.0 %" in str(found)
+    assert "60.0%" in str(found)
     assert_as_voteshare(found, "posts.csv", election=ELECTION)
     assert elecbert.voteshare("posts.csv", ELECTION, exclude_authors="accounts.csv").shares["Smith"] == 50
 
