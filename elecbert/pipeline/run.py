@@ -47,7 +47,8 @@ class Run:
 
     def __str__(self) -> str:
         caution = synthetic.CAUTION * (synthetic.CAUTION in self.report.cautions)
-        parts = (self.train, self.train and self.predict, self.voteshare, caution, self.report.whereabouts)
+        student = (self.train, self.predict) if self.train else ()
+        parts = (*student, self.voteshare, caution, self.report.accounts, self.report.whereabouts)
         return "\n\n".join(str(part) for part in parts if part)
 
     def to_frame(self) -> "pd.DataFrame":

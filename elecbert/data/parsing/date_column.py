@@ -11,6 +11,7 @@ from elecbert.common.messages import Message, Option
 from elecbert.data.parsing.dates import DAY_AND_MONTH, DateOrder, date_order, has_year_first, iso_time, orders_shown
 
 _ISO_TIME = r"^(\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?)?)?$"
+_UNIX_SECONDS = r"^1\d{9}$"
 _MISSING = pa.array(["", "na", "n/a", "nan", "nat", "null", "none", "-"])
 _DATES_COMPARED = 5000
 _COULD_BE_SWAPPED = r"^(\d{4})-(\d\d)-(0\d|1[0-2])"
@@ -25,6 +26,9 @@ class DateReader:
 
     def read(self, times: pa.ChunkedArray) -> tuple[pa.ChunkedArray, int]:
         """The times, with any that is not understood as it was written, and how many of those there are."""
+        if pc.all(pc.match_substring_regex(times, _UNIX_SECONDS), skip_nulls=False).as_py():
+            written = times.cast(pa.int64()).cast(pa.timestamp("s")).cast(pa.string())
+            return pc.binary_join_element_wise(pc.replace_substring(written, " ", "T"), "Z", ""), 0
         distinct = pc.unique(times)
         others = distinct.filter(pc.invert(pc.match_substring_regex(distinct, _ISO_TIME)))
         if not len(others):

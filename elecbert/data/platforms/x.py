@@ -14,6 +14,8 @@ _V1_FIELDS: Fields = {
     "lang": ("lang",),
     "location": ("user.location",),
     "retweet_of": ("retweeted_status.id_str",),
+    "author_followers": ("user.followers_count",),
+    "author_joined": ("user.created_at",),
 }
 # The API now says "post" where it said "tweet".
 _RETWEETED = (
@@ -30,6 +32,8 @@ _V2_FIELDS: Fields = {
     "lang": ("lang",),
     "location": ("author.location", "author_id.location"),
     "retweet_of": under(_RETWEETED, "id.id", "id"),
+    "author_followers": under(("author.", "author_id."), "public_metrics.followers_count"),
+    "author_joined": ("author.created_at", "author_id.created_at"),
 }
 _LINKS = (
     (["author_id"], "includes.users"),
@@ -78,6 +82,8 @@ def _web_shape(*tweet: str) -> Shape:
             "lang": under(tweet, "legacy.lang"),
             "location": under(user, "location.location", "legacy.location"),
             "retweet_of": under(retweeted, "rest_id"),
+            "author_followers": under(user, "legacy.followers_count"),
+            "author_joined": under(user, "core.created_at", "legacy.created_at"),
         },
     )
 
@@ -129,6 +135,8 @@ SHAPES = (
             "lang": ("lang",),
             "location": ("user.location",),
             "retweet_of": ("retweetedTweet.id",),
+            "author_followers": ("user.followersCount",),
+            "author_joined": ("user.created",),
         },
     ),
     _web_shape("data.", "data.tweet."),
