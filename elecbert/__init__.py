@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from elecbert.models.loading import load_model
     from elecbert.monitoring.watching import watch
     from elecbert.pipeline.run import demo, run
+    from elecbert.reporting.replication.exporting import export
     from elecbert.reporting.report import report
     from elecbert.study.reading import read_posts
     from elecbert.training.estimator import PostClassifier
@@ -35,6 +36,7 @@ __all__ = [
     "collect",
     "demo",
     "evaluate",
+    "export",
     "inspect",
     "label",
     "load_model",
@@ -58,6 +60,7 @@ _MODULES = {
     "collect": "collecting.collection",
     "demo": "pipeline.run",
     "evaluate": "evaluation.evaluate",
+    "export": "reporting.replication.exporting",
     "inspect": "analysis.inspection",
     "label": "inference.labeling.label",
     "load_model": "models.loading",

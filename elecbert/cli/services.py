@@ -1,6 +1,7 @@
-"""The commands that talk to outside services."""
+"""The commands that send work out, or fetch posts from outside services."""
 
 from elecbert.cli import flags
+from elecbert.cli.estimation import share_flags
 
 
 def add_commands(command: flags.NewCommand) -> None:
@@ -11,6 +12,12 @@ def add_commands(command: flags.NewCommand) -> None:
     publish.add_argument("--dataset", action="store_true", help="publish a labelled file's ids and labels")
     publish.add_argument("--with-text", action="store_true", help="with --dataset: publish the posts' text too")
     flags.reading_flags(publish)
+
+    export = command("export", "write a study's ids, labels, settings and results, with no text or names")
+    export.add_argument("study", metavar="STUDY", help="the folder that `run` wrote")
+    export.add_argument("--out", metavar="FILE", help="a .zip, which `voteshare` takes; default: replication.zip")
+    export.add_argument("--no-ids", dest="ids", action="store_false", help="withhold the ids that lead to the posts")
+    share_flags(export)
 
     collect = command("collect", "fetch posts from X (X_BEARER_TOKEN) or YouTube (YOUTUBE_API_KEY)")
     collect.add_argument("service", choices=["x", "youtube"])

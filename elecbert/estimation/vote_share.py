@@ -10,6 +10,7 @@ from elecbert.data.options import ReadOptions
 from elecbert.data.sources import PostsLike
 from elecbert.election.definition import Election, ElectionLike
 from elecbert.election.posts import Posts
+from elecbert.estimation.archive.reading import Archive
 from elecbert.estimation.inputs.reading import read_observations
 from elecbert.estimation.options import ShareAndReadOptions, ShareSettings, study_options
 from elecbert.estimation.results.share import VoteShare
@@ -27,7 +28,12 @@ def voteshare(
     about: str | Sequence[str] | None = None,
     **options: Unpack[ShareAndReadOptions],
 ) -> VoteShare:
-    """Support among posters, from predictions, labels or counts; with `prior`, a forecast; and the errors of both."""
+    """Support among posters, from predictions, labels or counts; with `prior`, a forecast; and the errors of both.
+
+    `posts` may be an archive from `export`.
+    """
+    if archive := Archive.find(posts):
+        return archive.voteshare(election=election, about=about, **options)
     settings, reading = ShareSettings.among(options)
     contest = load_contest(election)
     spec = settings.specification(contest, reading)

@@ -30,6 +30,7 @@ class Labeling:
             posts, recipe.labeler, options, folder, limit=plan.limit, exact=recipe.exact, english_only=bool(plan.lang)
         )
         self.teacher = self._labeler if isinstance(self._labeler, Teacher) else None
+        self.learned_from = 0  # gold labels
         self.draws_sample = bool(
             self.teacher and not self.teacher.classifier.multi_label and (plan.limit or plan.quick)
         )
@@ -40,6 +41,7 @@ class Labeling:
             sample = SampledTexts(self._posts.again(), self.teacher, plan.specification, plan.settings.weight_column)
             if sample.is_needed:
                 sample.read(plan.limit, plan.chat.cache, on_estimate, quick=plan.quick)
+                self.learned_from = sample.learned_from
                 # A post is drawn for one of its candidates, even where the teacher takes no notice of which.
                 self.teacher.sample, self.teacher.reads_target = sample, True
         return classify_posts(self._posts, self._writer, self._labeler, wide=False, overwrite=True)

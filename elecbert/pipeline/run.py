@@ -19,6 +19,7 @@ from elecbert.estimation.results.share import VoteShare
 from elecbert.inference.batches import ClassifiedPosts
 from elecbert.models.options import ChatOptions
 from elecbert.pipeline.plan import Plan
+from elecbert.pipeline.provenance import run_commands
 from elecbert.pipeline.stages import Stages
 from elecbert.pipeline.teacher_sample import RunningEstimate
 from elecbert.reporting.report import Report
@@ -92,7 +93,8 @@ def run(
         plan = Plan.of(
             origin or posts, study, election, config, overrides, reading, share_options, about, lang, chat, quick
         )
-        stages = Stages(study, plan, overwrite=overwrite)
+        given = {"election": election, "about": about, "lang": lang, "config": config, "quick": quick, **options}
+        stages = Stages(study, plan, run_commands(study, origin, plan, given, overwrite), overwrite=overwrite)
         stages.read()
         labels = stages.label(on_estimate or (lambda running: note(str(running))))
         trained = stages.train()

@@ -35,8 +35,10 @@ from elecbert.models.folder import read_provenance, weights_stamp
 from elecbert.models.options import refuse_if_capped
 from elecbert.pipeline.labeling import Labeling, NoStudent
 from elecbert.pipeline.plan import Plan
+from elecbert.pipeline.provenance import run_provenance
 from elecbert.pipeline.teacher_sample import RunningEstimate
 from elecbert.reporting.destination import Destination
+from elecbert.reporting.replication.commands import Commands
 from elecbert.reporting.report import Report, report
 from elecbert.study.arguments import stored
 from elecbert.study.folder import StoredSample, Study
@@ -56,12 +58,13 @@ _VERSIONS = ("elecbert", "pyarrow", "transformers", "torch", "vaderSentiment")
 class Stages:
     """Call them in order, with the study locked."""
 
-    def __init__(self, study: Study, plan: Plan, *, overwrite: bool) -> None:
+    def __init__(self, study: Study, plan: Plan, commands: Commands, *, overwrite: bool) -> None:
         self.study, self.plan, self.overwrite = study, plan, overwrite
         self.has_results = bool(read_provenance(study.path("train"))) or "predict" in study.manifest.stages
         if plan.quick and "train" in study.manifest.stages and not overwrite:
             raise ElecbertError(f"{study.folder} holds a full run, which a quick one would replace.", _OVERWRITE)
-        self.inputs = plan.inputs
+        self.inputs, self.commands = plan.inputs, commands
+        self.learned_from = study.manifest.provenance.get("teacher_learned_from", 0)  # unless it is asked again
         # This run's records of the stages that are still drafts, and where their outputs are.
         self.drafts: dict[str, Stage] = {}
         self.paths: dict[str, Path] = {}
@@ -135,6 +138,7 @@ class Stages:
             inspect_once()
 
         labels = labeling.write(show)
+        self.learned_from = labeling.learned_from
         inspect_once()
         labels.include(self.counts)
         labels.out = str(self.study.path("label"))
@@ -209,6 +213,7 @@ class Stages:
         manifest.result = stored(plan.specification.result) if plan.settings.results is not None else None
         manifest.prior = stored(plan.specification.prior)
         manifest.versions = {name: version(name) for name in _VERSIONS}
+        manifest.provenance = run_provenance(plan, self.commands, self.learned_from)
         manifest.save(study.folder)
 
     def _keep_peoples_labels(self) -> None:

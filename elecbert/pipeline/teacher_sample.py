@@ -24,7 +24,7 @@ from elecbert.estimation.inputs.reading import read_observations
 from elecbert.estimation.results.scoring import Scorer
 from elecbert.estimation.specification import Specification
 from elecbert.estimation.stats.intervals import Shares
-from elecbert.estimation.stats.sampling import inclusion_probabilities, sequential_poisson_order
+from elecbert.estimation.stats.sampling import TEACHER_SEED, inclusion_probabilities, sequential_poisson_order
 from elecbert.inference.cache import PredictionCache
 from elecbert.inference.labeling.teacher import Answers, Teacher
 from elecbert.models.provenance import is_by
@@ -88,6 +88,7 @@ class SampledTexts:
         self._weights = np.zeros(len(self._keys))
         self._probabilities = np.full((len(self._keys), len(teacher.classifier.classes)), np.nan)
         self._is_asked = np.zeros(len(self._keys), bool)
+        self.learned_from = 0  # gold labels
 
     def _row_sizes(self) -> np.ndarray:
         counted, others = self._counted, len(self._observations) - len(self._counted.rows)
@@ -101,7 +102,7 @@ class SampledTexts:
     def read(
         self, limit: int | None, cache: Path | None, on_estimate: Callable[[RunningEstimate], object], *, quick: bool
     ) -> None:
-        order = sequential_poisson_order(self._keys, self._sizes)[:limit]
+        order = sequential_poisson_order(self._keys, self._sizes, TEACHER_SEED)[:limit]
         gold, labels = self._gold()
         posts, ask, answers = self._posts_of(np.concatenate([order, gold])), self._asker(cache), []
         fewest = max(_FEWEST_FOR_QUICK, _READ_FOR_A_GOLD_LABEL * len(gold))
@@ -139,6 +140,7 @@ class SampledTexts:
             self._probabilities[texts] = cross_fitted_probabilities(
                 self._probabilities[texts], features[first], candidate, np.searchsorted(texts, gold), labels
             )
+            self.learned_from = len(gold)
             note(f"The teacher has learned from {len(gold):,} gold labels.")
 
     def _asker(self, cache: Path | None) -> Callable[[pa.Table], np.ndarray]:

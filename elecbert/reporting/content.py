@@ -36,6 +36,7 @@ class Section:
     charts: Sequence[Chart] = ()
     notes: Sequence[str] = ()
     quotes: Sequence[Quote] = ()
+    commands: Sequence[str] = ()
 
     def __bool__(self) -> bool:
         return bool(self.charts or self.notes or self.quotes)

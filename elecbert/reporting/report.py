@@ -31,6 +31,7 @@ from elecbert.reporting.sections.comparisons import change_section, group_sectio
 from elecbert.reporting.sections.data import data_section
 from elecbert.reporting.sections.discussion import discussion_section
 from elecbert.reporting.sections.finding import finding
+from elecbert.reporting.sections.replication import closing_sections
 from elecbert.reporting.sections.support import forecast_section, support_section
 from elecbert.reporting.sections.training import comparison_section, training_section
 from elecbert.reporting.sections.words import quote_section, word_section
@@ -87,6 +88,7 @@ def report(
     models = [resolved(one) for one in by_name(model).values()]
     study = Study.find(posts)
     given: dict[str, Any] = dict(options)
+    asked = {"election": election, "about": about, "model": models or None, "test": test, **options}
     destination = Destination(out or (study.path("report") if study else PAGE))
     is_in_study = study and destination.page.resolve().parent == study.folder.resolve()
     with study.locked() if study and is_in_study else nullcontext():
@@ -109,6 +111,7 @@ def report(
         classifiers = classifiers.credited(evidence.sources, first_is_the_runs=bool(own_model))
         accounts = examine_accounts(reader, study, evidence)
         sections = _sections(evidence, classifiers, labeling, accounts, quotes=quotes)
+        sections += closing_sections(evidence, classifiers, study, reader.sources, asked)
         files = _files(sections, ["svg", "pdf"] if pdf else ["svg"])
         found = finding(evidence, classifiers)
         found.cautions.extend(account_cautions(accounts))

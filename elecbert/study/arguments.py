@@ -65,9 +65,9 @@ def share_settings(study: Study, given: Mapping[str, Any]) -> dict[str, Any]:
     other = Election.load(given["election"]) if given.get("election") else None
     has_same_candidates = not other or (own and other.names == own.names)
     if manifest.result and has_same_candidates and not (other and other.results):
-        settings["results"] = _restored(Result, manifest.result)
+        settings["results"] = restored(Result, manifest.result)
     if manifest.prior and has_same_candidates and not (other and own and other.prior != own.prior):
-        settings["prior"] = _restored(Prior, manifest.prior)
+        settings["prior"] = restored(Prior, manifest.prior)
     if "gold" not in given and (gold := study.gold_sample()):
         settings["gold"] = gold
     in_effect = settings | dict(given)
@@ -87,7 +87,7 @@ def stored(shares: Result | Prior | None) -> dict[str, Any] | None:
     return {one.name: plain(getattr(shares, one.name)) for one in fields(shares)} if shares else None
 
 
-def _restored(kind: type[Result] | type[Prior], stored: dict[str, Any]) -> Result | Prior:
+def restored(kind: type[Result] | type[Prior], stored: dict[str, Any]) -> Result | Prior:
     arrays: dict[str, Any] = {
         key: np.array(stored[key]) for key in ("national", "electorates") if stored.get(key) is not None
     }

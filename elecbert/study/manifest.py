@@ -47,6 +47,8 @@ class Manifest:
     # The batches in the label store that its run had as gold labels. Coders' labels count without being listed.
     gold: list[int] = field(default_factory=list)
     versions: dict[str, str] = field(default_factory=dict)
+    # The commands that made it, their files' hashes, and its teacher's revision and seed, with no paths.
+    provenance: dict[str, Any] = field(default_factory=dict)
     stages: dict[str, Stage] = field(default_factory=dict)
 
     @property

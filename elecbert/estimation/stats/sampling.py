@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+TEACHER_SEED = 0
 _SPLITMIX = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1))
 
 

@@ -9,6 +9,7 @@ from elecbert.estimation.results.share import VoteShare
 from elecbert.reporting.content import Chart, Row, Section
 from elecbert.reporting.evidence.classifiers import Classifiers
 from elecbert.reporting.evidence.gathering import Evidence
+from elecbert.training.publishing.privacy import public_reason
 
 _ROLES = {"created_at": "date", "lang": "language"}
 
@@ -40,7 +41,7 @@ def _left_out(stage: str, row_counts: RowCounts, evidence: Evidence) -> Iterator
     for reason, count in row_counts.left_out.items():
         named = row_counts.left_out_by_candidate.get(reason, {})
         whose = ", ".join(f"{name} {named[name]:,}" for name in evidence.colours if named.get(name))
-        yield {"stage": stage, "left out because": reason, "rows": count, "about": whose}
+        yield {"stage": stage, "left out because": public_reason(reason), "rows": count, "about": whose}
 
 
 def _turned_off(evidence: Evidence) -> Iterator[str]:
