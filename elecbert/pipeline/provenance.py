@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from importlib.metadata import version
 from typing import Any
 
-from elecbert import __version__
 from elecbert.estimation.stats.sampling import TEACHER_SEED
 from elecbert.pipeline.plan import Plan
 from elecbert.reporting.replication.commands import STUDY, Commands
@@ -38,7 +37,7 @@ def run_provenance(plan: Plan, commands: Commands, learned_from: int) -> dict[st
     return {
         "commands": commands.lines,
         "files": commands.files,
-        "versions": {"elecbert": __version__, "python": platform.python_version(), "numpy": version("numpy")},
+        "versions": {"python": platform.python_version(), "numpy": version("numpy")},
         "revisions": labeler_revisions(plan.recipe.labeler),
         "teacher_seed": TEACHER_SEED,
         "teacher_learned_from": learned_from,

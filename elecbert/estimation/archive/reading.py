@@ -177,6 +177,6 @@ def _text_sample(table: pa.Table) -> TextSample:
 
 def _source_error(errors: list[dict[str, Any]]) -> SourceError:
     def measured(one: dict[str, Any]) -> MeasuredError:
-        return MeasuredError(**one | {"languages": tuple(one["languages"])})
+        return replace(MeasuredError(**one), languages=tuple(one["languages"]))
 
     return SourceError(Counter({one["measured"] and measured(one["measured"]): one["posts"] for one in errors}))

@@ -92,7 +92,7 @@ def _copy_groups(observations: Observations) -> pa.Array:
 def _public_regions(observations: Observations, spec: Specification) -> list[str]:
     """A region that no gazetteer, result or prior knows is whatever somebody typed, so it gets a number."""
     gazetteer, names = Gazetteer(spec.election), list(observations.regions)
-    tables = [gazetteer.listed, *(one.regions for one in (spec.result, spec.prior) if one)]
+    tables: list[Any] = [gazetteer.listed, *(one.regions for one in (spec.result, spec.prior) if one)]
     official = {name_key(name) for table in tables for name in table}
     used = pa.array(observations.region[observations.region != NO_REGION]).unique().to_pylist()
     typed = [at for at in used if name_key(names[at]) not in official and gazetteer.located(names[at]) != names[at]]

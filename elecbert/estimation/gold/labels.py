@@ -165,8 +165,8 @@ def _labelled_tables(
             labels = [readers.setdefault(c, LabelReader(c, label_map)).read(as_text(table[c])) for c in coders]
         sides = np.column_stack([polarities(one) for one in labels])
         if model:
-            name = columns.column_called(table, name_key(MODEL_COLUMN)) or MODEL_COLUMN
-            table = with_column(table, name, pa.repeat(public_model_name(model), len(table)))
+            own = columns.column_called(table, name_key(MODEL_COLUMN)) or MODEL_COLUMN
+            table = with_column(table, own, pa.repeat(public_model_name(model), len(table)))
         if name := columns.column_called(table, "labelsource"):
             is_guess = ~are_by_people(as_text(table[name]).fill_null("")) & (sides >= 0).any(axis=1)
             is_guess &= np.asarray(is_blank(_column(table, name_key(MODEL_COLUMN))))

@@ -66,7 +66,7 @@ class Commands:
         """`hashes` saves reading the files again."""
         names: list[str] = []
         for source, digest in zip(
-            sources, hashes or [one.path and sha256_of(one.path) for one in sources], strict=True
+            sources, hashes or [sha256_of(one.path) if one.path else None for one in sources], strict=True
         ):
             is_named = source.path or _HUB_NAME.fullmatch(source.name)
             name = Path(source.name).name if source.path else source.name
@@ -115,8 +115,9 @@ class Commands:
 
 def _path_of(value: Any) -> Path | None:
     path = value.path if isinstance(value, Source) else value
-    is_there = isinstance(path, str | os.PathLike) and os.path.exists(os.path.expanduser(path))  # noqa: PTH110, PTH111
-    return Path(path).expanduser() if is_there else None
+    if not isinstance(path, str | os.PathLike):
+        return None
+    return found if os.path.exists(found := Path(path).expanduser()) else None  # noqa: PTH110, which raises on a long name
 
 
 def _is_shipped(name: str) -> bool:

@@ -3,10 +3,10 @@
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
 
-from elecbert import __version__
 from elecbert.data.labels import GIVEN, LLM
 from elecbert.data.row_counts import RowCounts
 from elecbert.estimation.inputs.observations import Observations
@@ -75,7 +75,7 @@ class Record:
     ) -> Self:
         run = study.manifest.provenance if study else {}
         record = cls(
-            __version__,
+            version("elecbert"),
             (student.versions if student else {})
             | (study.manifest.versions if study else {})
             | run.get("versions", {}),
@@ -98,8 +98,8 @@ class Record:
             yield "These posts are no study, so the commands that read and classified them are not known."
         elif not study.manifest.provenance.get("commands"):
             yield "The release that made this study did not record its command or the hashes of its inputs."
-        if (release := self.versions.get("elecbert", __version__)) != __version__:
-            yield f"elecbert {release} classified the posts. {__version__} estimated the share, and may differ from it."
+        if (release := self.versions.get("elecbert", self.estimated_with)) != self.estimated_with:
+            yield f"elecbert {release} classified the posts. Its shares may differ from these."
         if unhashed := [one["name"] for one in self.files if not one["sha256"]]:
             yield f"There is no hash of what was not given as a file: {', '.join(unhashed)}."
         if any(HIDDEN in line for line in self.commands):

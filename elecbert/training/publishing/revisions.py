@@ -1,9 +1,9 @@
 """Which version of a pretrained model was used. A name on the Hub may stand for other weights tomorrow."""
 
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from elecbert import __version__
 from elecbert.common.errors import ElecbertError
 from elecbert.models.folder import CONFIG, public_name, weights_digest
 from elecbert.models.registry import kind_of
@@ -36,4 +36,4 @@ def labeler_revisions(labeler: str) -> dict[str, str]:
 
 def origin_record(recipe: Recipe) -> dict[str, Any]:
     """What a model records about where it came from."""
-    return {"release": __version__, "base_revision": recipe.base_model and revision_of(recipe.base_model)}
+    return {"release": version("elecbert"), "base_revision": recipe.base_model and revision_of(recipe.base_model)}

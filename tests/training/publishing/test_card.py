@@ -1,6 +1,7 @@
 import io
 import json
 import shutil
+from importlib.metadata import version
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -57,7 +58,7 @@ def test_a_card_gives_the_data_provenance_languages_and_each_classs_scores():
     text = ModelCard.load(CARD).text
     assert f"Of those, {trained.train_label_sources[CODERS[2]]} are model-labelled." in text
     assert "Training read 90 rows, and left out: not matching the filter (30)." in text
-    assert f"- Base model: none.\n- Seed: 7.\n- Trained with elecbert {elecbert.__version__}." in text
+    assert f"- Base model: none.\n- Seed: 7.\n- Trained with elecbert {version('elecbert')}." in text
     assert "## Languages\n\nThe languages of its training posts are: en." in text
     for name, one in trained.best["per_class"].items():
         assert f"| {name} | {one['precision']:.3f} | {one['recall']:.3f} | {one['f1']:.3f} | {one['n']} |" in text
