@@ -37,6 +37,8 @@ POSTS = [
         "date": f"2031-05-{1 + n % 12:02}",
         "region": ("North", "Under the Quillbridge")[n % 2],
         "location": "12 Quill Lane",
+        "platform": ("web", "app")[n % 2],
+        "replies to": f"quill{n % 3}",
     }
     for n, text in enumerate(TEXTS)
 ]
@@ -156,6 +158,25 @@ def test_the_recorded_command_gives_the_same_study_and_the_same_page(cli, monkey
     assert cli("export", "study").status == 0
     assert Path("replication.zip").read_bytes() == archive
     assert cli("voteshare", "replication.zip", "--json").json()["shares"] == pytest.approx(first.voteshare.shares)
+
+
+def test_groups_topics_and_a_change_come_from_the_archive_too():
+    topics = {"plans": ["plan", "@quillfan"], "praise": ["great", "love"]}
+    options = {"by": ["platform,week", "platform"], "topics": topics, "compare": "2031-05-06"}
+    elecbert.run(POSTS, CONTEST, "out", quick=True, labeler="vader", **options)
+    result = exported()
+    assert "change in each share from 2031-05-06 on, split into" in result.methods
+    assert "by the VADER lexicon" in result.methods
+    assert_same(
+        elecbert.voteshare(result, by="month", topics=False), elecbert.voteshare("out", by="month", topics=False)
+    )
+    with pytest.raises(ElecbertError, match="no column 'replies to'"):
+        elecbert.voteshare(result, by="replies to")
+
+    own = elecbert.voteshare("out", by="replies to").groups
+    groups = elecbert.export("out", by="replies to").voteshare.groups
+    assert groups["replies to 2"].shares == pytest.approx(own["quill1"].shares)
+    assert not [name for name, content in unzipped().items() if b"quill" in content]
 
 
 def test_no_address_key_coder_or_filtered_name_is_recorded(chat, monkeypatch):

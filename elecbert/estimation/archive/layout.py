@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import pyarrow as pa
@@ -51,11 +51,14 @@ def as_csv(table: pa.Table) -> bytes:
     return content.getvalue()
 
 
-def from_csv(content: bytes) -> pa.Table:
+def from_csv(content: bytes, text_columns: Iterable[str] = ()) -> pa.Table:
     from pyarrow import csv
 
     options = csv.ConvertOptions(
-        column_types=TYPES, null_values=[""], strings_can_be_null=True, quoted_strings_can_be_null=False
+        column_types=TYPES | dict.fromkeys(text_columns, pa.string()),
+        null_values=[""],
+        strings_can_be_null=True,
+        quoted_strings_can_be_null=False,
     )
     return csv.read_csv(pa.BufferReader(content), convert_options=options)
 

@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from elecbert.common.errors import ElecbertError
+from elecbert.common.errors import ElecbertError, listing
 from elecbert.common.messages import Message, Option
 from elecbert.data.classes import SENTIMENT
 from elecbert.data.row_counts import RowCounts
@@ -23,21 +23,25 @@ from elecbert.election.definition import Election
 from elecbert.election.results.prior import Prior
 from elecbert.election.results.result import Result
 from elecbert.estimation.archive import layout
+from elecbert.estimation.archive.groupings import BY, TOPIC
 from elecbert.estimation.classifier_error import MeasuredError, SourceError
 from elecbert.estimation.counting.excluded_authors import stored_hashes
 from elecbert.estimation.estimators import DEFAULT_METHOD, get_estimator
 from elecbert.estimation.gold.labels import Gold, Rating
+from elecbert.estimation.inputs.categories import Categories
 from elecbert.estimation.inputs.classifiers import Sources, TeacherSample
 from elecbert.estimation.inputs.columns import NO_DAY
+from elecbert.estimation.inputs.groupings import columns_among
 from elecbert.estimation.inputs.observations import NO_REGION, Observations
 from elecbert.estimation.inputs.text_sample import TextSample
 from elecbert.estimation.options import ShareSettings
 from elecbert.estimation.results.share import VoteShare
 from elecbert.estimation.share_analysis import ShareAnalysis
+from elecbert.estimation.specification import Specification
 from elecbert.study.arguments import restored
 
 # These would be matched with the posts' text, names or other columns, unless they are False.
-_NEED_THE_POSTS = ("election", "about", "gold", "gold_model", "gold_encoding", "exclude_authors", "weight_column")
+_NEED_THE_POSTS = "election about gold gold_model gold_encoding exclude_authors weight_column topics".split()
 
 
 class Archive:
@@ -49,7 +53,7 @@ class Archive:
                 "Upgrade elecbert."
             )
         self.election = Election.load(self._manifest["election"])
-        mentions = layout.from_csv(files[layout.MENTIONS])
+        mentions = layout.from_csv(files[layout.MENTIONS], [BY + name for name in self._manifest["categories"]])
         self._observations, self._settings = self._read_mentions(mentions), dict(self._manifest["settings"])
         for key, kind in (("result", Result), ("prior", Prior)):
             if self._manifest[key]:
@@ -92,10 +96,20 @@ class Archive:
         if given.get("prior") is False:
             own = {key: value for key, value in own.items() if key not in ("post_weight", "gap", "drift")}
         spec = ShareSettings.among(own | given)[0].specification(self.election, {})
-        found = self._observations
+        return ShareAnalysis(self._grouped(spec), spec).summarise()
+
+    def _grouped(self, spec: Specification) -> Observations:
+        """With only the groupings that reading the posts would have given."""
+        found, columns = self._observations, columns_among(spec.by, has_topics=bool(spec.topics))
+        if lacking := [name for name in columns if name not in found.categories]:
+            raise ElecbertError(
+                f"The archive has no column {listing(lacking)}.",
+                Message("Export the study with {}.", Option("by", lacking[0])),
+            )
         if not spec.needs_regions:
             found = replace(found, regions=[], region=np.full(len(found), NO_REGION))
-        return ShareAnalysis(found, spec).summarise()
+        categories = {name: found.categories[name] for name in columns}
+        return replace(found, categories=categories, topics=found.topics if spec.topics else None)
 
     def _read_mentions(self, table: pa.Table) -> Observations:
         manifest, names = self._manifest, self.election.names
@@ -118,6 +132,11 @@ class Archive:
             label_sources=manifest["label_sources"],
             text_sample=_text_sample(table),
             regions=regions,
+            categories={
+                name: Categories(**one, code=_places(table[BY + name], one["names"]))
+                for name, one in manifest["categories"].items()
+            },
+            topics={name: np.asarray(table[TOPIC + name]) for name in manifest["settings"].get("topics", ())} or None,
             sources=sources,
             teacher_sample=TeacherSample(**teacher) if teacher else None,
             author_hashes=np.arange(author.max() + 1, dtype=np.uint64),

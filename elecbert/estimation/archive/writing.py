@@ -12,15 +12,15 @@ import numpy as np
 import pyarrow as pa
 
 from elecbert.data.classes import SENTIMENT
-from elecbert.data.parsing.strings import name_key
 from elecbert.data.row_counts import RowCounts
 from elecbert.data.tables import text_hashes
-from elecbert.election.regions.gazetteer import Gazetteer
 from elecbert.estimation.archive import layout
+from elecbert.estimation.archive.groupings import BY, TOPIC, public_categories, public_regions, public_topics
 from elecbert.estimation.counting.excluded_authors import are_among
 from elecbert.estimation.gold.labels import Gold
+from elecbert.estimation.inputs.categories import Categories
 from elecbert.estimation.inputs.columns import NO_DAY
-from elecbert.estimation.inputs.observations import NO_REGION, Observations
+from elecbert.estimation.inputs.observations import Observations
 from elecbert.estimation.options import ShareSettings
 from elecbert.estimation.specification import Specification
 from elecbert.study.arguments import stored
@@ -28,7 +28,7 @@ from elecbert.text.copies import copy_groups
 from elecbert.training.publishing.privacy import public_reason, public_source, public_sources
 
 # The settings that are copied. One that is not listed may hold names, and is never written.
-_SETTINGS = "method since until drop_retweets drop_copies by width post_weight gap drift".split()
+_SETTINGS = "method since until drop_retweets drop_copies by compare width post_weight gap drift".split()
 
 
 def archive_files(
@@ -39,7 +39,8 @@ def archive_files(
     gold_ids = text_hashes([*(one.post_id or "" for one in ratings), *(post_id for post_id, _ in blanks)])
     posts, gold_posts = _numbered_together(observations.post_id, gold_ids)
     texts, gold_texts = _numbered_together(observations.wording, np.array([one.wording for one in ratings], np.uint64))
-    regions = _public_regions(observations, spec)
+    regions = public_regions(observations, spec)
+    categories = {name: public_categories(one) for name, one in observations.categories.items()}
     mentions = {
         "id": ids.take(observations.row),
         "post": posts,
@@ -52,12 +53,14 @@ def archive_files(
         "region": _named(observations.region, regions),
         **{name: pa.array(getattr(observations, name)).cast(kind) for name, kind in layout.COPIED.items()},
     }
+    mentions |= {BY + name: _named(one.code, one.names) for name, one in categories.items()}
+    mentions |= {TOPIC + name: is_on for name, is_on in (observations.topics or {}).items()}
     if excluded := spec.rule.excluded_authors:
         mentions["is_excluded"] = are_among(observations.author_hashes, excluded)[observations.author]
     if sample := observations.teacher_sample:
         for field, (name, kind) in layout.OF_TEACHER.items():
             mentions[name] = pa.array(getattr(sample, field), from_pandas=True).cast(kind)
-    manifest = json.dumps(_manifest(observations, settings, spec), indent=2, ensure_ascii=False) + "\n"
+    manifest = json.dumps(_manifest(observations, settings, spec, categories), indent=2, ensure_ascii=False) + "\n"
     files = {layout.MANIFEST: manifest.encode(), layout.MENTIONS: layout.as_csv(pa.table(mentions))}
     if spec.gold:
         files[layout.GOLD] = layout.as_csv(_gold(spec.gold, gold_posts, gold_texts, observations.names))
@@ -89,18 +92,6 @@ def _copy_groups(observations: Observations) -> pa.Array:
     return pa.array(groups[observations.row], mask=groups[observations.row] < 0)
 
 
-def _public_regions(observations: Observations, spec: Specification) -> list[str]:
-    """A region that no gazetteer, result or prior knows is whatever somebody typed, so it gets a number."""
-    gazetteer, names = Gazetteer(spec.election), list(observations.regions)
-    tables: list[Any] = [gazetteer.listed, *(one.regions for one in (spec.result, spec.prior) if one)]
-    official = {name_key(name) for table in tables for name in table}
-    used = pa.array(observations.region[observations.region != NO_REGION]).unique().to_pylist()
-    typed = [at for at in used if name_key(names[at]) not in official and gazetteer.located(names[at]) != names[at]]
-    for number, at in enumerate(typed, 1):
-        names[at] = f"region {number}"
-    return names
-
-
 def _gold(gold: Gold, posts: np.ndarray, texts: np.ndarray, names: list[str]) -> pa.Table:
     """A row for each label that a coder or a model gave, and for each row of the sample that has none."""
     typed = dict.fromkeys(one.seed for one in gold.ratings if one.seed and not one.seed.isdecimal())
@@ -123,12 +114,19 @@ def _gold(gold: Gold, posts: np.ndarray, texts: np.ndarray, names: list[str]) ->
     return pa.Table.from_pylist(labelled + blank, schema).add_column(0, "post", pa.array(posts))
 
 
-def _manifest(observations: Observations, settings: ShareSettings, spec: Specification) -> dict[str, Any]:
+def _manifest(
+    observations: Observations, settings: ShareSettings, spec: Specification, categories: dict[str, Categories]
+) -> dict[str, Any]:
     sources, gold = observations.sources, spec.gold
     return {
         "format_version": layout.FORMAT_VERSION,
         "election": spec.election.model_dump(mode="json", exclude={"prior", "results"}),
-        "settings": {key: value for key, value in settings.as_settings().items() if key in _SETTINGS},
+        "settings": {key: value for key, value in settings.as_settings().items() if key in _SETTINGS}
+        | ({"topics": public_topics(spec.topics)} if spec.topics else {}),
+        "categories": {
+            name: {"column": one.column, "names": one.names, "are_bins": one.are_bins}
+            for name, one in categories.items()
+        },
         "result": stored(spec.result),
         "prior": stored(spec.prior),
         "based_on": observations.based_on,

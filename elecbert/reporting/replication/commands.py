@@ -19,10 +19,10 @@ from elecbert.data.filters import parse_where
 from elecbert.data.sources import Source
 from elecbert.estimation.gold.labels import public_model_name
 from elecbert.models.loading import name_of
-from elecbert.training.publishing.privacy import is_public, public_labeler
+from elecbert.training.publishing.privacy import HIDDEN, is_public, public_labeler
 
-STUDY, HIDDEN = "study", "HIDDEN"
-ELECTION_FILE, RECIPE_FILE = "election.yaml", "recipe.yaml"
+STUDY = "study"
+ELECTION_FILE, RECIPE_FILE, TOPICS_FILE = "election.yaml", "recipe.yaml", "topics.yaml"
 
 # The options that name files, each with the name for what was given as no file.
 _FILES = {
@@ -32,7 +32,7 @@ _FILES = {
     "exclude_authors": "excluded-authors.txt",
     "prior": "prior.csv",
     "results": "results.csv",
-    "topics": "topics.yaml",
+    "topics": TOPICS_FILE,
     "test": "test.csv",
     "prompt": "prompt.txt",
     "lexicon": "lexicon.csv",
@@ -41,7 +41,7 @@ _RENAMED = ("gold", "exclude_authors")
 # These belong to the machine or to the page, and change no number.
 _UNRECORDED = ("cache", "rejects", "concurrency", "device")
 # Flags with no `--no-` form.
-_SWITCHES = ("quick", "overwrite", "drop_retweets")
+_SWITCHES = ("quick", "overwrite", "drop_retweets", "by", "topics", "compare")
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
@@ -54,10 +54,11 @@ class Commands:
 
     def add(self, command: str, inputs: Sequence[str], options: Mapping[str, Any]) -> None:
         """`options` are keyword arguments of the function of that name."""
+        switches = _SWITCHES + ("drop_copies",) * (command != "run")  # there it is the recipe's
         public = {
             name: self._public(name, value)
             for name, value in options.items()
-            if value is not None and name not in _UNRECORDED and (value or name not in _SWITCHES)
+            if value is not None and name not in _UNRECORDED and (value is not False or name not in switches)
         }
         if (line := command_line(command, inputs, public)) not in self.lines[-1:]:
             self.lines.append(line)

@@ -15,15 +15,17 @@ from elecbert.common.files import PathLike
 from elecbert.common.messages import Message, Option
 from elecbert.election.definition import Election
 from elecbert.election.prior_forms import PriorFile
+from elecbert.estimation.archive.groupings import public_topics
 from elecbert.estimation.archive.layout import FORMAT_VERSION, is_archive, write_zip
 from elecbert.estimation.archive.reading import Archive
 from elecbert.estimation.archive.writing import archive_files
 from elecbert.estimation.inputs.reading import read_observations
+from elecbert.estimation.inputs.topics import Topics
 from elecbert.estimation.options import ShareOptions, ShareSettings, study_options
 from elecbert.estimation.results.share import VoteShare
 from elecbert.estimation.share_analysis import ShareAnalysis
 from elecbert.estimation.vote_share import classified_posts, load_contest
-from elecbert.reporting.replication.commands import ELECTION_FILE, RECIPE_FILE
+from elecbert.reporting.replication.commands import ELECTION_FILE, RECIPE_FILE, TOPICS_FILE
 from elecbert.reporting.replication.ids import shareable_ids
 from elecbert.reporting.replication.methods import Methods
 from elecbert.reporting.replication.record import Record, Student, commands_of
@@ -107,6 +109,8 @@ def export(
         classified_posts(found.source("predict"), contest, None, reading),
         settings.weight_column,
         regions=True,
+        by=spec.by,
+        topics=spec.topics,
         on_batch=lambda table: batches.append(shareable_ids(table) if ids else pa.nulls(len(table), pa.string())),
     )
     post_ids = pa.chunked_array(batches, pa.string())
@@ -118,7 +122,7 @@ def export(
     student = Student.read(model) if (model := found.own_model()) else None
     record = Record.of(found, commands_of(found, "voteshare", options), observations, share, share, student)
     methods = str(Methods(share, observations, spec.rule, record, student, found))
-    files = {"README.md": _readme(methods, record)} | files | _settings(found, contest)
+    files = {"README.md": _readme(methods, record)} | files | _settings(found, contest, spec.topics)
     files |= {"voteshare.json": _json(asdict(share)), "record.json": _json(asdict(record))}
     write_zip(path, files)
     with_id = len(observations) - post_ids.take(observations.row).null_count
@@ -145,13 +149,14 @@ def _check_same(own: VoteShare, archived: VoteShare) -> None:
         )
 
 
-def _settings(study: Study, election: Election) -> dict[str, bytes]:
+def _settings(study: Study, election: Election, topics: Topics | None) -> dict[str, bytes]:
     stated = election.model_dump(mode="json", exclude_defaults=True)
     if isinstance(election.prior, PriorFile):
         stated["prior"]["file"] = Path(election.prior.file).name
     files = {ELECTION_FILE: stated} | (
         {RECIPE_FILE: public_settings(load_recipe(study.recipe))} if study.recipe else {}
     )
+    files |= {TOPICS_FILE: public_topics(topics)} if topics else {}
     return {name: yaml.safe_dump(keys, allow_unicode=True, sort_keys=False).encode() for name, keys in files.items()}
 
 

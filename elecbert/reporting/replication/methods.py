@@ -31,7 +31,14 @@ class Methods:
     study: Study | None
 
     def __str__(self) -> str:
-        parts = (self._data(), self._classification(), self._counting(), self._intervals(), self._scope())
+        parts = (
+            self._data(),
+            self._classification(),
+            self._counting(),
+            self._intervals(),
+            self._comparisons(),
+            self._scope(),
+        )
         return " ".join(sentence for part in parts for sentence in part)
 
     def _data(self) -> Iterator[str]:
@@ -134,6 +141,24 @@ class Methods:
             f"They are widened by an allowance for the classifier's error, of about {error.margin:.0f} points and more "
             f"away from a tie, which {basis}."
         )
+
+    def _comparisons(self) -> Iterator[str]:
+        share = self.share
+        if topics := self.observations.topics:
+            yield f"Posts were assigned to {len(topics):,} topics by a dictionary of terms, and may be on several."
+        if groupings := list(dict.fromkeys(one.by.replace(",", " with ") for one in share.differences)):
+            yield f"We compared groups of posts by {_and(groupings)}."
+        if comparison := share.comparison:
+            is_split = any(one.same_authors for one in (share.change or {}).values())
+            parts = ", split into that of returning authors and the rest (Kitagawa, 1955)" * is_split
+            yield f"We measured the change in each share from {comparison.date} on{parts}."
+        if share.differences or comparison:
+            yield (
+                "Intervals for differences use the method of variance estimates recovery (MOVER; Newcombe, 1998), "
+                "with no adjustment for multiple comparisons."
+            )
+            if any(one.by_student for one in share.differences) or (comparison and comparison.by_student):
+                yield "Where the teacher read too few of the posts compared, the student's classes were used instead."
 
     def _scope(self) -> Iterator[str]:
         what = "support among the people who posted" if self.share.estimator.uses_classes else "mentions"

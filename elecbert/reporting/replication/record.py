@@ -13,9 +13,9 @@ from elecbert.estimation.inputs.observations import Observations
 from elecbert.estimation.results.share import VoteShare
 from elecbert.models.folder import public_name, read_provenance
 from elecbert.models.provenance import is_by_lexicon, made_by, without_digest
-from elecbert.reporting.replication.commands import HIDDEN, STUDY, Commands
+from elecbert.reporting.replication.commands import STUDY, Commands
 from elecbert.study.folder import Study
-from elecbert.training.publishing.privacy import public_reason, public_source
+from elecbert.training.publishing.privacy import HIDDEN, public_reason, public_source
 from elecbert.training.recipes.loading import load_recipe
 from elecbert.training.results import RECIPE, Trained
 

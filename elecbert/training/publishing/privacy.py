@@ -17,7 +17,8 @@ from elecbert.models.folder import NETWORK, public_name, without_path
 from elecbert.models.registry import kind_of
 from elecbert.text.contacts import CONTACT
 
-# Any other column may hold names, places or text, so a filter's value for it is not shown.
+HIDDEN = "HIDDEN"
+# Any other column may hold names, places or text, so its values are not shown.
 _CATEGORIES = re.compile(
     r"lang|language|platform|subreddit|type|kind|split|target|candidate|party|topic|hashtags?|keywords?|query"
     r"|country|countrycode|state|statecode|year|month|day|date|label|prediction"
