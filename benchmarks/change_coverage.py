@@ -104,7 +104,7 @@ def trial(
     posts = population(random, same, different, authors)
     topics = random.random((2, len(posts))) < 0.6
     for way, votes, gold in ways(random, posts, labels):
-        change = change_at(DATE, votes, gold, ELECTION)[0]["A"]
+        change = (change_at(DATE, votes, gold, ELECTION)[0] or {})["A"]
         parts = [Part.of(votes.part(votes.rows[is_on]), gold) for is_on in topics]
         between = by_candidate(contrast([1, -1], parts), ELECTION.names)["A"]
         truths = {

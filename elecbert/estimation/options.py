@@ -118,8 +118,8 @@ class ShareSettings:
         # Read at once, so that a study keeps them when their files have moved.
         if hashes := author_hashes(given.pop("exclude_authors", None)):
             given["exclude_authors"] = stored_hashes(hashes)
-        if given.get("topics") is not None:
-            given["topics"] = read_topics(given["topics"])
+        if (topics := given.pop("topics", None)) not in (None, ""):
+            given["topics"] = read_topics(topics)
         return cls(**given, uses_own_prior=own.get("prior") is not False), cast(ReadOptions, rest)
 
     def as_settings(self) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from elecbert.estimation.counting.votes import Votes
 from elecbert.estimation.gold.correction import GoldSample
 from elecbert.estimation.inputs.columns import NO_DAY, day_number, day_of
 from elecbert.estimation.results.scoring import Scorer
-from elecbert.estimation.results.summary import Change, Comparison
+from elecbert.estimation.results.summary import Change, Comparison, Difference
 from elecbert.estimation.stats.contrasts import Contrast
 from elecbert.estimation.stats.intervals import normalised
 
@@ -39,48 +39,41 @@ def date_to_compare(written: str, election: Election) -> datetime.date:
 
 def change_at(
     date: datetime.date, votes: Votes, gold: GoldSample | None, election: Election
-) -> tuple[dict[str, Change], Comparison]:
-    """From `date` on, less before it. An author has one vote in each period, and posts with no date are in neither."""
+) -> tuple[dict[str, Change] | None, Comparison]:
+    """From `date` on, less before it. None if nothing takes a side in one of those periods.
+
+    An author has one vote in each, and posts with no date are in neither.
+    """
     periods, names = _periods(date, votes), votes.observations.names
     parts = [Part.of(one, gold) for one in periods]
     if by_student := not gold and votes.has_student and any(one.shares.is_thin for one in parts):
         parts = [Part.of(one, None, by_student=True) for one in periods]
-    labels = [f"before {date}", f"from {date}"]
-    for label, part in zip(labels, parts, strict=True):
-        if not part.shares.size:
-            source = "gold label" if gold else "classified post"
-            raise ElecbertError(
-                f"No {source} {label} takes a side, so there is no change to measure.",
-                Message("Give another date as {}, or label more posts.", Option("compare")),
-            )
-    thin = any(one.shares.is_thin for one in parts)
-    whole = contrast([-1, 1], parts)
     returning = np.intersect1d(_known_authors(periods[0]), _known_authors(periods[1]))
-    same = different = None
-    if all(votes.observations.has_author[one.rows].any() for one in periods):
-        panel = [Part.of(one, gold, by_student=by_student) for one in _panel(periods, returning, votes)]
-        same, different = (by_candidate(one, names, thin=thin) for one in _split(whole, parts, panel))
-    change = {
-        name: Change(
-            **vars(total),
-            same_authors=same[name] if same else None,
-            different_authors=different[name] if different else None,
-        )
-        for name, total in by_candidate(whole, names, thin=thin).items()
-    }
     before, after = (
         summarised("period", label, GroupShares(one.shares, one.votes, one.labels), one.shares, Scorer(names, None, []))
-        for label, one in zip(labels, parts, strict=True)
+        for label, one in zip((f"before {date}", f"from {date}"), parts, strict=True)
     )
-    return change, Comparison(
+    comparison = Comparison(
         date=str(date),
         event=next((one.name for one in election.events if one.date == date), None),
         before=before,
         after=after,
         authors_in_both=len(returning),
-        thin=thin,
+        thin=before.thin or after.thin,
         by_student=by_student,
     )
+    if not all(one.shares.size for one in parts):
+        return None, comparison
+    whole = contrast([-1, 1], parts)
+    same: dict[str, Difference] = {}
+    different: dict[str, Difference] = {}
+    if before.authors and after.authors:
+        panel = [Part.of(one, gold, by_student=by_student) for one in _panel(periods, returning, votes)]
+        same, different = (by_candidate(one, names, thin=comparison.thin) for one in _split(whole, parts, panel))
+    return {
+        name: Change(**vars(total), same_authors=same.get(name), different_authors=different.get(name))
+        for name, total in by_candidate(whole, names, thin=comparison.thin).items()
+    }, comparison
 
 
 def _periods(date: datetime.date, votes: Votes) -> list[Votes]:

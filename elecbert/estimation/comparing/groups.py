@@ -83,15 +83,16 @@ class Groups:
     def _differences(self, by: str, prefix: str) -> Iterator[GroupDifference]:
         groups, observations = self.by(by), self.classified.observations
         values = [value for value, one in groups.items() if not one.own.is_thin]
-        if by in PERIODS:
+        columns = [observations.categories.get(one) for one in factors(by)]
+        if by in PERIODS or (columns[0] and columns[0].are_bins and not columns[1:]):
             in_order = pairwise(values) if len(values) > MOST_COMPARED else combinations(values, 2)
             pairs = [(later, earlier) for earlier, later in in_order]
         else:
             values = sorted(values, key=lambda value: -groups[value].posts)[:MOST_COMPARED]
             pairs = [(values[at], larger) for at in range(len(values)) for larger in values[:at]]
         direct = {value: Part.of(groups[value].votes, self.gold) for value in values if pairs}
-        columns = [observations.categories.get(one) for one in factors(by)]
-        leans_alike = not any(one and one.is_language for one in columns)
+        # Topics and languages differ in their very words, and a classifier's lean goes with those.
+        leans_alike = TOPIC not in factors(by) and not any(one and one.is_language for one in columns)
         for value, other in pairs:
             parts = [direct[value], direct[other]]
             if by_student := any(one.shares.is_thin for one in parts):  # only a student made them otherwise

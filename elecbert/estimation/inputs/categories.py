@@ -1,6 +1,7 @@
 """Any column of the posts as groups: its values or, if it holds many numbers, their quartiles."""
 
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
@@ -11,7 +12,7 @@ import pyarrow.compute as pc
 
 from elecbert.common.errors import ElecbertError, listing
 from elecbert.common.messages import Message, Option
-from elecbert.data.columns.names import usual_names
+from elecbert.data.columns.names import ACCOUNT_WORDS, usual_names
 from elecbert.data.columns.nested import cells_at
 from elecbert.data.parsing.strings import name_key
 from elecbert.data.tables import as_text
@@ -22,6 +23,7 @@ MOST_VALUES = 500
 # Up to this many different numbers are groups as they are, such as ratings or waves.
 _FEW_NUMBERS = 12
 _NO_NUMBER = pa.array(["", "na", "n/a", "nan", "none", "null", "-"])
+_IDENTIFIERS = ACCOUNT_WORDS | {"id", "str", "uid", "userid", "authorid", "code", "zip", "fips"}
 _THOUSANDS = r"^-?[1-9]\d{0,2}(?:[,. '’\x{a0}\x{202f}]\d{3})+$"
 
 
@@ -78,7 +80,10 @@ class CategoryReader:
         else:
             return pa.chunked_array([pa.nulls(len(table), pa.string())])
         # An id or a postcode is written in digits, but is no quantity.
-        self._are_numbers &= words_of(self._column)[-1] not in ("id", "str", "author", "user", "code", "zip", "fips")
+        self._are_numbers &= not (
+            words_of(self._column)[-1] in _IDENTIFIERS
+            or ("author" in table.column_names and cells.equals(table["author"]))
+        )
         return cells
 
     def finish(self, found: np.ndarray) -> Categories:
@@ -144,6 +149,7 @@ def _of_numbers(column: str, numbers: np.ndarray) -> Categories:
 
 def _of_texts(column: str, values: list[str], places: np.ndarray) -> Categories:
     """Values that differ only in case or spacing are one, under the commonest spelling."""
+    values = [unicodedata.normalize("NFC", value) for value in values]
     values = [" ".join("".join(one if one.isprintable() else " " for one in value).split()) for value in values]
     spellings: dict[str, str] = {}
     for at, _ in Counter(dict(enumerate(np.bincount(places, minlength=len(values))))).most_common():

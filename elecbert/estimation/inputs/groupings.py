@@ -19,7 +19,7 @@ def groupings_of(by: str | Sequence[str] | None, *, has_topics: bool = False) ->
     ['month', 'platform,verified', 'topic']
     """
     found = []
-    for one in [by] if isinstance(by, str) else by or []:
+    for one in filter(None, [by] if isinstance(by, str) else by or []):
         names = [name.strip() for name in one.split(",")] if isinstance(one, str) else []
         if len(names) not in (1, 2) or not all(names):
             raise ElecbertError(

@@ -43,13 +43,15 @@ def read_topics(source: TopicsLike) -> Topics:
     if len(written) > MOST_TOPICS:
         raise ElecbertError(f"There are {len(written):,} topics in {origin}, and the limit is {MOST_TOPICS}.")
     topics: Topics = {}
+    spellings: dict[str, str] = {}
     for name, given in written.items():
         if isinstance(given, Mapping):
             given = [term for key, some in given.items() if name_key(key) in _TERM_HEADINGS for term in _terms(some)]
         terms = validate(Candidate, {"aliases": _terms(given)}, f"{origin}, under {name}").aliases
         if not (terms and str(name).strip()):
             raise ElecbertError(f"In {origin}, the topic {name!r} has no terms.", _FORM)
-        topics.setdefault(" ".join(str(name).split()), []).extend(terms)
+        spelling = spellings.setdefault(name_key(str(name)) or str(name), " ".join(str(name).split()))
+        topics.setdefault(spelling, []).extend(terms)
     return topics
 
 

@@ -1,12 +1,19 @@
 """Groups, their differences, topics and the change at a date, in words and tables."""
 
 from collections.abc import Iterator, Mapping
-from textwrap import shorten
 
 from elecbert.common.messages import Message, Option
 from elecbert.estimation.inputs.groupings import WITH_THIN_SHOWN, factors
 from elecbert.estimation.results.blocks import Block, Table
-from elecbert.estimation.results.summary import Change, Comparison, Difference, Group, ShareSummary, Stance
+from elecbert.estimation.results.summary import (
+    Change,
+    Comparison,
+    Difference,
+    Group,
+    GroupDifference,
+    ShareSummary,
+    Stance,
+)
 from elecbert.estimation.results.tables import mae_column, share_columns, span, table
 from elecbert.estimation.stats.intervals import MIN_EFFECTIVE_SIZE
 
@@ -25,6 +32,10 @@ def group_sections(result: ShareSummary) -> list[Iterator[Block]]:
 
 def in_words(by: str) -> str:
     return " and ".join(factors(by))
+
+
+def pair_name(result: ShareSummary, pair: GroupDifference) -> str:
+    return " minus ".join(f"“{_short(result.groups[name].value)}”" for name in (pair.group, pair.other))
 
 
 def _groups(result: ShareSummary, groupings: list[str]) -> Iterator[Block]:
@@ -60,7 +71,7 @@ def _shares(groups: Mapping[str, Group], *, shows_thin: bool) -> Table:
 
 
 def _short(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else shorten(name, _LONGEST_NAME, placeholder="…")
+    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
 
 
 def _stances(groups: Mapping[str, Group]) -> Iterator[Block]:
@@ -86,7 +97,7 @@ def _differences(result: ShareSummary, by: str) -> Iterator[Block]:
         ["", *result.shares],
         *(
             [
-                f"{_short(result.groups[one.group].value)} less {_short(result.groups[one.other].value)}",
+                pair_name(result, one),
                 *map(_points, one.difference.values()),
             ]
             for one in pairs[:_MOST_DIFFERENCES]
@@ -103,8 +114,8 @@ def difference_notes(result: ShareSummary, *, by_student: bool) -> Iterator[str]
         yield "Where the teacher read too few posts, a difference is by its student alone."
     if result.classifier_error:
         yield (
-            "A classifier's steady lean cancels in a difference, but it also makes differences look smaller, so the "
-            "intervals reach further away from 0. Only gold labels can show that it leans otherwise in one part."
+            "A classifier makes differences look smaller, so the intervals reach further away from 0. Its lean is "
+            "taken to cancel, except between topics or languages. Only gold labels can show whether it does."
         )
 
 
@@ -113,14 +124,14 @@ def _points(one: Difference) -> str:
 
 
 def _change(result: ShareSummary) -> Iterator[Block]:
-    if not ((change := result.change) and (comparison := result.comparison)):
+    if not (comparison := result.comparison):
         return
     yield change_title(comparison)
     yield _shares({one.value: one for one in (comparison.before, comparison.after)}, shows_thin=False)
-    if not comparison.thin:
+    if (change := result.change) and not comparison.thin:
         rows = [[what, *map(_points, parts.values())] for what, parts in change_parts(change).items()]
         yield [["in points", *change], *rows]
-        yield "* The interval leaves out 0."
+        yield from ["* The interval leaves out 0."] * any("*" in entry for row in rows for entry in row)
     yield from change_notes(result)
 
 
@@ -137,9 +148,9 @@ def change_parts(change: Mapping[str, Change]) -> dict[str, Mapping[str, Differe
 
 
 def change_notes(result: ShareSummary) -> Iterator[str]:
-    if not ((change := result.change) and (comparison := result.comparison)):
+    if not (comparison := result.comparison):
         return
-    if comparison.thin:
+    if comparison.thin or not (change := result.change):
         source = "gold labels" if result.gold else "classified posts"
         yield f"The {source} on one side of the date are {_WORTH}, which is too thin to show a change."
         return
@@ -148,7 +159,7 @@ def change_notes(result: ShareSummary) -> Iterator[str]:
         for name, one in change.items()
         if one.significant
     ]
-    yield f"{'; '.join(moves)}." if moves else "No change is shown: every interval includes 0."
+    yield f"{'; '.join(moves)}." if moves else "There is no clear change: its interval includes 0."
     if len(change_parts(change)) > 1:
         yield (
             f"Authors who posted both before and after: {comparison.authors_in_both:,}, of "

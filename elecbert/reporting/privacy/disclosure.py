@@ -24,7 +24,7 @@ SEVERAL = 5
 # Texts with no known author may all be one person's, so it takes this many to stand for one.
 TEXTS_AN_AUTHOR = 10
 
-_YES_OR_NO = frozenset("true false yes no 1 0".split())
+_YES_NO_OR_SMALL = re.compile(r"true|false|yes|no|\d{1,2}", re.IGNORECASE)
 _OF_PEOPLE = frozenset("owner channel person speaker coder annotator respondent display full first last real".split())
 _LIKE_A_HANDLE = re.compile(r"@|^\S*(_|\w\.\w\w|[^\W\d]\d)\S*$")
 
@@ -74,7 +74,7 @@ def groups_to_show(
 
 def _values_to_show(observations: Observations, rows: np.ndarray, column: Categories, sample: pa.Table) -> set[str]:
     """Not an account's name, however many people's posts have it, as those who reply to it do."""
-    if column.are_bins or _YES_OR_NO.issuperset(map(str.lower, column.names)):
+    if column.are_bins or all(map(_YES_NO_OR_SMALL.fullmatch, column.names)):
         return set(column.names)
     if _names_accounts(column.column):
         return set()

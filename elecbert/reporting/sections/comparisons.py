@@ -11,6 +11,7 @@ from elecbert.estimation.results.group_printing import (
     change_title,
     difference_notes,
     in_words,
+    pair_name,
 )
 from elecbert.estimation.results.records import change_rows, difference_row, stance_rows
 from elecbert.estimation.results.share import VoteShare
@@ -28,10 +29,10 @@ _THIN = f"worth fewer than {MIN_EFFECTIVE_SIZE} independent voters"
 
 
 def change_section(evidence: Evidence) -> Section:
-    if not ((share := evidence.share) and share.change and (comparison := share.comparison)):
+    if not ((share := evidence.share) and (comparison := share.comparison)):
         return Section("Change")
     notes = list(change_notes(share))
-    if comparison.thin:
+    if comparison.thin or not share.change:
         return Section("Change", notes=notes)
     periods = {one.value: one for one in (comparison.before, comparison.after)}
     parts = change_parts(share.change)
@@ -80,23 +81,32 @@ def topic_section(evidence: Evidence) -> Section:
     largest = sorted(topics.values(), key=lambda group: -group.posts)[:_MOST_ROWS]
     stances = {group.value: group.stance or {} for group in largest}
     cut = f" The chart has the {len(largest)} largest of {len(topics)} topics." * (len(largest) < len(topics))
-    rows = [{key.replace("_", " "): value for key, value in row.items()} for row in stance_rows(share)]
     volume = _by_topic(stances, evidence, "volume", "volume_interval", "% of the posts about the candidate")
     caption = f"With 95% intervals. A post is on each topic whose terms it has.{cut}"
-    charts = [Chart("topic-volume", "Volume by topic", caption, [_without(row, 6, 9) for row in rows], volume)]
+    charts = [
+        Chart(
+            "topic-volume",
+            "Volume by topic",
+            caption,
+            _topic_rows(share, "volume", "volume_low", "volume_high"),
+            volume,
+        )
+    ]
     if known := {topic: some for topic, some in stances.items() if any(one.interval for one in some.values())}:
         draw = _by_topic(known, evidence, "favourable", "interval", "% favourable", line=50)
         caption = (
             "Of the posts on a topic that take a side on a candidate, those in favour, with 95% intervals. Where "
             f"they are {_THIN}, they are too thin to show.{cut}"
         )
-        charts.append(Chart("topic-stance", "Stance by topic", caption, [_without(row, 3, 6) for row in rows], draw))
+        charts.append(
+            Chart("topic-stance", "Stance by topic", caption, _topic_rows(share, "favourable", "low", "high"), draw)
+        )
     return Section("Topics", [*charts, *_charts("topics", "topic", topics, share, evidence)])
 
 
-def _without(row: Row, start: int, end: int) -> Row:
-    entries = list(row.items())
-    return dict(entries[:start] + entries[end:])
+def _topic_rows(share: VoteShare, *measures: str) -> list[Row]:
+    keys = ("topic", "candidate", "posts", *measures)
+    return [{key.removeprefix("volume_"): row[key] for key in keys} for row in stance_rows(share)]
 
 
 def _by_topic(
@@ -133,7 +143,7 @@ def _charts(stem: str, by: str, groups: Mapping[str, Group], share: VoteShare, e
     )
 
     pairs = {
-        f"{groups[one.group].value} less {groups[one.other].value}": one.difference
+        pair_name(share, one): one.difference
         for one in share.differences
         if one.group in groups and one.other in groups
     }

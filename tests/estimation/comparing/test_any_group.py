@@ -104,7 +104,7 @@ def test_a_study_keeps_them_and_its_report_names_nobody(tmp_path):
     assert {"forum", "economy"} <= share.groups.keys()
     assert share.comparison.event == "The debate"
     written = "".join(path.read_text() for path in [study / "report.html", *study.glob("report-figures/*.[cs]*")])
-    for shown in ("video less forum", "Stance by topic", "same authors changing", "1, The debate (15 Apr 2031)"):
+    for shown in ("“video” minus “forum”", "Stance by topic", "same authors changing", "1, The debate (15 Apr 2031)"):
         assert shown in written
     assert "Quillfeather" not in written
     assert "Inkhorn" not in written

@@ -60,6 +60,8 @@ def test_a_thin_side_shows_no_number_and_unknown_authors_no_split():
     assert (share.comparison.thin, share.change["Ames"].significant) == (True, False)
     assert "too thin to show a change" in str(share)
     assert "+50.0" not in str(share)
+    silent = posts_of(*CONVERTS).assign(label=["positive"] * 200 + ["neutral"] * 200)
+    assert elecbert.voteshare(silent, ELECTION, compare=AFTER).change is None
     share = elecbert.voteshare(posts_of(*CONVERTS).drop(columns="author"), ELECTION, compare=AFTER)
     assert share.change["Ames"].same_authors is None
     assert list(share.to_frame(change=True)["points"]) == pytest.approx([10, -10])
