@@ -146,7 +146,7 @@ def test_from_two_files_to_a_corrected_share_that_the_command_line_repeats(page,
     page.get_by_role("link", name="Results", exact=True).click()
     expect(page.locator(".report h1")).to_contain_text("Smith")
     page.get_by_text("The commands that reproduce this").click()
-    for line in page.locator("pre").inner_text().splitlines()[:2]:
+    for line in page.locator("details > pre").inner_text().splitlines()[:2]:
         expect(page.get_by_role("button", name="Update the report")).to_be_enabled()
         repeated = cli(*shlex.split(line)[1:], "--json").json()
         assert f"{repeated.get('voteshare', repeated)['shares']['Smith']:.1f}%" == shown

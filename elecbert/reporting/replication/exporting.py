@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 _README = """\
 # Replication archive
 
-This archive, in format {version}, has the ids, labels, settings and results of a study made with elecbert.
+This archive, in format {version}, has the labels, settings and results of an elecbert study, and any ids of posts.
 It has no text and no names of accounts.
 `elecbert voteshare ARCHIVE.zip` computes the share and its intervals again from it alone.
 
@@ -86,6 +86,8 @@ class Exported:
             lines.append(
                 f"{self.ids:,} mentions have their post's id, by which the post and its author can be looked up."
             )
+        else:
+            lines.append("It has no ids of posts: they were withheld, or the posts have none that name nobody.")
         return "\n".join([*lines, *self.record.gaps])
 
 

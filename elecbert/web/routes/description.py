@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 from dataclasses import replace
 
+from elecbert.common.command_line import command_line
 from elecbert.common.errors import ElecbertError
 from elecbert.study.coded_items import FEWEST_GOLD_POSTS
 from elecbert.study.coding import Coding
@@ -47,6 +48,7 @@ def described(bench: Workbench, entry: Entry) -> Json:
         "can_learn": (study.manifest.recipe or {}).get("labeler") == bench.offers.teacher and not study.own_model(),
         "share": _share(study),
         "estimate": estimated and _estimate(entry, estimated),
+        "commands": _commands(entry, estimated, reported.request["order"] if reported else {}),
         "report": {
             "options": reported.request["order"] if reported else {},
             "is_outdated": _is_outdated(bench, study, estimated, reported),
@@ -75,16 +77,23 @@ def _share(study: Study) -> Json | None:
 
 
 def _estimate(entry: Entry, job: Job) -> Json:
-    """With the arguments of the `run` that repeats it."""
-    then = replace(entry, **job.request["basis"])
-    settings, folder = settings_of(then), entry.folder
-    options = {"election": str(folder / ELECTION_FILE), "out": str(folder), **(job.result or {})["options"]}
-    return {
-        **job.request["order"],
-        "is_outdated": job.request["basis"] != basis_of(entry),
-        "posts": [str(folder / place) for place in then.files] or [str(folder)],
-        "options": options | dict(settings.options()) | tables_of(then, settings),
-    }
+    return {**job.request["order"], "is_outdated": job.request["basis"] != basis_of(entry)}
+
+
+def _commands(entry: Entry, estimated: Job | None, report_options: Json) -> list[str]:
+    """Those that repeat the study on this machine. The report has its own, with no paths."""
+    folder, counting = entry.folder, {key: value for key, value in report_options.items() if key != "quotes"}
+    calls = [("voteshare", [folder], counting), ("report", [folder], report_options)]
+    if estimated:
+        then = replace(entry, **estimated.request["basis"])
+        settings, own = settings_of(then), (estimated.result or {})["options"]
+        options = {"election": folder / ELECTION_FILE, "out": folder, **own, "overwrite": True}
+        posts = [folder / place for place in then.files] or [folder]
+        calls.insert(0, ("run", posts, options | dict(settings.options()) | tables_of(then, settings)))
+    return [
+        command_line(name, inputs, {key: value for key, value in given.items() if value is not False})
+        for name, inputs, given in calls
+    ]
 
 
 def _is_outdated(bench: Workbench, study: Study, estimated: Job | None, reported: Job | None) -> bool:

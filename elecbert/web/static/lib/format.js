@@ -9,16 +9,3 @@ export function duration(seconds) {
   if (seconds < 55) return `${5 * Math.max(1, Math.round(seconds / 5))} seconds`;
   return seconds < 6000 ? counted(Math.round(seconds / 60), "minute") : counted(Math.round(seconds / 3600), "hour");
 }
-
-const quoted = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-
-// `options` are the keyword arguments of the function with the command's name.
-export function commandLine(command, inputs, options = {}) {
-  const flags = Object.entries(options).flatMap(([name, values]) =>
-    [values].flat().filter((value) => value !== false && value !== null).map((value) => {
-      const flag = `--${name.replaceAll("_", "-")}`;
-      return value === true ? flag : `${flag}${String(value).startsWith("-") ? "=" : " "}${quoted(String(value))}`;
-    }),
-  );
-  return ["elecbert", command, ...inputs.map(quoted), ...flags].join(" ");
-}

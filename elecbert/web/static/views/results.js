@@ -1,7 +1,7 @@
 // Step 4. The report, the downloads, and the commands that repeat them.
 
 import { ask } from "../lib/api.js";
-import { commandLine, counted } from "../lib/format.js";
+import { counted } from "../lib/format.js";
 import { useAction, useStored } from "../lib/hooks.js";
 import { Heading, JobProgress, Problem, Select } from "../lib/ui.js";
 import { html, useEffect } from "../vendor/preact.js";
@@ -83,16 +83,10 @@ function LabelledFiles({ study, setup, onChange }) {
   </form>`;
 }
 
-function Commands({ study: { estimate, report, folder } }) {
-  const { quotes, ...counting } = report.options;
-  const lines = [
-    estimate && commandLine("run", estimate.posts, { ...estimate.options, overwrite: true }),
-    commandLine("voteshare", [folder], counting),
-    commandLine("report", [folder], report.options),
-  ];
+function Commands({ study: { commands } }) {
   return html`<details class="card">
     <summary>The commands that reproduce this</summary>
     <p class="hint">Run them on the machine that runs the app. The study’s folder holds the coders’ labels, so they are used too.</p>
-    <pre>${lines.filter(Boolean).join("\n")}</pre>
+    <pre>${commands.join("\n")}</pre>
   </details>`;
 }
