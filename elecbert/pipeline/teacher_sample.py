@@ -19,6 +19,7 @@ from elecbert.estimation.gold.matching import match_gold
 from elecbert.estimation.gold.sampling import rows_at
 from elecbert.estimation.inputs import columns
 from elecbert.estimation.inputs.classifiers import Sources, TeacherSample
+from elecbert.estimation.inputs.groupings import columns_among
 from elecbert.estimation.inputs.observations import UNCLASSIFIED, with_candidate
 from elecbert.estimation.inputs.reading import read_observations
 from elecbert.estimation.results.scoring import Scorer
@@ -70,7 +71,13 @@ class SampledTexts:
     def __init__(self, posts: Posts, teacher: Teacher, spec: Specification, weight_column: str | None) -> None:
         self._posts, self._teacher, self._spec = posts, teacher, spec
         foreign = [np.zeros(0, bool)]
-        found = read_observations(posts, weight_column, on_batch=lambda t: foreign.append(teacher.are_foreign(t)))
+        # With the columns to group by, so that a mistyped one is refused before the teacher starts.
+        found = read_observations(
+            posts,
+            weight_column,
+            by=columns_among(spec.by, has_topics=bool(spec.topics)),
+            on_batch=lambda t: foreign.append(teacher.are_foreign(t)),
+        )
         mentions = np.bincount(found.candidate, minlength=len(found.names))
         if found.first_texts is not None and not mentions.all():
             check_named(spec.election, dict(zip(found.names, mentions, strict=True)), found.first_texts)

@@ -29,7 +29,7 @@ def labeling_progress(study: Study, wanted_width: float) -> LabelingProgress | N
     """What `voteshare` gives for the study as it stands. None until it has gold labels."""
     if not (gold := study.gold_sample()):
         return None
-    share = voteshare(study, gold=gold, width=wanted_width, by=[])
+    share = voteshare(study, gold=gold, width=wanted_width, by=[], topics=False, compare=False)
     assert share.gold
     width = max(high - low for low, high in share.intervals.values())
     return LabelingProgress(
