@@ -30,7 +30,7 @@ class Labeling:
             posts, recipe.labeler, options, folder, limit=plan.limit, exact=recipe.exact, english_only=bool(plan.lang)
         )
         self.teacher = self._labeler if isinstance(self._labeler, Teacher) else None
-        self.learned_from = 0  # gold labels
+        self.learned_from: str | None = None
         self.draws_sample = bool(
             self.teacher and not self.teacher.classifier.multi_label and (plan.limit or plan.quick)
         )

@@ -32,8 +32,8 @@ def run_commands(study: Study, origin: Study | None, plan: Plan, given: Mapping[
     return commands
 
 
-def run_provenance(plan: Plan, commands: Commands, learned_from: int) -> dict[str, Any]:
-    """`learned_from` is how many gold labels the teacher was fitted to."""
+def run_provenance(plan: Plan, commands: Commands, learned_from: str | None) -> dict[str, Any]:
+    """`learned_from` names any gold labels that the teacher was fitted to."""
     return {
         "commands": commands.lines,
         "files": commands.files,

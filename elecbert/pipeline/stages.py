@@ -64,7 +64,7 @@ class Stages:
         if plan.quick and "train" in study.manifest.stages and not overwrite:
             raise ElecbertError(f"{study.folder} holds a full run, which a quick one would replace.", _OVERWRITE)
         self.inputs, self.commands = plan.inputs, commands
-        self.learned_from = study.manifest.provenance.get("teacher_learned_from", 0)  # unless it is asked again
+        self.learned_from = study.manifest.provenance.get("teacher_learned_from")  # unless it is asked again
         # This run's records of the stages that are still drafts, and where their outputs are.
         self.drafts: dict[str, Stage] = {}
         self.paths: dict[str, Path] = {}

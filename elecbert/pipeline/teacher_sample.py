@@ -95,7 +95,7 @@ class SampledTexts:
         self._weights = np.zeros(len(self._keys))
         self._probabilities = np.full((len(self._keys), len(teacher.classifier.classes)), np.nan)
         self._is_asked = np.zeros(len(self._keys), bool)
-        self.learned_from = 0  # gold labels
+        self.learned_from: str | None = None  # gold labels, in words
 
     def _row_sizes(self) -> np.ndarray:
         counted, others = self._counted, len(self._observations) - len(self._counted.rows)
@@ -141,14 +141,14 @@ class SampledTexts:
         return features
 
     def _learn(self, asked: np.ndarray, features: np.ndarray, gold: np.ndarray, labels: np.ndarray) -> None:
-        if len(gold) >= FEWEST_LABELS and features.size:
+        if self._spec.gold and len(gold) >= FEWEST_LABELS and features.size:
             texts, first = np.unique(asked, return_index=True)
             candidate = self._observations.candidate[self._row[texts]]
             self._probabilities[texts] = cross_fitted_probabilities(
                 self._probabilities[texts], features[first], candidate, np.searchsorted(texts, gold), labels
             )
-            self.learned_from = len(gold)
-            note(f"The teacher has learned from {len(gold):,} gold labels.")
+            self.learned_from = f"{len(gold):,} {self._spec.gold.called}"
+            note(f"The teacher has learned from {self.learned_from}.")
 
     def _asker(self, cache: Path | None) -> Callable[[pa.Table], np.ndarray]:
         """It gives the probabilities and, after them, any features that gold labels could be fitted to."""

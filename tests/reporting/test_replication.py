@@ -201,7 +201,7 @@ def test_a_study_from_the_last_release_says_what_it_does_not_know():
     assert not [text for text in read("old/labelled.parquet", "text") if text.encode() in unzipped()["mentions.csv"]]
 
 
-def test_what_an_archive_cannot_do_is_refused():
+def test_an_archive_may_be_unpacked_and_what_it_cannot_do_is_refused():
     shutil.copytree(ROOT / "tests/study/run-0.3.0", "old")
     with pytest.raises(ElecbertError, match="is no study"):
         elecbert.export("old/labelled.parquet")
@@ -211,7 +211,10 @@ def test_what_an_archive_cannot_do_is_refused():
     for options in ({"exclude_authors": ["ada"]}, {"where": "lang=en"}, {"election": "us2020"}):
         with pytest.raises(ElecbertError, match="has no text or names"):
             elecbert.voteshare("replication.zip", **options)
-    files = unzipped()
+    files, own = unzipped(), elecbert.voteshare("old")
+    shutil.unpack_archive("replication.zip", "unpacked")
+    for again in ("unpacked", shutil.make_archive("repacked", "zip", base_dir="unpacked")):
+        assert_same(elecbert.voteshare(again), own)
     for name, old, new, message in (
         ("elecbert-archive.json", b'"format_version": 1', b'"format_version": 2', "Upgrade"),
         ("mentions.csv", b"Smith", b"Smyth", "damaged"),

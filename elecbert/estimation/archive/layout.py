@@ -1,6 +1,7 @@
 """The files of an archive, and their columns. docs/how-to/replication.md says what each means."""
 
 import io
+import os
 import zipfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -63,11 +64,17 @@ def from_csv(content: bytes, text_columns: Iterable[str] = ()) -> pa.Table:
     return csv.read_csv(pa.BufferReader(content), convert_options=options)
 
 
-def is_archive(path: Path) -> bool:
-    if not (path.is_file() and zipfile.is_zipfile(path)):
-        return False
+def data_files(path: Path) -> dict[str, bytes]:
+    """Empty if `path` is no archive. One may have been unpacked, or packed again with its folder."""
+    names = (MANIFEST, MENTIONS, GOLD)
+    if os.path.isfile(path / MANIFEST):  # noqa: PTH113, which raises on a long name
+        return {name: (path / name).read_bytes() for name in names if (path / name).is_file()}
+    if path.suffix.lower() != ".zip" or not zipfile.is_zipfile(path):
+        return {}
     with zipfile.ZipFile(path) as archive:
-        return MANIFEST in archive.namelist()
+        entries = archive.namelist()
+        folders = [entry.removesuffix(MANIFEST) for entry in entries if entry.rpartition("/")[2] == MANIFEST]
+        return {name: archive.read(top + name) for top in folders[:1] for name in names if top + name in entries}
 
 
 def write_zip(path: Path, files: Mapping[str, bytes]) -> None:

@@ -69,15 +69,11 @@ class Archive:
     def find(cls, posts: Any) -> Self | None:
         """The archive that `posts` names, alone or as a list of one, if it names one."""
         only = posts[0] if isinstance(posts, list | tuple) and len(posts) == 1 else posts
-        if not ((isinstance(only, os.PathLike) or isinstance(posts, str)) and os.fspath(only).lower().endswith(".zip")):
+        if not (isinstance(only, os.PathLike) or isinstance(posts, str)):
             return None
         path = Path(only).expanduser()
         try:
-            if not layout.is_archive(path):
-                return None
-            with zipfile.ZipFile(path) as archive:
-                names = {layout.MANIFEST, layout.MENTIONS, layout.GOLD} & {*archive.namelist()}
-                return cls({name: archive.read(name) for name in names})
+            return cls(files) if (files := layout.data_files(path)) else None
         except (zipfile.BadZipFile, zlib.error, ValueError, LookupError, TypeError):
             raise ElecbertError(f"{path} is damaged.", "Get another copy, or export its study again.") from None
 

@@ -79,6 +79,10 @@ class Gold:
         return sorted({int(rating.seed) for rating in self.ratings if rating.seed.isdecimal()})
 
     @property
+    def called(self) -> str:
+        return f"{self.provenance} gold labels" if self.models else "gold labels"
+
+    @property
     def provenance(self) -> str:
         if not self.models:
             return "people's"

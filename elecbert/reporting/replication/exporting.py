@@ -16,7 +16,7 @@ from elecbert.common.messages import Message, Option
 from elecbert.election.definition import Election
 from elecbert.election.prior_forms import PriorFile
 from elecbert.estimation.archive.groupings import public_topics
-from elecbert.estimation.archive.layout import FORMAT_VERSION, is_archive, write_zip
+from elecbert.estimation.archive.layout import FORMAT_VERSION, data_files, write_zip
 from elecbert.estimation.archive.reading import Archive
 from elecbert.estimation.archive.writing import archive_files
 from elecbert.estimation.inputs.reading import read_observations
@@ -134,7 +134,7 @@ def export(
 def _destination(path: Path) -> Path:
     if path.suffix.lower() != ".zip":
         raise ElecbertError(Message("An archive's name ends in .zip, and {} is {}.", Option("out"), path))
-    if path.exists() and not is_archive(path):
+    if path.exists() and not (path.is_file() and data_files(path)):
         raise ElecbertError(
             f"{path} is no replication archive, and would be replaced.", Message("Give another {}.", Option("out"))
         )

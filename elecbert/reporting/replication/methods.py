@@ -73,7 +73,7 @@ class Methods:
             yield f"Mentions were classified as for, neutral or against their candidate by {self._classifiers(rows)}."
         if learned_from := self.study and self.study.manifest.provenance.get("teacher_learned_from"):
             yield (
-                f"The teacher's answers were first fitted to {learned_from:,} gold labels, with cross-fitting, so that "
+                f"The teacher's answers were first fitted to {learned_from}, with cross-fitting, so that "
                 "no post's answer depends on its own label."
             )
         if self.student and any(self.student.made(found.sources.names[at]) for at in np.unique(found.source[rows])):

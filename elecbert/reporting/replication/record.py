@@ -96,7 +96,7 @@ class Record:
     def _gaps(self, study: Study | None) -> Iterator[str]:
         if not study:
             yield "These posts are no study, so the commands that read and classified them are not known."
-        elif not study.manifest.provenance.get("commands"):
+        elif not self.commands or self.commands[0].split()[2] == STUDY:
             yield "The release that made this study did not record its command or the hashes of its inputs."
         if (release := self.versions.get("elecbert", self.estimated_with)) != self.estimated_with:
             yield f"elecbert {release} classified the posts. Its shares may differ from these."
