@@ -118,8 +118,12 @@ class Archive:
             if name in table.column_names
         }
         candidate, author = _places(table["target"], names), np.asarray(table["author"])
-        if candidate.min() < 0 or not 0 <= author.min() <= author.max() < len(table):
-            raise ValueError("a mention has no candidate or no author's number")
+        if (
+            len(table) != manifest["mentions"]
+            or candidate.min() < 0
+            or not 0 <= author.min() <= author.max() < len(table)
+        ):
+            raise ValueError("a mention is missing, or lacks its candidate or author")
         copied: dict[str, Any] = {name: np.asarray(table[name]) for name in layout.COPIED}
         return Observations(
             names=names,

@@ -129,6 +129,7 @@ def _manifest(
         },
         "result": stored(spec.result),
         "prior": stored(spec.prior),
+        "mentions": len(observations),
         "based_on": observations.based_on,
         "row_counts": asdict(_public_counts(observations.row_counts)),
         "label_sources": public_sources(observations.label_sources),
