@@ -155,6 +155,9 @@ class ModelChoice(Form):
 
 class ReportOptions(Form):
     by: list[Name] = Field(default_factory=list, max_length=5)
+    compare: datetime.date | None = None
+    # The shipped dictionary, or the terms of each topic.
+    topics: Literal["english"] | dict[Name, Annotated[str, Field(max_length=MAX_TEXT_CHARACTERS)]] | None = None
     quotes: bool = False
 
 

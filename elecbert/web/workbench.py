@@ -94,6 +94,10 @@ class Workbench:
         """The job is of the study as it is now, whatever is changed while it waits."""
         self.jobs.start(entry.id, kind, request | {"basis": basis_of(entry)})
 
+    def report_options(self, entry: Entry) -> Json:
+        """Those with which the report was last drawn. They outlast a new estimate."""
+        return job.request["order"] if (job := self.jobs.latest(entry.id, "report", "done")) else {}
+
     def reworded(self, error: ElecbertError) -> str:
         return in_plain_words(error, [self.catalogue.root, *self.offers.folders])
 
@@ -102,7 +106,7 @@ class Workbench:
         vars(entry).update(job.request["basis"])
         try:
             if job.kind == "report":
-                return worker.call(rewrite_report, entry.folder, self._report_options(job), tell)
+                return worker.call(rewrite_report, entry.folder, self._with_model(job), tell)
             inputs = Inputs.of(entry, self.limits)
             if job.kind == "estimate":
                 options = self.offers.run_options(Estimate(**job.request["order"]))
@@ -116,7 +120,7 @@ class Workbench:
                 with self.catalogue.editing(entry.id) as now:
                     now.expires = now.expires and self.limits.expiry()
 
-    def _report_options(self, job: Job) -> Json:
+    def _with_model(self, job: Job) -> Json:
         """A model that was trained elsewhere is named, so that the report has its scores and learning curve."""
         made = self.jobs.latest(job.study, "estimate", "done")
         return job.request["order"] | {"model": made and self.offers.folder_of(made.request["order"]["model"])}

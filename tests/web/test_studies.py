@@ -1,3 +1,4 @@
+import shlex
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Event
@@ -44,7 +45,12 @@ def test_a_study_from_the_command_line_is_labelled_in_the_app_and_never_deleted_
         assert study("GET", "/agreement")["krippendorff_alpha"] == 1
 
         assert study("GET", "")["report"]["is_outdated"]
-        after = study.finish("report", by=["day"])
+        after = study.finish("report", by=["week"], compare="2031-05-05", topics={"roads": "road, river"})
+        repeated = cli(*shlex.split(after["commands"][0])[1:], "--json").json()
+        assert repeated["change"] == study("GET", "/downloads/voteshare")["change"]
+        assert "roads" in repeated["groups"]
+        for kind in ("accounts", "archive"):
+            assert app("GET", f"{study.path}/downloads/{kind}").content.startswith(b"PK")
         assert (after["share"]["shares"], after["report"]["is_outdated"]) == (share["shares"], False)
         study("DELETE", "")
     assert len(Study("mine").labels.table()) == 45

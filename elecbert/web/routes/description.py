@@ -4,6 +4,9 @@ import json
 from contextlib import suppress
 from dataclasses import replace
 
+import pyarrow as pa
+import pyarrow.parquet as pq
+
 from elecbert.common.command_line import command_line
 from elecbert.common.errors import ElecbertError
 from elecbert.study.coded_items import FEWEST_GOLD_POSTS
@@ -12,11 +15,12 @@ from elecbert.study.folder import Study
 from elecbert.web.routes.downloads import file_names, stage_downloads
 from elecbert.web.storage.catalogue import Entry
 from elecbert.web.storage.jobs import Job, Json
-from elecbert.web.work.estimating import ELECTION_FILE
+from elecbert.web.work.estimating import ELECTION_FILE, TOPICS_FILE
 from elecbert.web.work.inputs import settings_of, tables_of
 from elecbert.web.workbench import Workbench, basis_of
 
 _SHARE_KEYS = ("shares", "intervals", "posts", "cautions", "interval_covers", "result")
+_NO_GROUPS = ("text", "id", "post_id", "author", "created_at", "region", "location", "target", "label", "label_source")
 
 
 def listed(bench: Workbench, entry: Entry) -> Json:
@@ -36,7 +40,7 @@ def described(bench: Workbench, entry: Entry) -> Json:
         bench.jobs.latest(entry.id, kind, "done") for kind in ("estimate", "report", "labelled")
     )
     study = Study(entry.folder)
-    reported = reported if reported and reported.id > (estimated.id if estimated else 0) else None
+    options = bench.report_options(entry)
     return listed(bench, entry) | {
         "is_busy": bool(job and job.is_under_way),
         "folder": str(entry.folder),
@@ -47,13 +51,15 @@ def described(bench: Workbench, entry: Entry) -> Json:
         # A quick run of the teacher takes little time again. With a student, that would have to be trained anew.
         "can_learn": (study.manifest.recipe or {}).get("labeler") == bench.offers.teacher and not study.own_model(),
         "share": _share(study),
-        "estimate": estimated and _estimate(entry, estimated),
-        "commands": _commands(entry, estimated, reported.request["order"] if reported else {}),
+        "estimate": estimated
+        and estimated.request["order"] | {"is_outdated": estimated.request["basis"] != basis_of(entry)},
         "report": {
-            "options": reported.request["order"] if reported else {},
+            "options": options,
+            "columns": _columns(study),
             "is_outdated": _is_outdated(bench, study, estimated, reported),
             "version": study.path("report").stat().st_mtime if study.path("report").exists() else None,
         },
+        "commands": _commands(entry, estimated, options),
         "downloads": stage_downloads(study),
         "labelled": labelled and labelled.result and labelled.result | _labelled(entry, labelled),
     }
@@ -76,35 +82,38 @@ def _share(study: Study) -> Json | None:
     return None
 
 
-def _estimate(entry: Entry, job: Job) -> Json:
-    return {**job.request["order"], "is_outdated": job.request["basis"] != basis_of(entry)}
+def _columns(study: Study) -> list[str]:
+    """Those by which posts might be grouped."""
+    with suppress(OSError, pa.ArrowException):
+        return [name for name in pq.read_schema(study.path("read")).names if name not in _NO_GROUPS]
+    return []
 
 
-def _commands(entry: Entry, estimated: Job | None, report_options: Json) -> list[str]:
-    """Those that repeat the study on this machine. The report has its own, with no paths."""
-    folder, counting = entry.folder, {key: value for key, value in report_options.items() if key != "quotes"}
-    calls = [("voteshare", [folder], counting), ("report", [folder], report_options)]
-    if estimated:
+def _commands(entry: Entry, estimated: Job | None, options: Json) -> list[str]:
+    folder, lines = entry.folder, []
+    if estimated and estimated.result:
         then = replace(entry, **estimated.request["basis"])
-        settings, own = settings_of(then), (estimated.result or {})["options"]
-        options = {"election": folder / ELECTION_FILE, "out": folder, **own, "overwrite": True}
-        posts = [folder / place for place in then.files] or [folder]
-        calls.insert(0, ("run", posts, options | dict(settings.options()) | tables_of(then, settings)))
-    return [
-        command_line(name, inputs, {key: value for key, value in given.items() if value is not False})
-        for name, inputs, given in calls
-    ]
+        settings = settings_of(then)
+        run = {"election": folder / ELECTION_FILE, "out": folder, "overwrite": True, **estimated.result["options"]}
+        run = {key: value for key, value in run.items() if value is not False}
+        posts = [str(folder / place) for place in then.files] or [str(folder)]
+        lines.append(command_line("run", posts, run | dict(settings.options()) | tables_of(then, settings)))
+    if isinstance(options.get("topics"), dict):
+        options = options | {"topics": folder / TOPICS_FILE}
+    counting = {key: value for key, value in options.items() if key != "quotes"}
+    return [*lines, command_line("voteshare", [str(folder)], counting), command_line("report", [str(folder)], options)]
 
 
 def _is_outdated(bench: Workbench, study: Study, estimated: Job | None, reported: Job | None) -> bool:
-    """Whether labels have come in since the report was drawn, or it has yet to be told of the model."""
+    """Whether labels have come in since the report was drawn, or a run drew it without the model or the options."""
     if "predict" not in study.manifest.stages:
         return False
     # Pages ask every second, and `has_gold` would read the whole sample.
     coding = study.coding
     has_labels = coding and (coding.count_labelled() >= FEWEST_GOLD_POSTS or coding.workbooks())
     revision = list(coding.revision) if coding and has_labels else None
-    if reported and reported.result:
+    if reported and reported.result and reported.id > (estimated.id if estimated else 0):
         return bool(revision) and revision != reported.result["revision"]
     lacks_model = estimated and bench.offers.folder_of(estimated.request["order"]["model"])
-    return bool(lacks_model or revision or "report" not in study.manifest.stages)
+    lacks_options = reported and reported.request["order"]
+    return bool(lacks_model or lacks_options or revision or "report" not in study.manifest.stages)

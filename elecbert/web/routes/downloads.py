@@ -2,6 +2,7 @@
 
 import io
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO
 
 from flask import Response, abort, send_file
@@ -12,11 +13,13 @@ from elecbert.web.access import RESULT_POLICY
 from elecbert.web.storage.catalogue import Entry
 from elecbert.web.storage.jobs import Job
 from elecbert.web.work.downloads import zip_figures
+from elecbert.web.work.estimating import write_extra
 from elecbert.web.work.labeled_file import RESULTS
 from elecbert.web.work.upload import extension_of
 from elecbert.web.workbench import Workbench
 
 _STAGES = {"report": "report", "figures": "report", "predictions": "predict", "voteshare": "voteshare"}
+_EXTRAS = {"accounts": "accounts.xlsx", "archive": "replication.zip"}
 
 
 def stage_downloads(study: Study) -> list[str]:
@@ -26,6 +29,11 @@ def stage_downloads(study: Study) -> list[str]:
 def study_download(bench: Workbench, entry: Entry, kind: str) -> Response:
     """The output of the study's run, or else of the job that labelled its files."""
     study = Study(entry.folder)
+    if kind in _EXTRAS and "predict" in study.manifest.stages:
+        with TemporaryDirectory() as folder:
+            path = Path(folder, _EXTRAS[kind])
+            bench.reader.call(write_extra, entry.folder, kind, bench.report_options(entry), path)
+            return attachment(io.BytesIO(path.read_bytes()), f"{entry.name}-{path.name}")
     if kind not in stage_downloads(study):
         return labeled_download(bench, entry, kind)
     path = study.path(_STAGES[kind])

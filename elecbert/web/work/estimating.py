@@ -15,6 +15,7 @@ from elecbert.common.console import option_style
 from elecbert.common.files import whole_file, write_json
 from elecbert.data.labels import ZERO_SHOT
 from elecbert.estimation.coding.sample import start_coding
+from elecbert.estimation.options import ShareSettings
 from elecbert.models.registry import kind_of
 from elecbert.models.zero_shot.checkpoints import downloads
 from elecbert.pipeline.plan import DEFAULT_RECIPE
@@ -25,7 +26,7 @@ from elecbert.web.storage.jobs import Progress
 from elecbert.web.wording import as_words
 from elecbert.web.work.inputs import Inputs
 
-ELECTION_FILE = "study-election.yaml"
+ELECTION_FILE, TOPICS_FILE = "study-election.yaml", "study-topics.yaml"
 
 _LOG_LINES = 30
 _ENGLISH_PERCENT = 90
@@ -38,7 +39,7 @@ def estimate(inputs: Inputs, options: dict[str, Any], tell: Progress) -> dict[st
     with _logging_to(tell):
         tell(step="Drawing the sample")
         start_coding(study, posts, inputs.election, **inputs.reading_aside())
-        tell(step="Reading the posts")
+        tell(step="Reading the posts, and loading the model")
         elecbert.run(
             posts or study,
             inputs.election,
@@ -49,9 +50,7 @@ def estimate(inputs: Inputs, options: dict[str, Any], tell: Progress) -> dict[st
             **inputs.tables,
             **options,
         )
-        with whole_file(inputs.folder / ELECTION_FILE) as draft:
-            stated = inputs.election.model_dump(mode="json", exclude_defaults=True)
-            draft.write_text(yaml.safe_dump(stated, allow_unicode=True, sort_keys=False), encoding="utf-8")
+    _write_yaml(inputs.folder / ELECTION_FILE, inputs.election.model_dump(mode="json", exclude_defaults=True))
     return {"options": {key: options[key] for key in ("quick", "config", "labeler", "endpoint") if key in options}}
 
 
@@ -64,7 +63,23 @@ def rewrite_report(folder: Path, options: dict[str, Any], tell: Progress) -> dic
             options = options | {"width": coding.settings.wanted_width}
         if share := elecbert.report(study, **options).voteshare:
             write_json(study.path("voteshare"), asdict(share))
+    if isinstance(options.get("topics"), dict):
+        _write_yaml(folder / TOPICS_FILE, options["topics"])
     return {"revision": revision}
+
+
+def write_extra(folder: Path, kind: str, options: dict[str, Any], out: Path) -> None:
+    """The downloads that are made only when they are asked for."""
+    if kind == "accounts":
+        elecbert.audit(folder, out=out)
+    else:
+        elecbert.export(folder, out, **ShareSettings.split(options)[0])
+
+
+def _write_yaml(path: Path, value: object) -> None:
+    """For the commands that repeat a job."""
+    with whole_file(path) as draft:
+        draft.write_text(yaml.safe_dump(value, allow_unicode=True, sort_keys=False), encoding="utf-8")
 
 
 def downloads_for(teacher: str, languages: dict[str, float]) -> dict[str, list[dict[str, Any]]]:

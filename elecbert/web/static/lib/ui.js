@@ -19,12 +19,15 @@ export function Heading({ title, lead, children }) {
   </div>`;
 }
 
-export const Problem = ({ error }) => (error ? html`<p class="error" role="alert">${error.message ?? error}</p>` : null);
+export function Problem({ error }) {
+  return error ? html`<p class="error" role="alert">${error.message ?? error}</p>` : null;
+}
 
 export function Select({ label, value, options, onChange }) {
   return html`<label>${label}
     <select onChange=${({ target }) => onChange(options[target.selectedIndex][0])}>
-      ${options.map(([own, text]) => html`<option value=${own ?? ""} selected=${own === (value ?? null)}>${text}</option>`)}
+      ${options.map(([own, text]) =>
+        html`<option value=${own ?? ""} selected=${own === (value ?? null)}>${text}</option>`)}
     </select>
   </label>`;
 }
@@ -86,10 +89,10 @@ export function JobProgress({ study, onChange }) {
   else if (isReading) {
     text = `${number(running.read)} posts read. At most about ${duration(running.seconds_left)} to go`;
     part = running.read / running.limit;
-  } else if (running) text = study.job.order.quick ? "Writing the report" : "Training the student, and then reading every post";
+  } else if (running) text = study.job.order.quick ? "Writing the report" : "Training a student to read every post";
   return html`<div class="job">
     <p role="status">${text}</p>
-    ${part ? html`<progress key="part" aria-label="Progress" value=${part} />` : html`<progress key="any" aria-label="Progress" />`}
+    <progress key=${Boolean(part)} aria-label="Progress" ...${part ? { value: part } : {}} />
     <button type="button" onClick=${cancel.run}>Cancel</button>
     <${Problem} error=${cancel.error} />
   </div>`;

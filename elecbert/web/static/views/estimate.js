@@ -7,7 +7,8 @@ import { Heading, JobProgress, Problem, Shares } from "../lib/ui.js";
 import { html } from "../vendor/preact.js";
 
 export function Estimate({ study, setup, onChange }) {
-  return html`<${Heading} title="Get a first estimate" lead="A model reads the posts and says who each is for or against." />
+  return html`<${Heading} title="Get a first estimate"
+    lead="A model reads the posts and says who each is for or against." />
     <div class="pair even top">
       <${Choices} study=${study} setup=${setup} onChange=${onChange} />
       <${Outcome} study=${study} setup=${setup} onChange=${onChange} />
@@ -27,27 +28,26 @@ function Choices({ study, setup, onChange }) {
     [{ model: null, quick: true }, "Zero-shot teacher", [
       "A language model reads a random sample of the posts, and classifies the stance toward each candidate.",
       errorOf(setup.teacher),
-      "About two minutes on a laptop.",
+      "About two minutes on a laptop for English posts, and longer for others.",
       downloadOf(downloads?.teacher),
     ]],
     [{ model: null, quick: false }, "Zero-shot teacher, then a student", [
-      "The teacher reads 2,000 posts and trains a small model, which reads all the rest. Choose this for charts by day or region.",
-      "About twenty minutes on a laptop.",
+      "The teacher reads 2,000 posts and trains a small model to read the rest. Best for charts by day or region.",
+      "About twenty minutes for 30,000 posts.",
       downloadOf(downloads && [...downloads.teacher, ...downloads.student]),
     ]],
     ...setup.models.filter(({ judges }) => judges !== "emotions").map((one) => [
       { model: one.name, quick: true },
       one.name === "vader" ? "VADER" : one.name,
-      one.name === "vader"
-        ? ["A list of English words of praise and blame. It misses sarcasm, and whom the words are aimed at.", errorOf(one), "A few seconds.", downloadOf([])]
-        : [`Classifies ${one.judges}, ${one.reads_target ? "once for each candidate in a post" : "for a post as a whole"}.`, errorOf(one)],
+      descriptionOf(one),
     ]),
   ];
   return html`<form class="card" onSubmit=${start.run}>
     <fieldset disabled=${study.is_busy}>
       <legend><h2>Classifier</h2></legend>
       ${choices.map(([own, title, [what, ...facts]], at) => html`<label class="choice">
-        <input type="radio" name="classifier" checked=${own.model === order.model && own.quick === order.quick} onChange=${() => setOrder(own)} />
+        <input type="radio" name="classifier" checked=${own.model === order.model && own.quick === order.quick}
+          onChange=${() => setOrder(own)} />
         <span>
           <strong>${title}</strong> ${at === 0 && html`<span class="badge positive">recommended</span>`}
           <span class="hint">${what}</span>
@@ -56,12 +56,21 @@ function Choices({ study, setup, onChange }) {
       </label>`)}
     </fieldset>
     ${!isReady && html`<p class="caution">First <a href="#${study.id}/data">name two or more candidates</a>.</p>`}
-    ${study.has_model && order.quick && html`<p class="caution">This takes the place of the predictions by the study’s student.</p>`}
+    ${study.has_model && order.quick && html`<p class="caution">
+      This takes the place of the predictions by the study’s student.
+    </p>`}
     <${Problem} error=${start.error} />
     <button class=${study.share && !study.estimate?.is_outdated ? "" : "primary"} disabled=${study.is_busy || !isReady}>
       ${isStopped ? "Resume" : study.share ? "Estimate again" : "Start"}
     </button>
   </form>`;
+}
+
+function descriptionOf(model) {
+  const what = "A list of English words of praise and blame. It misses sarcasm, and whom the words are aimed at.";
+  if (model.name === "vader") return [what, errorOf(model), "A few seconds.", downloadOf([])];
+  const how = model.reads_target ? "once for each candidate in a post" : "for a post as a whole";
+  return [`Classifies ${model.judges}, ${how}.`, errorOf(model)];
 }
 
 function errorOf({ error }) {
@@ -84,20 +93,28 @@ function Outcome({ study, setup: { colours }, onChange }) {
   return html`<section class="card outcome" aria-labelledby="outcome">
     <h2 id="outcome">${isWorking ? "The estimate so far" : "Support among posters"}</h2>
     ${study.is_busy && html`<${JobProgress} study=${study} onChange=${onChange} />`}
-    ${job?.state === "cancelled" && html`<p class="caution">Cancelled. What the teacher has read is kept, so it can resume.</p>`}
+    ${job?.state === "cancelled" && html`<p class="caution">
+      Cancelled. What the teacher has read is kept, so it can resume.
+    </p>`}
     <${Problem} error=${job?.error} />
     ${share && html`<${Shares} ...${share} colours=${colours} />`}
     ${!share && !isWorking && html`<p class="empty">The share appears here, and moves as the posts are read.</p>`}
     ${share && !isWorking && html`
       <p class="hint">
-        From ${counted(share.posts, "mention")}${share.labels ? `, corrected by ${number(share.labels)} labels` : ""}. The 95% intervals
-        cover ${share.interval_covers}.
+        From ${counted(share.posts, "mention")}${share.labels ? `, corrected by ${number(share.labels)} labels` : ""}.
+        The 95% intervals cover ${share.interval_covers}.
       </p>
       ${share.cautions?.map((caution) => html`<p class="caution">${caution}</p>`)}
-      ${study.estimate?.is_outdated && html`<p class="caution">The data or the candidates have changed since. Estimate again.</p>`}`}
-    ${isWorking && html`<p class="hint">You can close this page. If the app is restarted, it carries on where it stopped.</p>`}
+      ${study.estimate?.is_outdated && html`<p class="caution">
+        The data or the candidates have changed since. Estimate again.
+      </p>`}`}
+    ${isWorking && html`<p class="hint">
+      You can close this page. If the app is restarted, it carries on where it stopped.
+    </p>`}
     ${(study.has_sample || study.share) && html`<div class="actions">
-      <a class="button primary" href="#${study.id}/label">${isWorking ? "Start labelling meanwhile" : "Next: label posts"}</a>
+      <a class="button primary" href="#${study.id}/label">
+        ${isWorking ? "Start labelling meanwhile" : "Next: label posts"}
+      </a>
       ${!isWorking && study.share && html`<a class="button quiet" href="#${study.id}/results">See the report</a>`}
     </div>`}
     ${log && html`<details><summary>Log</summary><pre>${log.join("\n")}</pre></details>`}

@@ -15,7 +15,7 @@ export function Home({ setup }) {
   const isOver = useDrop(create.run);
   return html`<main class="home">
     <${Heading} title="From a file of posts to a share you can defend"
-      lead="A model gives a first estimate in minutes. You and your colleagues label a few hundred posts, and watch its interval tighten." />
+      lead="A model gives a first estimate in minutes. Label a few hundred posts together, and watch it tighten." />
     <div class="pair">
       <section class="card drop ${isOver ? "over" : ""}" aria-labelledby="new">
         <svg viewBox="0 0 24 24" aria-hidden="true"><path d="M12 15V4M7 9l5-5 5 5M4 15v5h16v-5" /></svg>
@@ -46,8 +46,12 @@ function Studies() {
           <a href="#${study.id}"><bdi>${study.name}</bdi></a>
           <p class="hint">${facts(study).join(" · ")}</p>
         </div>
-        ${study.has_estimate && html`<a class="button" href="#${study.id}/label" aria-label="Label ${study.name}">Label</a>`}
-        <button class="quiet" aria-label="${verb(study)} ${study.name}" onClick=${() => setDoomed(study)}>${verb(study)}</button>
+        ${study.has_estimate && html`<a class="button" href="#${study.id}/label" aria-label="Label ${study.name}">
+          Label
+        </a>`}
+        <button class="quiet" aria-label="${verb(study)} ${study.name}" onClick=${() => setDoomed(study)}>
+          ${verb(study)}
+        </button>
       </li>`)}
     </ul>
     ${doomed && html`<${Confirm} question="${verb(doomed)} “${doomed.name}”?" verb=${verb(doomed)}
@@ -61,13 +65,15 @@ const verb = (study) => (study.is_owned ? "Delete" : "Remove");
 
 function consequence({ is_owned, labels }) {
   if (!is_owned) return "It leaves this list. Its folder and its labels stay where they are.";
-  return `Its files, its results${labels ? ` and the labels on ${counted(labels, "post")}` : ""} will be gone for good.`;
+  const work = labels ? ` and the labels on ${counted(labels, "post")}` : "";
+  return `Its files, its results${work} will be gone for good.`;
 }
 
 function facts({ candidates, created, expires, labels, has_estimate, is_busy }) {
   return [
     candidates?.join(", "),
-    is_busy ? "working" : labels ? `${counted(labels, "post")} labelled` : has_estimate ? "estimated" : "no estimate yet",
+    is_busy ? "working" : !has_estimate && "no estimate yet",
+    labels && `${counted(labels, "post")} labelled`,
     day(1000 * created),
     expires && `sent by a program, and kept until ${day(1000 * expires)}`,
   ].filter(Boolean);

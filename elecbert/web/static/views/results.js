@@ -1,6 +1,6 @@
 // Step 4. The report, the downloads, and the commands that repeat them.
 
-import { ask } from "../lib/api.js";
+import { ask, save } from "../lib/api.js";
 import { counted } from "../lib/format.js";
 import { useAction, useStored } from "../lib/hooks.js";
 import { Heading, JobProgress, Problem, Select } from "../lib/ui.js";
@@ -11,8 +11,13 @@ import { ReportOptions } from "./report-options.js";
 const DOWNLOADS = {
   report: "The report (HTML)",
   figures: "Its charts and their numbers (ZIP)",
-  voteshare: "Every figure (JSON)",
+  voteshare: "All the numbers (JSON)",
   predictions: "The predictions (Parquet)",
+};
+// These are made when they are asked for, and may be refused.
+const EXTRAS = {
+  accounts: ["accounts.xlsx", "The audit of the accounts (Excel)"],
+  archive: ["replication.zip", "A replication archive, with no text (ZIP)"],
 };
 const STUDENT = "this study's student";
 
@@ -28,11 +33,13 @@ export function Results({ study, setup, onChange }) {
   const version = study.downloads.includes("report") ? report.version : labelled?.id;
 
   return html`<div class="not-printed">
-      <${Heading} title="Results">${kinds.includes("report") && html`<button onClick=${() => print()}>Print the report</button>`}<//>
+      <${Heading} title="Results">
+        ${kinds.includes("report") && html`<button onClick=${() => print()}>Print the report</button>`}
+      <//>
       ${study.is_busy && html`<div class="card"><${JobProgress} study=${study} onChange=${onChange} /></div>`}
       <${Problem} error=${draw.error ?? (job?.kind !== "estimate" && job?.error)} />
       ${report.is_outdated && !study.is_busy && !draw.isBusy && html`<p class="caution">
-        There are labels that this report does not use yet. <button class="link" onClick=${() => draw.run(report.options)}>Update it</button>
+        This report is not up to date. <button class="link" onClick=${() => draw.run(report.options)}>Update it</button>
       </p>`}
       ${study.estimate?.is_outdated && html`<p class="caution">
         The data or the candidates have changed since this estimate. <a href="#${study.id}/estimate">Estimate again</a>.
@@ -40,19 +47,34 @@ export function Results({ study, setup, onChange }) {
       <div class="trio">
         ${study.has_estimate
           ? html`<${ReportOptions} study=${study} onSubmit=${draw.run} />`
-          : html`<section class="card"><h2>No estimate yet</h2><p><a href="#${study.id}/estimate">Estimate the share</a>, and then correct it with labels.</p></section>`}
-        ${kinds.length > 0 && html`<section class="card" aria-labelledby="downloads">
-          <h2 id="downloads">Downloads</h2>
-          <ul class="links">
-            ${kinds.map((kind) => html`<li><a href="/api/${path}/downloads/${kind}" download>${DOWNLOADS[kind]}</a></li>`)}
-            ${study.labels > 0 && html`<li><a href="/api/${path}/labels" download>The coders’ labels (Excel)</a></li>`}
-          </ul>
-        </section>`}
-        ${Object.keys(study.files).length > 0 && html`<${LabelledFiles} study=${study} setup=${setup} onChange=${onChange} />`}
+          : html`<section class="card">
+            <h2>No estimate yet</h2>
+            <p><a href="#${study.id}/estimate">Estimate the share</a>, and then correct it with labels.</p>
+          </section>`}
+        ${kinds.length > 0 && html`<${Downloads} study=${study} kinds=${kinds} />`}
+        ${Object.keys(study.files).length > 0 &&
+          html`<${LabelledFiles} study=${study} setup=${setup} onChange=${onChange} />`}
       </div>
-      ${study.has_estimate && html`<${Commands} study=${study} />`}
+      ${study.has_estimate && html`<${Commands} lines=${study.commands} />`}
     </div>
     ${kinds.includes("report") && html`<${Report} url="/api/${path}/downloads/report" version=${version} />`}`;
+}
+
+function Downloads({ study, kinds }) {
+  const path = `studies/${study.id}`;
+  const make = useAction((kind) => save(`${study.name}-${EXTRAS[kind][0]}`, "GET", `${path}/downloads/${kind}`));
+  return html`<section class="card" aria-labelledby="downloads">
+    <h2 id="downloads">Downloads</h2>
+    <ul class="links">
+      ${kinds.map((kind) => html`<li><a href="/api/${path}/downloads/${kind}" download>${DOWNLOADS[kind]}</a></li>`)}
+      ${study.labels > 0 && html`<li><a href="/api/${path}/labels" download>The coders’ labels (Excel)</a></li>`}
+      ${study.has_estimate && Object.entries(EXTRAS).map(([kind, [, text]]) => html`<li>
+        <button class="link" onClick=${() => make.run(kind)}>${text}</button>
+      </li>`)}
+    </ul>
+    <p class="hint working" role="status">${make.isBusy ? "Making it…" : ""}</p>
+    <${Problem} error=${make.error} />
+  </section>`;
 }
 
 function LabelledFiles({ study, setup, onChange }) {
@@ -75,18 +97,22 @@ function LabelledFiles({ study, setup, onChange }) {
           const suffix = at ? `-${at + 1}` : "";
           return html`<li>
             ${link(`labelled${suffix}`, `Download ${name}`)}
-            ${downloads[`exact${suffix}`] && html` <small>or an ${link(`exact${suffix}`, "exact copy")}, without the apostrophes that protect a spreadsheet</small>`}
+            ${downloads[`exact${suffix}`] && html` <small>
+              or an ${link(`exact${suffix}`, "exact copy")}, without the apostrophes that protect a spreadsheet
+            </small>`}
           </li>`;
         })}
       </ul>
-      <p class="hint">${[`${counted(study.labelled.rows, "row")}, by ${study.labelled.model}`, ...notes].join(". ")}.</p>`}
+      <p class="hint">
+        ${[`${counted(study.labelled.rows, "row")}, by ${study.labelled.model}`, ...notes].join(". ")}.
+      </p>`}
   </form>`;
 }
 
-function Commands({ study: { commands } }) {
+function Commands({ lines }) {
   return html`<details class="card">
     <summary>The commands that reproduce this</summary>
-    <p class="hint">Run them on the machine that runs the app. The study’s folder holds the coders’ labels, so they are used too.</p>
-    <pre>${commands.join("\n")}</pre>
+    <p class="hint">Run them on the app’s machine. They use the coders’ labels in the study’s folder.</p>
+    <pre>${lines.join("\n")}</pre>
   </details>`;
 }

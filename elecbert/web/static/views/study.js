@@ -26,7 +26,8 @@ export function Study({ id, step, setup }) {
       <bdi class="study-name">${study.name}</bdi>
       <ol>
         ${Object.entries(STEPS).map(([key, title]) => html`<li>
-          <a href="#${id}/${key}" class=${isDone[key] ? "done" : ""} aria-current=${VIEWS[key] === View ? "step" : null}>${title}</a>
+          <a href="#${id}/${key}" class=${isDone[key] ? "done" : ""}
+            aria-current=${VIEWS[key] === View ? "step" : null}>${title}</a>
         </li>`)}
       </ol>
     </nav>

@@ -22,7 +22,9 @@ export function Trying({ setup: { models, limits } }) {
     <div class="fields">
       <${Select} label="Model" value=${name} onChange=${setName}
         options=${models.map((one) => [one.name, `${one.name} (${one.judges})`])} />
-      ${model.reads_target && html`<label>About whom <input name="about" maxlength="100" required=${model.needs_target} /></label>`}
+      ${model.reads_target && html`<label>
+        About whom <input name="about" maxlength="100" required=${model.needs_target} />
+      </label>`}
     </div>
     <button>Classify it</button>
     <${Problem} error=${classify.error} />
@@ -36,6 +38,11 @@ function Answer({ model: { classes, judges, why_silent }, prediction }) {
   const labels = judges === "emotions" ? classes.filter((name) => prediction[name]) : [prediction.prediction];
   // VADER and chat models have no probabilities, only an answer.
   const bars = probabilities.every(([, probability]) => Number.isInteger(probability)) ? [] : probabilities;
-  return html`<p>${(labels.length ? labels : ["none of these"]).map((label) => html`<strong class="badge ${label}">${label}</strong> `)}</p>
-    ${bars.map(([name, value]) => html`<label class="probability">${name}<progress value=${value} />${percent(100 * value, 0)}</label>`)}`;
+  return html`<p>
+    ${(labels.length ? labels : ["none of these"]).map((label) =>
+      html`<strong class="badge ${label}">${label}</strong> `)}
+  </p>
+    ${bars.map(([name, value]) => html`<label class="probability">
+      ${name}<progress value=${value} />${percent(100 * value, 0)}
+    </label>`)}`;
 }

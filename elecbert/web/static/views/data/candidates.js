@@ -27,7 +27,7 @@ export function Candidates({ setup, settings, change, found, error }) {
       <${Select} label="Election" value=${election} options=${elections}
         onChange=${(key) => change(setup.elections[key]?.settings ?? NO_ELECTION)} />
       <label>Election day: later posts do not count
-        <input type="date" value=${date ?? ""} max="9999-12-31" onChange=${({ target }) => change({ date: target.value || null })} />
+        <input type="date" value=${date ?? ""} onChange=${({ target }) => change({ date: target.value || null })} />
       </label>
     </div>
     <div class="candidates">
@@ -38,14 +38,16 @@ export function Candidates({ setup, settings, change, found, error }) {
     </div>
     <${Problem} error=${error} />
     ${candidates.length < setup.limits.max_candidates && html`<form class="inline" onSubmit=${add}>
-      <label>Add a candidate <input name="candidate" maxlength="100" autocomplete="off" placeholder="Full name, or surname" /></label>
+      <label>
+        Add a candidate <input name="candidate" maxlength="100" autocomplete="off"
+          placeholder="Full name, or surname" />
+      </label>
       <button>Add</button>
     </form>`}
-    <p class="hint">
-      ${candidates.length < 2
-        ? "A share needs two or more."
-        : found && `${counted(found.naming_several, "post")} name several candidates, and ${number(found.naming_nobody)} name none.`}
-    </p>
+    ${candidates.length < 2 && html`<p class="hint">A share needs two or more.</p>`}
+    ${candidates.length > 1 && found && html`<p class="hint">
+      Posts that name several candidates: ${number(found.naming_several)}. None: ${number(found.naming_nobody)}.
+    </p>`}
   </section>`;
 }
 
@@ -57,32 +59,40 @@ function Candidate({ name, aliases, colour, found, onAliases, onRemove }) {
   const mentions = found?.mentions[name];
   function add(event) {
     event.preventDefault();
-    onAliases([...aliases, ...event.target.elements.alias.value.split(/[,;]/).map((one) => one.trim()).filter(Boolean)]);
+    const typed = event.target.elements.alias.value.split(/[,;]/).map((one) => one.trim());
+    onAliases([...aliases, ...typed.filter(Boolean)]);
     event.target.reset();
   }
   return html`<section class="candidate" style=${{ "--colour": colour }} aria-label=${name}>
     <div class="heading">
-      <h3><bdi>${name}</bdi> <small role="status">${mentions === undefined ? "" : counted(mentions, "post")}</small></h3>
+      <h3>
+        <bdi>${name}</bdi> <small role="status">${mentions === undefined ? "" : counted(mentions, "post")}</small>
+      </h3>
       <button class="link" aria-label="Remove the candidate ${name}" onClick=${onRemove}>Remove</button>
     </div>
     ${mentions === 0 && html`<p class="caution">No post names this candidate. Check the spelling, or add an alias.</p>`}
     <ul class="chips" aria-label="Aliases">
       ${aliases.map((alias) => html`<li class="chip" key=${alias}>
         <bdi>${alias}</bdi> <small>${postsOf(alias) === undefined ? "" : number(postsOf(alias))}</small>
-        <button aria-label="Remove the alias ${alias}" onClick=${() => onAliases(aliases.filter((one) => one !== alias))}>×</button>
+        <button aria-label="Remove the alias ${alias}"
+          onClick=${() => onAliases(aliases.filter((one) => one !== alias))}>×</button>
       </li>`)}
       <li><form onSubmit=${add}>
-        <input class="chip" name="alias" maxlength="100" autocomplete="off" aria-label="Add an alias of ${name}" placeholder="Add an alias ↵" />
+        <input class="chip" name="alias" maxlength="100" autocomplete="off" aria-label="Add an alias of ${name}"
+          placeholder="Add an alias ↵" />
       </form></li>
     </ul>
     ${suggested.length > 0 && html`<ul class="chips" aria-label="Suggested aliases">
       <li class="hint">Also them?</li>
       ${suggested.map(([alias, gain]) => html`<li key=${alias}>
-        <button class="chip add" aria-label="Accept ${alias}, which adds ${counted(gain, "post")}" onClick=${() => onAliases([...aliases, alias])}>
+        <button class="chip add" aria-label="Accept ${alias}, which adds ${counted(gain, "post")}"
+          onClick=${() => onAliases([...aliases, alias])}>
           <bdi>${alias}</bdi> <small>+${number(gain)}</small>
         </button>
       </li>`)}
     </ul>`}
-    ${examples.map((text) => html`<blockquote dir="auto"><${Highlighted} text=${text} aliases=${uses.map(([alias]) => alias)} /></blockquote>`)}
+    ${examples.map((text) => html`<blockquote dir="auto">
+      <${Highlighted} text=${text} aliases=${uses.map(([alias]) => alias)} />
+    </blockquote>`)}
   </section>`;
 }

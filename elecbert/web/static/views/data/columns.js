@@ -25,6 +25,7 @@ export function Columns({ previews, found, settings, change }) {
   const [preview] = previews.filter(({ error }) => !error);
   const names = [...new Set(previews.flatMap(({ columns }) => columns ?? []))];
   const sheets = [...new Set(previews.flatMap(({ sheets }) => sheets ?? []))];
+  const sheetChoices = [[null, "All sheets"], ...sheets.map(twice)];
   const options = useRef();
   useLayoutEffect(() => void (options.current.open ||= !found), [found]);
 
@@ -37,7 +38,8 @@ export function Columns({ previews, found, settings, change }) {
     return html`<${Select} label=${label} value=${chosen} options=${choices} onChange=${choose} />`;
   }
   const layoutField = ([key, [label, choices]]) =>
-    html`<${Select} label=${label} value=${settings[key]} options=${choices} onChange=${(value) => change({ [key]: value })} />`;
+    html`<${Select} label=${label} value=${settings[key]} options=${choices}
+      onChange=${(value) => change({ [key]: value })} />`;
 
   return html`<div class="fields">${Object.entries(MAIN_ROLES).map(roleField)}</div>
     ${preview && html`<${Preview} ...${preview} text=${found?.columns.text ?? preview.text_column} />`}
@@ -45,7 +47,7 @@ export function Columns({ previews, found, settings, change }) {
       <summary>Reading options</summary>
       <div class="fields">
         ${Object.entries(OTHER_ROLES).map(roleField)}
-        ${(sheets.length > 1 || settings.sheet) && layoutField(["sheet", ["Sheet", [[null, "All sheets"], ...sheets.map(twice)]]])}
+        ${(sheets.length > 1 || settings.sheet) && layoutField(["sheet", ["Sheet", sheetChoices]])}
         ${Object.entries(LAYOUT).map(layoutField)}
       </div>
     </details>`;
@@ -57,9 +59,13 @@ function Preview({ columns, rows, text }) {
   const kind = (at) => (columns[at] === text ? "chosen" : "");
   return html`<${Scrolling} label="The first rows">
     <table class="preview">
-      <thead><tr>${order.map((at) => html`<th scope="col" class=${kind(at)}><div dir="auto">${columns[at]}</div></th>`)}</tr></thead>
+      <thead>
+        <tr>${order.map((at) => html`<th scope="col" class=${kind(at)}><div dir="auto">${columns[at]}</div></th>`)}</tr>
+      </thead>
       <tbody>
-        ${rows.map((row) => html`<tr>${order.map((at) => html`<td class=${kind(at)}><div dir="auto">${row[at]}</div></td>`)}</tr>`)}
+        ${rows.map((row) => html`<tr>
+          ${order.map((at) => html`<td class=${kind(at)}><div dir="auto">${row[at]}</div></td>`)}
+        </tr>`)}
       </tbody>
     </table>
   <//>`;

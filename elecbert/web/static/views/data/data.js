@@ -18,13 +18,16 @@ export function Data({ study, setup, onChange }) {
   const saving = useRef(Promise.resolve());
   function save(draft) {
     setDraft(draft);
-    const send = () => ask("PATCH", `studies/${study.id}`, draft).then((saved) => (setError(null), onChange(saved)), setError);
-    saving.current = saving.current.then(send); // in turn, so that an earlier change never overtakes a later one
+    // In turn, so that an earlier change never overtakes a later one.
+    saving.current = saving.current
+      .then(() => ask("PATCH", `studies/${study.id}`, draft))
+      .then((saved) => (setError(null), onChange(saved)), setError);
   }
   const change = (changes) => save({ name, settings: { ...settings, ...changes } });
 
   const inspect = () => saving.current.then(() => ask("GET", `studies/${study.id}/inspection`));
-  const inspection = useLoaded(inspect, [JSON.stringify([settings, study.files, study.tables])], { delay: TYPING_MILLISECONDS });
+  const basis = JSON.stringify([settings, study.files, study.tables]);
+  const inspection = useLoaded(inspect, [basis], { delay: TYPING_MILLISECONDS });
   const { previews = [], posts, tables = {} } = inspection.value ?? {};
   const found = posts?.error || inspection.error ? null : posts;
   const shared = { study, setup, onChange, settings, change };
@@ -75,7 +78,9 @@ function Overview({ found }) {
     ...Object.entries(found.flawed).map(([why, count]) => `Kept, ${why}: ${number(count)}.`),
   ];
   return html`<dl class="facts">
-      ${facts.map(([term, value, detail]) => html`<div><dt>${term}</dt><dd><strong>${value}</strong> <span class="hint">${detail}</span></dd></div>`)}
+      ${facts.map(([term, value, detail]) => html`<div>
+        <dt>${term}</dt><dd><strong>${value}</strong> <span class="hint">${detail}</span></dd>
+      </div>`)}
     </dl>
     ${flaws.length > 0 && html`<p class="caution">${flaws.join(" ")}</p>`}`;
 }

@@ -12,16 +12,19 @@ export function Files({ study, setup, onChange }) {
   const add = useAction(async (chosen) => onChange(await upload(`studies/${study.id}/files`, chosen, setup.limits)));
   const remove = async () => onChange(await ask("DELETE", `studies/${study.id}/files/${doomed}`));
   useDrop(add.run);
-  if (!files.length) return html`<p class="hint">This study was made on the command line, and has its own copy of the posts.</p>`;
+  if (!files.length) return html`<p class="hint">This study came from the command line, with its own posts.</p>`;
   return html`<ul class="chips" aria-label="Files">
       ${files.map(([place, name]) => html`<li class="chip" key=${place}>
         <bdi>${name}</bdi>
         ${files.length > 1 && html`<button aria-label="Remove ${name}" onClick=${() => setDoomed(place)}>×</button>`}
       </li>`)}
-      <li><${FileButton} class="chip add" multiple onFiles=${add.run}>${add.isBusy ? "Sending…" : "+ Add files"}<//></li>
+      <li>
+        <${FileButton} class="chip add" multiple onFiles=${add.run}>${add.isBusy ? "Sending…" : "+ Add files"}<//>
+      </li>
     </ul>
     <${Problem} error=${add.error} />
-    ${doomed && html`<${Confirm} question="Remove this file?" verb="Remove" onConfirm=${remove} onClose=${() => setDoomed(null)}>
+    ${doomed &&
+      html`<${Confirm} question="Remove this file?" verb="Remove" onConfirm=${remove} onClose=${() => setDoomed(null)}>
       The app deletes its copy of ${study.files[doomed]}. Labels are kept.
     <//>`}`;
 }
@@ -39,8 +42,10 @@ export function Tables({ tables, ...shared }) {
 
 function Table({ kind, read, study, setup, onChange, settings, change }) {
   const [path, place, where] = [`studies/${study.id}/tables/${kind}`, study.tables[kind], `${kind}_where`];
-  const set = useAction(async (files) => onChange(await (files ? upload(path, files, setup.limits) : ask("DELETE", path))));
+  const set = useAction(async (files) =>
+    onChange(await (files ? upload(path, files, setup.limits) : ask("DELETE", path))));
   const [title, purpose] = TABLES[kind];
+  const shares = Object.entries(read?.shares ?? {}).map(([name, share]) => `${name} ${percent(share)}`);
   return html`<section class="card" aria-labelledby=${kind}>
     <h2 id=${kind}>${title} <small>optional</small></h2>
     <p class="hint">${purpose} Any table of candidates and votes will do.</p>
@@ -48,10 +53,11 @@ function Table({ kind, read, study, setup, onChange, settings, change }) {
       ? html`<ul class="chips"><li class="chip">
             ${place.split("/").pop()}<button aria-label="Remove the ${kind}" onClick=${() => set.run()}>×</button>
           </li></ul>
-          ${read?.shares && html`<p>${Object.entries(read.shares).map(([name, share]) => `${name} ${percent(share)}`).join(" · ")}</p>`}
+          ${read?.shares && html`<p>${shares.join(" · ")}</p>`}
           <${Problem} error=${read?.error} />
           ${(read?.error || settings[where]) && html`<label>Only the rows where
-            <input value=${settings[where]} placeholder="stage=general" onChange=${({ target }) => change({ [where]: target.value })} />
+            <input value=${settings[where]} placeholder="stage=general"
+              onChange=${({ target }) => change({ [where]: target.value })} />
           </label>`}`
       : html`<${FileButton} onFiles=${set.run}>Upload the ${kind}<//>`}
     <${Problem} error=${set.error} />

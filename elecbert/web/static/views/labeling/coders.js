@@ -24,25 +24,33 @@ export function Coders(shared) {
 // The bounds are Krippendorff's own.
 function verdict(alpha) {
   if (alpha >= 0.8) return "That is reliable.";
-  return alpha >= 0.667 ? "That allows tentative conclusions." : "That is low. Go through the disagreements and the codebook together.";
+  if (alpha >= 0.667) return "That allows tentative conclusions.";
+  return "That is low. Go through the disagreements and the codebook together.";
 }
 
 function Agreement({ plan, configure, coders, labelled_twice, krippendorff_alpha: alpha }) {
   const setOverlap = useAction((overlap) => configure({ overlap }));
-  const overlaps = [...new Set([...OVERLAPS, plan.overlap])].map((part) => [part, `${percent(100 * part, 0)} of posts`]);
+  const overlaps = [...new Set([...OVERLAPS, plan.overlap])].map((part) => [part, percent(100 * part, 0)]);
   return html`<section class="card" aria-labelledby="agreement">
     <h2 id="agreement">Agreement</h2>
     ${alpha === null
       ? html`<p class="empty">It appears once two coders have labelled some of the same posts.</p>`
       : html`<p class="figure">${alpha.toFixed(3)} <small>Krippendorff’s alpha</small></p>
-          <p class="hint">On the ${counted(labelled_twice, "post")} that two coders labelled, before any was settled. ${verdict(alpha)}</p>`}
+          <p class="hint">
+            On the ${counted(labelled_twice, "post")} that two coders labelled, before any
+            was settled. ${verdict(alpha)}
+          </p>`}
     ${coders.length > 0 && html`<${Scrolling} label="Coders"><table class="numbers">
-      <thead><tr>${["Coder", "Labelled", "Skipped", "Agreed"].map((name) => html`<th scope="col">${name}</th>`)}</tr></thead>
+      <thead>
+        <tr>${["Coder", "Labelled", "Skipped", "Agreed"].map((name) => html`<th scope="col">${name}</th>`)}</tr>
+      </thead>
       <tbody>${coders.map(({ name, labelled, skipped, shared, agreed }) => html`<tr>
-        <th scope="row"><bdi>${name}</bdi></th><td>${number(labelled)}</td><td>${number(skipped)}</td><td>${shared ? `${agreed} of ${shared}` : "–"}</td>
+        <th scope="row"><bdi>${name}</bdi></th><td>${number(labelled)}</td><td>${number(skipped)}</td>
+        <td>${shared ? `${agreed} of ${shared}` : "–"}</td>
       </tr>`)}</tbody>
     </table><//>`}
-    <${Select} label="Give to two coders" value=${plan.overlap} options=${overlaps} onChange=${setOverlap.run} />
+    <${Select} label="Posts that go to two coders" value=${plan.overlap} options=${overlaps}
+      onChange=${setOverlap.run} />
     <${Problem} error=${setOverlap.error} />
   </section>`;
 }
@@ -61,12 +69,18 @@ function ModelScores({ path, plan: { classes }, agreement }) {
           </p>
           <${Scrolling} label="The model’s labels against the coders’"><table class="numbers">
             <caption>The model’s labels across, and the coders’ down</caption>
-            <thead><tr><th scope="col">Coders</th>${classes.map((name) => html`<th scope="col">${name}</th>`)}</tr></thead>
+            <thead>
+              <tr><th scope="col">Coders</th>${classes.map((name) => html`<th scope="col">${name}</th>`)}</tr>
+            </thead>
             <tbody>${Object.entries(scores.confusion).map(([label, counts]) => html`<tr>
-              <th scope="row">${label}</th>${classes.map((name) => html`<td class=${name === label ? "chosen" : ""}>${number(counts[name])}</td>`)}
+              <th scope="row">${label}</th>${classes.map((name) => html`<td class=${name === label ? "chosen" : ""}>
+                ${number(counts[name])}
+              </td>`)}
             </tr>`)}</tbody>
           </table><//>`
-      : html`<p class="empty">${isLoading ? "Comparing…" : "It appears once the model has read some of the labelled posts."}</p>`}
+      : html`<p class="empty">
+        ${isLoading ? "Comparing…" : "It appears once the model has read some labelled posts."}
+      </p>`}
   </section>`;
 }
 
@@ -77,20 +91,29 @@ function Disputes({ path, plan, setup, coder, disputed, onSettled }) {
   });
   const open = disputed.filter(({ settled }) => !settled).length;
   return html`<section class="card" aria-labelledby="disputes">
-    <h2 id="disputes">Disagreements and skipped posts <small role="status">${disputed.length ? `${open} of ${disputed.length} to settle` : "none"}</small></h2>
+    <h2 id="disputes">
+      Disagreements and skipped posts <small role="status">
+        ${disputed.length ? `${open} of ${disputed.length} to settle` : "none"}
+      </small>
+    </h2>
     <p class="hint">Talk each one over, and choose the label that stands. The coders’ own labels are kept.</p>
     <${Problem} error=${settle.error} />
-    ${disputed.map(({ item, labels, skipped_by, settled }) => html`<article class="dispute" key=${item.id} style=${colourOf(item.target, plan, setup)}>
+    ${disputed.map(({ item, labels, skipped_by, settled }) =>
+      html`<article class="dispute" key=${item.id} style=${colourOf(item.target, plan, setup)}>
       <div>
         <${Post} item=${item} plan=${plan} />
         <p class="hint">
           About <bdi>${item.target}</bdi>.
-          ${Object.entries(labels).map(([name, label]) => html` <bdi>${name}</bdi>: <span class="badge ${label}">${label}</span>`)}
+          ${Object.entries(labels).map(([name, label]) => html` <bdi>${name}</bdi>: <span class="badge ${label}">
+            ${label}
+          </span>`)}
           ${skipped_by.map((name) => html` <bdi>${name}</bdi>: <span class="badge">skipped</span>`)}
         </p>
       </div>
       <div class="classes" role="group" aria-label="The label that stands">
-        ${plan.classes.map((label) => html`<button class=${label} aria-pressed=${String(label === settled)} onClick=${() => settle.run(item, label)}>
+        ${plan.classes.map((label) =>
+          html`<button class=${label} aria-pressed=${String(label === settled)}
+            onClick=${() => settle.run(item, label)}>
           ${capitalised(label)}
         </button>`)}
       </div>
@@ -103,14 +126,16 @@ function Workbooks({ path, setup, onAdded }) {
   const act = useAction(async (files) => {
     const { coder, count } = form.current.elements;
     if (!files) {
-      if (form.current.reportValidity()) await save(`${coder.value}.xlsx`, "POST", `${path}/workbooks/blank`, { coder: coder.value, count: count.value });
+      const batch = { coder: coder.value, count: count.value };
+      await save(`${coder.value}.xlsx`, "POST", `${path}/workbooks/blank`, batch);
       return "";
     }
     const { labels } = await upload(`${path}/workbooks`, files, setup.limits, { coder: coder.value });
     onAdded();
     return `Added ${counted(labels, "label")} from ${files[0].name}.`;
   });
-  return html`<form class="card" ref=${form} onSubmit=${(event) => (event.preventDefault(), act.run())} aria-labelledby="workbooks">
+  return html`<form class="card" ref=${form} onSubmit=${(event) => (event.preventDefault(), act.run())}
+    aria-labelledby="workbooks">
     <h2 id="workbooks">Workbooks</h2>
     <p class="hint">
       For a coder who would rather work in Excel. Their posts are kept for them for a week. A workbook

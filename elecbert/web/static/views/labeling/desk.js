@@ -13,14 +13,17 @@ export function Desk({ study, setup, path, coder, plan, onAnswer }) {
   // While an answer is on its way, and until the next post is on screen, a key would be meant for no known post.
   const isWaiting = useRef(true);
   useLayoutEffect(() => void (isWaiting.current = !turn), [turn, error]);
-  useEffect(() => void ask("POST", `${path}/next`, { coder }).then((turn) => report({ turn }), (error) => report({ error })), [coder]);
+  useEffect(() => {
+    ask("POST", `${path}/next`, { coder }).then((turn) => report({ turn }), (error) => report({ error }));
+  }, [coder]);
   useListener("beforeunload", (event) => isDelayed && event.preventDefault());
 
   async function answer(item, action, label) {
     if (isWaiting.current || !item) return;
     isWaiting.current = true;
     try {
-      report({ turn: await insist(`${path}/answers`, { coder, item: item.id, action, label }, () => report({ isDelayed: true })) });
+      const sent = { coder, item: item.id, action, label };
+      report({ turn: await insist(`${path}/answers`, sent, () => report({ isDelayed: true })) });
       onAnswer();
     } catch (error) {
       report({ error: new Error(`That was not saved. ${error.message}`) });
@@ -37,7 +40,9 @@ export function Desk({ study, setup, path, coder, plan, onAnswer }) {
     (actions[event.key.toLowerCase()] ?? actions[event.code.replace("Digit", "")])?.(); // AZERTY has digits under Shift
   });
   const button = (key, text, kind) =>
-    html`<button class=${kind} aria-keyshortcuts=${key} onClick=${actions[key]}>${text} <kbd aria-hidden="true">${key}</kbd></button>`;
+    html`<button class=${kind} aria-keyshortcuts=${key} onClick=${actions[key]}>
+      ${text} <kbd aria-hidden="true">${key}</kbd>
+    </button>`;
 
   const delay = "Not saved yet: the app does not answer. Keep this page open, and it will keep trying.";
   return html`<section class="card desk" style=${colourOf(item?.target, plan, setup)} aria-label="The post to label">
@@ -49,7 +54,9 @@ export function Desk({ study, setup, path, coder, plan, onAnswer }) {
         <p>The rest are labelled, or are with other coders. <a href="#${study.id}/results">See the results</a>.</p>`}
     </div>
     <${Problem} error=${isDelayed ? delay : error} />
-    ${item && html`<div class="classes">${plan.classes.map((label, at) => button(at + 1, capitalised(label), label))}</div>`}
+    ${item && html`<div class="classes">
+      ${plan.classes.map((label, at) => button(at + 1, capitalised(label), label))}
+    </div>`}
     <div class="under">
       <p class="hint" role="status">
         ${previous && html`Saved: <span class="badge ${previous.label}">${previous.label ?? "skipped"}</span>`}
@@ -61,7 +68,8 @@ export function Desk({ study, setup, path, coder, plan, onAnswer }) {
 }
 
 export function Codebook({ plan: { codebook, classes } }) {
-  const rules = [...codebook, ["Skipping", "Only a post that you cannot read. Passing over hard posts biases the share."]];
+  const skipping = ["Skipping", "Only a post that you cannot read. Passing over hard posts biases the share."];
+  const rules = [...codebook, skipping];
   return html`<details class="card codebook" open>
     <summary>Codebook</summary>
     <dl>

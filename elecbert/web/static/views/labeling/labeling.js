@@ -19,8 +19,12 @@ export function Labeling({ study, step, setup, onChange }) {
   if (!plan) {
     const isAwaited = !error || (error.status === 409 && study.is_busy);
     return html`<${Heading} title="Label posts" />
-      ${isAwaited ? html`<p class="hint working" role="status">Drawing the sample…</p>` : html`<${Problem} error=${error} />`}
-      ${error?.status === 409 && !study.is_busy && html`<a class="button primary" href="#${study.id}/estimate">Go to the estimate</a>`}`;
+      ${isAwaited
+        ? html`<p class="hint working" role="status">Drawing the sample…</p>`
+        : html`<${Problem} error=${error} />`}
+      ${error?.status === 409 && !study.is_busy && html`<a class="button primary" href="#${study.id}/estimate">
+        Go to the estimate
+      </a>`}`;
   }
   if (!coder) return html`<${Welcome} onName=${setCoder} />`;
   return html`<div class="tabs">
@@ -28,7 +32,9 @@ export function Labeling({ study, step, setup, onChange }) {
         <a href="#${study.id}/label" aria-current=${step === "label" ? "page" : null}>Posts</a>
         <a href="#${study.id}/coders" aria-current=${step === "coders" ? "page" : null}>Coders</a>
       </nav>
-      <p class="hint">You are <strong><bdi>${coder}</bdi></strong>. <button class="link" onClick=${() => setCoder("")}>Change</button></p>
+      <p class="hint">
+        You are <strong><bdi>${coder}</bdi></strong>. <button class="link" onClick=${() => setCoder("")}>Change</button>
+      </p>
     </div>
     ${step === "coders"
       ? html`<${Coders} ...${shared} />`
@@ -46,9 +52,11 @@ function Welcome({ onName }) {
   }
   return html`<form class="card narrow" onSubmit=${submit}>
     <${Heading} title="Who is labelling?"
-      lead="You will see posts from a random sample, one at a time. Your labels measure the model’s bias, and remove it." />
+      lead="You will see a random sample of the posts. Your labels measure the model’s bias, and remove it." />
     <label>Your name <input name="coder" required maxlength="100" autocomplete="given-name" /></label>
-    <p class="hint">Colleagues can open this same address and give their own names. Each gets different posts, and a few in common.</p>
+    <p class="hint">
+      Colleagues can open this same address and give their own names. Each gets different posts, and a few in common.
+    </p>
     <button class="primary">Start labelling</button>
   </form>`;
 }

@@ -24,7 +24,8 @@ function mentions(text, aliases) {
       const last = words[at + parts.length - 1];
       const isInside = /^[@#]/.test(word) && joined.length >= LETTERS_TO_FIND_INSIDE && key.includes(joined);
       const isStem = alias.endsWith("*") && key.startsWith(joined);
-      if (parts.every((part, next) => words[at + next]?.key === part)) found.push([index, last.index + last.word.length]);
+      const isWhole = parts.every((part, next) => words[at + next]?.key === part);
+      if (isWhole) found.push([index, last.index + last.word.length]);
       else if (isInside || isStem || key.replace(/\d+$/, "") === joined) found.push([index, index + word.length]);
     }
   }
@@ -48,4 +49,5 @@ export function Post({ item: { text, target }, plan }) {
   </blockquote>`;
 }
 
-export const colourOf = (target, plan, { colours }) => ({ "--colour": colours[Object.keys(plan.aliases).indexOf(target)] });
+export const colourOf = (target, plan, { colours }) =>
+  ({ "--colour": colours[Object.keys(plan.aliases).indexOf(target)] });

@@ -19,11 +19,15 @@ export function Precision({ study, setup, onChange, path, plan, configure, answe
 
   return html`<aside class="card precision" aria-labelledby="precision">
     <h2 id="precision">Margin of error</h2>
-    ${progress ? html`<${Margin} ...${progress} />` : html`<${Waiting} study=${study} plan=${plan} labelled=${labelled} />`}
+    ${progress
+      ? html`<${Margin} ...${progress} />`
+      : html`<${Waiting} study=${study} plan=${plan} labelled=${labelled} />`}
     <${Problem} error=${error ?? setWidth.error ?? learn.error} />
     <${Select} label="Stop at" value=${plan.wanted_width} options=${widths} onChange=${setWidth.run} />
     <hr />
-    <label class="check"><input type="checkbox" checked=${isShown} onChange=${({ target }) => setShown(target.checked)} /> Show the share</label>
+    <label class="check">
+      <input type="checkbox" checked=${isShown} onChange=${({ target }) => setShown(target.checked)} /> Show the share
+    </label>
     ${isShown && progress?.shares
       ? html`<${Shares} ...${progress} colours=${setup.colours} />`
       : html`<p class="hint">Knowing who leads can sway a coder. When to stop depends only on the margin.</p>`}
@@ -48,7 +52,8 @@ function useProgress(path, isShown, answers, keys) {
 
 function Waiting({ study, plan: { fewest_labels }, labelled = 0 }) {
   let text = `It appears after ${fewest_labels} labels, once one of them takes a side.`;
-  if (labelled >= fewest_labels && (study.is_busy || !study.has_estimate)) text = "It appears when the estimate is finished.";
+  const lacksEstimate = study.is_busy || !study.has_estimate;
+  if (labelled >= fewest_labels && lacksEstimate) text = "It appears when the estimate is finished.";
   return html`<p class="figure">${number(labelled)} <small>${labelled === 1 ? "post" : "posts"} labelled</small></p>
     <progress aria-label="Labels so far" max=${fewest_labels} value=${labelled} />
     <p class="hint">${text}</p>`;
