@@ -113,3 +113,12 @@ def test_workbooks_go_out_and_come_back(study, tmp_path):
     with pytest.raises(ElecbertError, match="No gold label is for a post that counts"):
         hand_in(study, coding, strange, "Ed")
     assert len(study.gold_sample()) == 2
+
+
+def test_after_a_new_alias_the_earlier_labels_count_as_the_new_sample_reaches_them(study):
+    work(start_coding(study), "Ann", 100)
+    wider = ELECTION | {"candidates": {"Smith": ["smith", "farm"], "Jones": ["jones"]}}
+    coding = start_coding(study, election=wider)
+    assert not elecbert.run(study, wider, quick=True, overwrite=True).voteshare.gold
+    work(coding, "Ann", 40)
+    assert elecbert.voteshare(Study("study")).gold.labels > 80
