@@ -26,6 +26,6 @@ RUN pip install --constraint requirements.lock '.[peft]'
 RUN useradd --create-home --uid 1000 elecbert && install --directory --owner elecbert /workspace
 USER elecbert
 WORKDIR /workspace
-ENV HF_HOME=/workspace/.cache/huggingface USER=elecbert
+ENV HF_HOME=/workspace/.cache/huggingface XDG_DATA_HOME=/workspace/.local/share USER=elecbert
 
 CMD ["elecbert", "--help"]

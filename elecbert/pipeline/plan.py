@@ -44,6 +44,7 @@ class Plan:
     limit: int | None
     # The encoder that the user named, which is then kept whatever the language of the posts.
     model: Any
+    sets_gold_aside: bool
 
     @property
     def model_settings(self) -> dict[str, Any]:
@@ -109,4 +110,5 @@ class Plan:
             quick,
             limit,
             overrides.get("model"),
+            share_options.get("gold") is False,
         )

@@ -70,6 +70,8 @@ class Stages:
         self.paths: dict[str, Path] = {}
         self.counts = RowCounts()
         self.gold: list[int] = []
+        # Coders' labels count for a study without being named, so a run that sets them aside must say so.
+        self._without_gold: Any = {"gold": False} if plan.sets_gold_aside else {}
         self.teacher: Classifier | None = None
 
     def _source(self, stage: str) -> Source:
@@ -265,13 +267,13 @@ class Stages:
         return replace(predicted, election=self.plan.election)
 
     def voteshare(self) -> VoteShare:
-        shares = voteshare(self.study)
+        shares = voteshare(self.study, **self._without_gold)
         write_json(self.study.path("voteshare"), asdict(shares))
         self.study.finish("voteshare")
         return shares
 
     def report(self, *, quotes: bool) -> Report:
-        written = report(self.study, quotes=quotes)
+        written = report(self.study, quotes=quotes, **self._without_gold)
         self.study.finish("report")
         return written
 

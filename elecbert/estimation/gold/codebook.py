@@ -9,7 +9,7 @@ from elecbert.data.classes import SENTIMENT
 from elecbert.data.formats.workbook import CODEBOOK_SHEET
 from elecbert.data.writing.encoders import EXCEL_CELL_CHARACTERS, check_fits_excel, write_text
 
-_CODEBOOK = (
+CODEBOOK = (
     ("The question", "How does the author feel about the target? With no target, label the post as a whole."),
     ("positive", "Supports, praises or defends the target, or says that they will vote for them."),
     ("negative", "Opposes, blames or mocks the target, or says that they will not vote for them."),
@@ -51,5 +51,5 @@ def write_for_coders(table: pa.Table, path: Path) -> None:
         codebook = workbook.add_worksheet(CODEBOOK_SHEET)
         codebook.set_column(0, 0, 18, bold)
         codebook.set_column(1, 1, 110, wrapped)
-        for row, entry in enumerate(_CODEBOOK):
+        for row, entry in enumerate(CODEBOOK):
             codebook.write_row(row, 0, entry)

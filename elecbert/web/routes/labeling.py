@@ -11,7 +11,7 @@ from elecbert.common.config import validate
 from elecbert.data.classes import SENTIMENT
 from elecbert.estimation.coding.agreement import coder_agreement
 from elecbert.estimation.coding.workbooks import export_labels, hand_out
-from elecbert.estimation.gold.codebook import _CODEBOOK
+from elecbert.estimation.gold.codebook import CODEBOOK
 from elecbert.study.coded_items import FEWEST_GOLD_POSTS, Item
 from elecbert.study.coding import Coding
 from elecbert.study.folder import Study
@@ -49,7 +49,7 @@ def labeling_routes(bench: Workbench) -> Blueprint:
         return {
             **asdict(coding.settings),
             "classes": SENTIMENT,
-            "codebook": [entry for entry in _CODEBOOK if entry[0] not in _ONLY_FOR_WORKBOOKS],
+            "codebook": [entry for entry in CODEBOOK if entry[0] not in _ONLY_FOR_WORKBOOKS],
             "aliases": election.aliases if election else {},
             "fewest_labels": FEWEST_GOLD_POSTS,
         }
