@@ -15,6 +15,7 @@ $(READY): pyproject.toml requirements.lock
 	$(if $(TORCH),$(BIN)/pip install --quiet --constraint requirements.lock --no-deps --retries 1 \
 	  --find-links $(TORCH_INDEX)/$(TORCH)/torch/ torch)
 	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[dev]'
+	$(BIN)/python -m compileall -q elecbert  # pip leaves that out of an editable install
 	touch $@
 
 demo: $(READY)

@@ -1,7 +1,8 @@
 """How far a classifier's share is from the share by people's labels: python benchmarks/classifier_error.py DATA
 
 A case is two candidates in one data set, or one candidate alone, on all their posts or on a subset. Coverage is by the
-allowance alone, as on an endless corpus, and each data set's comes from an allowance fitted to the others.
+allowance alone, as on an endless corpus, and then with the sampling error of so few posts, as `voteshare` gives it.
+Each data set's comes from an allowance fitted to the others. `--power 2` tries sharper probabilities.
 With `--write`, the allowances fitted to them all go into the package.
 """
 
@@ -21,7 +22,7 @@ from teacher.rows import DATA_SETS, ENGLISH, OTHER_LANGUAGES, arguments, rows_of
 from elecbert.common.console import columns
 from elecbert.data.classes import NEGATIVE, POSITIVE
 from elecbert.estimation.classifier_error import MEASUREMENTS, MeasuredError
-from elecbert.estimation.stats.intervals import Z
+from elecbert.estimation.stats.intervals import Shares, Z, normalised
 from elecbert.models.vader.scoring import Vader, polarity
 
 # Where the labels are for whole posts, a post is about whomever it names.
@@ -41,6 +42,7 @@ class Case:
     imbalance: float
     true: float
     read: float
+    sided_posts: float
     # The largest error in the part of the posts that is for, or against. Only for one candidate alone.
     favourability_error: float
     # What the classifier reads when the posts are weighted to give each of `RESAMPLED_SHARES`.
@@ -79,6 +81,7 @@ def cases(name: str, rows: pd.DataFrame, probabilities: np.ndarray) -> Iterator[
             imbalance=abs(len(first) - len(second)) / len(true),
             true=true[:, 1].sum() / true.sum(),
             read=read[:, 1].sum() / read.sum(),
+            sided_posts=read.sum(),
             favourability_error=0 if len(second) else 100 * np.abs((read - true).mean(axis=0)).max(),
             resampled=tuple(weight @ read[:, 1] / (weight @ read).sum() for weight in weights),
         )
@@ -113,10 +116,10 @@ def fit(classifier: str, found: list[Case]) -> MeasuredError:
     )
 
 
-def covers(error: MeasuredError, case: Case, true: float, read: float) -> tuple[bool, float]:
+def covers(error: MeasuredError, case: Case, true: float, read: float, size: float = 1e12) -> tuple[bool, float]:
     """And the width in points."""
-    down, up = error.allowance(case.imbalance).reach(np.array([read, 1 - read]))[0]
-    return read - down <= true <= read + up, 100 * (down + up)
+    low, high = Shares.of(np.array([read, 1 - read]), size).allowing(error.allowance(case.imbalance)).intervals[0]
+    return low <= true <= high, 100 * (high - low)
 
 
 def left_out_rows(title: str, found: list[Case]) -> Iterator[list[str]]:
@@ -125,23 +128,25 @@ def left_out_rows(title: str, found: list[Case]) -> Iterator[list[str]]:
     for name in [*names, title]:
         own = [case for case in found if name in (case.data_set, title)]
         covered, widths = np.transpose([covers(fitted[one.data_set], one, one.true, one.read) for one in own])
+        as_given = [covers(fitted[one.data_set], one, one.true, one.read, one.sided_posts)[0] for one in own]
         resampled = [
             covers(fitted[one.data_set], one, true, read)[0]
             for one in own
             for true, read in zip(RESAMPLED_SHARES, one.resampled, strict=True)
         ]
         errors = np.abs([one.error for one in own])
-        numbers = errors.mean(), errors.max(), 100 * covered.mean(), np.median(widths), 100 * np.mean(resampled)
+        numbers = [errors.mean(), errors.max(), np.median(widths)]
+        numbers += [100 * np.mean(one) for one in (covered, as_given, resampled)]
         yield [name if name == title else f"  {name}", str(len(own)), *(f"{number:.1f}" for number in numbers)]
 
 
-def measure(data: Path, cache: Path) -> dict[str, list[Case]]:
+def measure(data: Path, cache: Path, power: float) -> dict[str, list[Case]]:
     found: dict[str, list[Case]] = {"teacher, English": [], "teacher, other languages": [], "VADER, English": []}
     for name, one in DATA_SETS.items():
         rows = pd.concat([rows_of(data, name, scoring=side) for side in (False, True)], ignore_index=True)
         teacher = Teacher(one.task, cache, leaving_out(name, data, cache) if name in OTHER_LANGUAGES else {})
         found[f"teacher, {'English' if name in ENGLISH else 'other languages'}"] += cases(
-            name, rows, teacher.answers(rows)[0]
+            name, rows, normalised(teacher.answers(rows)[0] ** power)
         )
         if name in ENGLISH:
             found["VADER, English"] += cases(
@@ -152,11 +157,13 @@ def measure(data: Path, cache: Path) -> dict[str, list[Case]]:
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--write", action="store_true")
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument("--write", action="store_true")
+    choice.add_argument("--power", type=float, default=1)
     options = parser.parse_args()
 
-    found = measure(options.data, options.cache)
-    heading = ["", "cases", "mean error", "worst", "covered, %", "median width", "covered when resampled, %"]
+    found = measure(options.data, options.cache, options.power)
+    heading = ["", "cases", "mean error", "worst", "median width", "covered, %", "with sampling error", "resampled"]
     print(columns([heading, *(row for title, own in found.items() for row in left_out_rows(title, own))]))
 
     english, others, vader = map(fit, ["zero-shot", "zero-shot", "vader"], found.values())
