@@ -1,7 +1,7 @@
 """How often `voteshare --gold` covers the share by people's labels: python benchmarks/gold_coverage.py PREDICTIONS...
 
-Each file is what `elecbert predict` wrote for a file with `target` and `label`. Samples are drawn as `elecbert sample`
-draws them, and take their labels from the file.
+Each file is what `elecbert predict` wrote for a file with `target` and `label`. Samples are drawn by weight, and take
+their labels from the file. The classifier's own intervals are for sampling error alone.
 """
 
 import argparse
@@ -21,23 +21,23 @@ from elecbert.estimation.stats.sampling import draw, inclusion_probabilities
 
 def trial(path: Path, election: Election, labels: int, draws: int) -> list[list[str]]:
     # People's labels would win over the predictions, and leave nothing to correct.
-    judged = read_observations(Posts(path, {"label_column": ""}, election=election, class_columns=["prediction"]))
+    predicted = read_observations(Posts(path, {"label_column": ""}, election=election, class_columns=["prediction"]))
     people = read_observations(Posts(path, {}, election=election, class_columns=["label"]))
     rule = CountingRule.of(election)
-    rows = np.intersect1d(rule.rows(judged), rule.rows(people))
-    votes = Votes(judged, rule.method, rows)
+    rows = np.intersect1d(rule.rows(predicted), rule.rows(people))
+    votes = Votes(predicted, rule.method, rows)
     truth = Votes(people, rule.method, rows).shares().values[0]
-    chances, random = inclusion_probabilities(votes.weight, labels), np.random.default_rng(0)
+    probabilities, random = inclusion_probabilities(votes.weight, labels), np.random.default_rng(0)
 
     corrections = []
     for _ in range(draws):
-        at = draw(chances, random)
+        at = draw(probabilities, random)
         corrections.append(
-            votes.ppi(LabelledSample(at, people.p_against[rows[at]], people.p_for[rows[at]], chances[at]))
+            votes.ppi(LabelledSample(at, people.p_against[rows[at]], people.p_for[rows[at]], probabilities[at]))
         )
     estimates = {
-        "paper's rule": [Votes(judged, "paper", rows).shares()],
-        "uncorrected": [votes.shares()],
+        "paper's rule": [Votes(predicted, "paper", rows).as_classified()],
+        "uncorrected": [votes.as_classified()],
         "labels alone": [one.labels_alone for one in corrections],
         "corrected": [one.shares for one in corrections],
     }
@@ -45,8 +45,8 @@ def trial(path: Path, election: Election, labels: int, draws: int) -> list[list[
     for name, found in estimates.items():
         shares = np.array([one.values[0] for one in found])
         low, high = np.transpose([one.intervals[0] for one in found])
-        figures = (shares, np.abs(shares - truth), high - low, (low <= truth) & (truth <= high))
-        table.append([f"  {name}", *(f"{100 * np.mean(one):.2f}" for one in figures)])
+        means = (shares, np.abs(shares - truth), high - low, (low <= truth) & (truth <= high))
+        table.append([f"  {name}", *(f"{100 * np.mean(one):.2f}" for one in means)])
     return table
 
 
