@@ -12,12 +12,11 @@ from elecbert.data.columns.names import ACCOUNT_WORDS, OTHER_POST_WORDS, words
 from elecbert.data.columns.sample import Column, columns_of, sample_rows
 from elecbert.data.parsing.date_column import DateReader
 from elecbert.data.parsing.dates import DateOrder
-from elecbert.data.parsing.numbers import parse_number
+from elecbert.estimation.inputs.quantities import as_number
 
 _FOLLOWERS = words("followers follower subscribers subscriber fans seguidores abonnes pengikut")
 _CREATED = words("created creation registered registration since")
 _JOINED = words("join joined signup")
-_MULTIPLES = {"k": 1e3, "m": 1e6}
 
 
 class ProfileReader:
@@ -77,11 +76,5 @@ class ProfileReader:
 
 
 def _count(written: str) -> int | None:
-    """Also as a profile shows it: 1,204 or 12.5K."""
-    text = written.strip().lower()
-    multiple = _MULTIPLES.get(text[-1:], 1)
-    try:
-        count = multiple * parse_number(text.rstrip("km"), whole=multiple == 1)
-    except ValueError:
-        return None
-    return round(count) if count < 1e12 else None
+    count = as_number(written, whole=True)
+    return round(count) if 0 <= count < 1e12 else None

@@ -10,21 +10,22 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from elecbert.common.console import note
 from elecbert.common.errors import ElecbertError, listing
 from elecbert.common.messages import Message, Option
 from elecbert.data.columns.names import ACCOUNT_WORDS, usual_names
 from elecbert.data.columns.nested import cells_at
 from elecbert.data.parsing.strings import name_key
 from elecbert.data.tables import as_text
-from elecbert.estimation.inputs.columns import Numbering
+from elecbert.estimation.inputs.quantities import are_missing, as_numbers
 
 NO_CATEGORY = -1
 MOST_VALUES = 500
 # Up to this many different numbers are groups as they are, such as ratings or waves.
 _FEW_NUMBERS = 12
-_NO_NUMBER = pa.array(["", "na", "n/a", "nan", "none", "null", "-"])
+# A column of many numbers is still one if this part of its different values are words, such as "hidden".
+_STRAY_PART = 0.1
 _IDENTIFIERS = ACCOUNT_WORDS | {"id", "str", "uid", "userid", "authorid", "code", "zip", "fips"}
-_THOUSANDS = r"^-?[1-9]\d{0,2}(?:[,. '’\x{a0}\x{202f}]\d{3})+$"
 
 
 @dataclass(frozen=True)
@@ -49,26 +50,34 @@ class CategoryReader:
 
     def __init__(self, wanted: str) -> None:
         self.wanted, self._column = wanted, ""
-        self._values = Numbering()
-        self._are_numbers = True
+        self._values: list[pa.Array] = []  # each batch's distinct ones
+        self._are_identifiers = False
         self._columns_seen: dict[str, None] = {}
 
     def read(self, table: pa.Table, rows: np.ndarray) -> np.ndarray:
-        """For each of `rows`, the place of its value among those seen, and the number that it is."""
+        """For each of `rows`, the place of its value among those kept."""
         values = pc.utf8_trim_whitespace(self._cells(table).take(rows).fill_null(""))
-        found = np.full((len(rows), 2), np.nan)
-        if self._are_numbers and (numbers := _as_numbers(values)) is not None:
-            found[:, 1] = numbers
-        else:
-            self._are_numbers = False
-        if len(self._values.numbers) <= MOST_VALUES:
-            found[:, 0] = self._values(pa.table({"value": values}), "value")
-        if len(self._values.numbers) > MOST_VALUES and not self._are_numbers:
-            raise ElecbertError(
-                f"The column {self._column!r} has over {MOST_VALUES} different values, which is too many groups.",
-                Message("Choose another for {}, or keep some of its values with {}.", Option("by"), Option("where")),
-            )
-        return found
+        distinct, start = pc.unique(values), sum(map(len, self._values))
+        if len(distinct) > MOST_VALUES and self._numbers(distinct) is None:
+            raise self._too_many()
+        self._values.append(distinct)
+        return start + np.asarray(pc.index_in(values, distinct))
+
+    def _numbers(self, values: pa.Array) -> np.ndarray | None:
+        """None if these distinct values are text or codes."""
+        if self._are_identifiers or pc.any(pc.match_substring_regex(values, r"^0\d")).as_py():
+            return None
+        numbers = as_numbers(values)
+        known, strays = np.sum(~np.isnan(numbers)), np.sum(np.isnan(numbers) & ~are_missing(values))
+        if (np.abs(numbers) > 2**53).any() or strays > _STRAY_PART * known * (known > _FEW_NUMBERS):
+            return None
+        return numbers
+
+    def _too_many(self) -> ElecbertError:
+        return ElecbertError(
+            f"The column {self._column!r} has over {MOST_VALUES} different values, which is too many groups.",
+            Message("Choose another for {}, or keep some of its values with {}.", Option("by"), Option("where")),
+        )
 
     def _cells(self, table: pa.Table) -> pa.ChunkedArray:
         self._columns_seen |= dict.fromkeys(table.column_names)
@@ -80,9 +89,8 @@ class CategoryReader:
         else:
             return pa.chunked_array([pa.nulls(len(table), pa.string())])
         # An id or a postcode is written in digits, but is no quantity.
-        self._are_numbers &= not (
-            words_of(self._column)[-1] in _IDENTIFIERS
-            or ("author" in table.column_names and cells.equals(table["author"]))
+        self._are_identifiers |= words_of(self._column)[-1] in _IDENTIFIERS or (
+            "author" in table.column_names and cells.equals(table["author"])
         )
         return cells
 
@@ -97,41 +105,33 @@ class CategoryReader:
                 ),
                 "Or group by day, week, month or region.",
             )
-        if self._are_numbers:
-            return _of_numbers(self._column, found[:, 1])
-        return _of_texts(self._column, list(self._values.numbers), found[:, 0].astype(int))
+        kept = pa.chunked_array(self._values, pa.string())
+        values = pc.unique(kept)
+        places = np.asarray(pc.index_in(kept, values))[found]
+        if (numbers := self._numbers(values)) is None:
+            if len(values) > MOST_VALUES:
+                raise self._too_many()
+            return _of_texts(self._column, values.to_pylist(), places)
+        if strays := values.filter(np.isnan(numbers) & ~are_missing(values)).to_pylist():
+            note(f"The column {self._column!r} holds numbers, so posts with {listing(strays, 3)} are in no group.")
+        return _of_numbers(self._column, numbers[places])
 
 
 def _column_called(wanted: str, names: list[str]) -> str | None:
-    """By its name in any case or punctuation, a usual name of the language's, or else its last words alone."""
+    """By its name in any case or punctuation, a usual name of the language's, or else the last words of its name."""
     key, words = name_key(wanted), words_of(wanted)
     for matches in (
         [name for name in names if name == wanted],
         [name for name in names if key and name_key(name) == key],
         [name for name in names if name == "lang" and key in usual_names({}, "lang")],
         [name for name in names if words_of(name)[-len(words) :] == words and not name.endswith("_source")],
+        [name for name in names if words_of(name)[-len(words) - 1 :] == [*words, "count"]],
     ):
         if len(matches) > 1:
             raise ElecbertError(Message("{} could be any of {}. Name one.", Option("by", wanted), listing(matches)))
         if matches:
             return matches[0]
     return None
-
-
-def _as_numbers(values: pa.ChunkedArray) -> np.ndarray | None:
-    """NaN where there is none, or None if some value is no number."""
-    values = pc.if_else(pc.is_in(pc.utf8_lower(values), _NO_NUMBER), None, values)
-    if pc.any(pc.match_substring_regex(values, r"^0\d|[^\d,. '’\x{a0}\x{202f}eE+-]")).as_py():
-        return None
-    is_whole, is_grouped = (pc.match_substring_regex(values, one) for one in (r"^-?\d{1,3}$", _THOUSANDS))
-    may_be_decimals = pc.all(pc.match_substring(values, ".")).as_py()
-    if pc.all(pc.or_(is_whole, is_grouped)).as_py() and not may_be_decimals:
-        values = pc.replace_substring_regex(values, r"[^\d-]", "")
-    try:
-        numbers = np.asarray(pc.replace_substring(values, ",", ".").cast(pa.float64()).fill_null(np.nan))
-    except pa.ArrowInvalid:
-        return None
-    return None if (np.abs(numbers) > 2**53).any() else numbers
 
 
 def _of_numbers(column: str, numbers: np.ndarray) -> Categories:

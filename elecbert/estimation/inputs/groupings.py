@@ -1,6 +1,6 @@
 """What `by` may name: a period, the region, the topics, any column, or two of those with a comma between them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from elecbert.common.errors import ElecbertError
 from elecbert.common.messages import Message, Option
@@ -19,7 +19,7 @@ def groupings_of(by: str | Sequence[str] | None, *, has_topics: bool = False) ->
     ['month', 'platform,verified', 'topic']
     """
     found = []
-    for one in filter(None, [by] if isinstance(by, str) else by or []):
+    for one in filter(None, by if isinstance(by, Iterable) and not isinstance(by, str) else [by]):
         names = [name.strip() for name in one.split(",")] if isinstance(one, str) else []
         if len(names) not in (1, 2) or not all(names):
             raise ElecbertError(
