@@ -29,6 +29,7 @@ MOST_TOPICS = 200
 _TOPIC_HEADINGS = {"topic", "topics", "issue", "issues", "category", "theme"}
 _TERM_HEADINGS = {f"{one}{s}" for one in ("term", "keyword", "word", "phrase", "pattern") for s in ("", "s")}
 _TERM_HEADINGS |= {"alias", "aliases"}
+_SEARCH_SYNTAX = re.compile(r"[][\\^]|\?\w|\w\(|\s(?:AND|NOT)\s.*[a-z]|[a-z].*\s(?:AND|NOT)\s")
 _TABLES = {".csv", ".tsv", ".xlsx", ".parquet"}
 _FORM = "Give each topic its terms, as in: economy: [jobs, inflation, tax*]"
 
@@ -50,15 +51,24 @@ def read_topics(source: TopicsLike) -> Topics:
         terms = validate(Candidate, {"aliases": _terms(given)}, f"{origin}, under {name}").aliases
         if not (terms and str(name).strip()):
             raise ElecbertError(f"In {origin}, the topic {name!r} has no terms.", _FORM)
+        if pattern := next(filter(_SEARCH_SYNTAX.search, terms), None):
+            raise ElecbertError(
+                f"In {origin}, {pattern!r} under {name!r} is a pattern or a query, and would be matched as words.",
+                "List each word or phrase. The only wildcard is *, as in tax*.",
+            )
         spelling = spellings.setdefault(name_key(str(name)) or str(name), " ".join(str(name).split()))
         topics.setdefault(spelling, []).extend(terms)
     return topics
 
 
 def _terms(given: Any) -> list[Any]:
+    """`a|b` and `a OR b` are two terms, as they are in a search."""
     if isinstance(given, str):
-        return list(filter(str.strip, re.split(r"[,;|\n]", given)))
-    return list(given) if isinstance(given, Iterable) else []
+        given = re.split(r"[,;\n]", given)
+    if not isinstance(given, Iterable):
+        return []
+    parts = [part for one in given for part in (re.split(r"\||\sOR\s", one) if isinstance(one, str) else [one])]
+    return [part for part in parts if not isinstance(part, str) or part.strip()]
 
 
 def _in_file(name: PathLike) -> Any:
