@@ -33,6 +33,7 @@ class AuditOptions(ReadOptions, total=False):
     drop_copies: bool
     weight_column: str | None
     gold: PostsLike  # False sets a study's aside
+    gold_model: str | None
     gold_encoding: str | None
 
 

@@ -23,7 +23,7 @@ def data_section(evidence: Evidence, labeling: RowCounts | None, classifiers: Cl
         "counting": evidence.row_counts,
     }
     rows = [row for stage, counts in stages.items() if counts for row in _left_out(stage, counts, evidence)]
-    notes = [f"Rows read: {evidence.row_counts.rows_read:,}" + ". None was left out" * (not rows)]
+    notes = [f"Rows read: {(labeling or evidence.row_counts).rows_read:,}" + ". None was left out" * (not rows)]
     if columns := (labeling and labeling.columns) or evidence.row_counts.columns:
         used = "; ".join(f"{_ROLES.get(role, role)} from “{name}”" for role, name in columns.items())
         notes.append(f"Columns used: {used}")

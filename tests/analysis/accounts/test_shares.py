@@ -59,6 +59,7 @@ def test_a_study_with_a_teachers_sample_then_gold_labels_then_exclusions(entailm
     corrected = elecbert.audit("study", gold="gold.csv")
     assert_as_voteshare(corrected, "study", gold="gold.csv")
     assert corrected.shares_without_flagged != found.shares_without_flagged
+    assert "model-labelled" in elecbert.audit("study", gold="gold.csv", gold_model="llm:tiny").interval_covers
 
     elecbert.run("study", quick=True, gold="gold.csv", exclude_authors=found)
     assert cli("audit", "study", "--json").json()["shares"] == pytest.approx(elecbert.audit("study").shares)
