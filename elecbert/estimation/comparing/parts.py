@@ -14,9 +14,6 @@ from elecbert.estimation.stats.contrasts import Contrast, Influence
 from elecbert.estimation.stats.intervals import Allowance, Shares, Z, normalised
 from elecbert.estimation.stats.ppi import PPI
 
-# A classifier's error on one text is taken to vary as much as one voter can.
-_VARIANCE_OF_A_TEXT = 0.25
-
 
 @dataclass(frozen=True)
 class Part:
@@ -58,7 +55,7 @@ def _linearised(votes: Votes, ppi: PPI | None) -> tuple[Influence, float]:
             given = mentions.weight * mentions.support(whom)
             terms[0, whom] = (given - given.sum() / support * total) / support
     observations = votes.observations
-    return Influence.of(observations.author[votes.rows], observations.text_keys(votes.rows), *terms), support
+    return Influence.of(observations.author_keys(votes.rows), observations.text_keys(votes.rows), *terms), support
 
 
 def _leans(votes: Votes, part: float, balanced: Allowance, one_sided: Allowance) -> np.ndarray:
@@ -95,14 +92,7 @@ def _variance_from_copies(coefficients: Sequence[float], parts: Sequence[Part]) 
     )
     kind = 4 * observations.candidate[rows].astype(int) + observations.side[rows] + 1
     weight -= np.abs(weight) * (np.bincount(kind, weight) / np.bincount(kind, np.abs(weight)).clip(1e-300))[kind]
-    is_copied = observations.is_copied[rows]
-    rows, weight = rows[is_copied], weight[is_copied]
-    text = observations.text_keys(rows)
-    by_text, by_both = (
-        np.sum(np.bincount(np.unique(keys, return_inverse=True)[1], weight) ** 2)
-        for keys in (text, text + observations.author[rows].astype(np.uint64))
-    )
-    return _VARIANCE_OF_A_TEXT * max(float(by_text - by_both), 0)
+    return observations.variance_from_copies(rows, weight)
 
 
 def by_candidate(found: Contrast, names: Sequence[str], *, thin: bool = False) -> dict[str, Difference]:

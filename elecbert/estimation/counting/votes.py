@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -91,7 +92,8 @@ class Votes:
         if not (own.size and size):
             return Shares.unknown(self.n_candidates)
         values = normalised((own.values + correction).clip(0))
-        return Shares.of(values, own.sizes * size / (own.sizes + size)).allowing(unmeasured_allowance(self.imbalance))
+        allowance = self._with_copies(unmeasured_allowance(self.imbalance))
+        return Shares.of(values, own.sizes * size / (own.sizes + size)).allowing(allowance)
 
     @cached_property
     def _correction(self) -> tuple[np.ndarray, float]:
@@ -122,7 +124,19 @@ class Votes:
         if not parts.any():
             return Allowance()
         allowances = [error.allowance(self.imbalance) for error in self.observations.sources.errors]
-        return mixed([*allowances, Allowance()], np.append(parts, max(1 - parts.sum(), 0)))
+        return self._with_copies(mixed([*allowances, Allowance()], np.append(parts, max(1 - parts.sum(), 0))))
+
+    def _with_copies(self, allowance: Allowance) -> Allowance:
+        """A topic or a day may be little more than one viral text, and so rest on one answer of the classifier."""
+        if not self._whole:
+            return allowance
+        extra = max(self._variance_from_copies - self._whole._variance_from_copies, 0)
+        return replace(allowance, margin=math.sqrt(allowance.margin**2 + Z**2 * extra))
+
+    @cached_property
+    def _variance_from_copies(self) -> float:
+        by_model = self.weight * ~self.observations.is_peoples[self.rows]
+        return self.observations.variance_from_copies(self.rows, by_model / (self.weight.sum() or 1))
 
     @cached_property
     def has_student(self) -> bool:

@@ -12,6 +12,8 @@ from elecbert.estimation.inputs.classifiers import Sources, TeacherSample
 from elecbert.estimation.inputs.text_sample import TextSample
 
 UNCLASSIFIED = NO_REGION = -1
+# A classifier's error on one text is taken to vary as much as one voter can.
+_VARIANCE_OF_A_TEXT = 0.25
 
 
 def _nowhere() -> np.ndarray:
@@ -85,6 +87,20 @@ class Observations:
     def text_keys(self, rows: np.ndarray) -> np.ndarray:
         """The same for the copies of a text that are about one candidate."""
         return with_candidate(self.wording[rows], self.candidate[rows])
+
+    def author_keys(self, rows: np.ndarray) -> np.ndarray:
+        """These can be added to text keys, whose lowest bits tell the candidates apart."""
+        return self.author[rows].astype(np.uint64) << np.uint64(32)
+
+    def variance_from_copies(self, rows: np.ndarray, weight: np.ndarray) -> float:
+        """Of a weighted sum of a classifier's errors, because it errs on all the copies of a text at once."""
+        is_copied = self.is_copied[rows]
+        rows, weight = rows[is_copied], weight[is_copied]
+        text = self.text_keys(rows)
+        by_text, by_both = (
+            np.sum(np.bincount(numbered(keys), weight) ** 2) for keys in (text, text + self.author_keys(rows))
+        )
+        return _VARIANCE_OF_A_TEXT * max(float(by_text - by_both), 0)
 
     def count(self, rows: np.ndarray) -> np.ndarray:
         """How many of `rows` are about each candidate."""

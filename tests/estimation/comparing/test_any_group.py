@@ -2,10 +2,12 @@ import json
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import elecbert
 from elecbert.estimation.gold.sampling import draw_sample
+from elecbert.estimation.inputs.categories import CategoryReader
 
 ELECTION = {"date": "2031-05-11", "candidates": {"Ames": [], "Boyd": []}, "events": {"The debate": "2031-04-15"}}
 N = np.arange(400)
@@ -52,6 +54,48 @@ def test_numbers_months_crossings_and_values_in_common():
     assert list(share_of(nested, by="user.tier").groups) == ["a", "b"]
 
 
+@pytest.mark.parametrize("last", ["3.990", "4K", "3.000+"])
+def test_the_whole_column_settles_what_a_point_means(last):
+    reader = CategoryReader("followers")
+    batches = [[f"{10 * n:,}".replace(",", ".") for n in N[:-1]], [last]]
+    places = [reader.read(pa.table({"Followers Count": one}), np.arange(len(one))) for one in batches]
+    groups = reader.finish(np.concatenate(places))
+    assert groups.names[groups.code[-1]] == "over 2,990"
+
+
+def test_an_error_or_a_word_among_numbers_is_no_value():
+    share = share_of(POSTS.assign(likes=[{0: "#DIV/0!", 1: "hidden", 2: "inf"}.get(n, str(n)) for n in N]), by="likes")
+    assert (next(iter(share.groups)), len(share.groups), share.flawed["no likes"]) == ("up to 102", 4, 3)
+
+
+def test_a_topic_that_is_one_viral_text_has_no_clear_stance():
+    many = np.arange(2000)
+    texts = [f"Ames on {('jobs', 'asylum seekers')[n % 2] if n < 200 else 'nothing'}" for n in many]
+    texts = [text if n < 200 and not n % 2 else f"{text}, {n}" for n, text in enumerate(texts)]
+    posts = pd.DataFrame({"text": [*texts[:-1], "Boyd"], "author": [f"Quillfeather{n}" for n in many]})
+    groups = share_of(posts.assign(prediction="positive", prediction_source="vader"), topics=TOPICS).groups
+    viral, varied = (groups[name].stance["Ames"] for name in ("economy", "borders"))
+    assert (viral.posts, viral.favourable) == (varied.posts, varied.favourable) == (100, 100)
+    assert viral.interval[0] < 50 < varied.interval[0]
+    assert (groups["economy"].too_close_to_call, groups["borders"].too_close_to_call) == (True, False)
+    by_people = share_of(posts.assign(label="positive"), topics=TOPICS).groups["economy"]
+    assert by_people.stance["Ames"].interval[0] > 95
+
+
+def test_the_order_of_the_posts_does_not_move_a_difference():
+    texts = [f"Ames and Boyd, {n % 3 if n < 200 else n}" for n in N]
+    posts = POSTS.rename(columns={"label": "prediction"}).assign(text=texts)
+    one, other = (share_of(some, by="platform").differences[0] for some in (posts, posts[::-1]))
+    assert one.difference["Ames"].interval == pytest.approx(other.difference["Ames"].interval, abs=1e-9)
+
+
+def test_terms_written_as_a_search():
+    assert share_of(topics={"economy": ["jobs OR tax*"], "borders": ["ICE|asylum"]}).groups["economy"].posts == 200
+    for term in ("wom?n", "tax(es)", r"\bjobs", "jobs AND wages"):
+        with pytest.raises(elecbert.ElecbertError, match="pattern or a query"):
+            share_of(topics={"economy": ["jobs", term]})
+
+
 def test_a_thin_group_says_so():
     share = share_of(by="wave")
     (line,) = (line.split() for line in str(share).splitlines() if line.startswith("2 "))
@@ -60,7 +104,8 @@ def test_a_thin_group_says_so():
 
 
 @pytest.mark.parametrize(
-    ("by", "problem"), [("platfrom", "no column 'platfrom'.*Platform"), ("text", "too many"), ("a,b,c", "two to cross")]
+    ("by", "problem"),
+    [("platfrom", "no column 'platfrom'.*Platform"), ("text", "too many"), ("a,b,c", "two to cross"), (3, "not 3")],
 )
 def test_what_cannot_be_grouped_by(by, problem):
     with pytest.raises(elecbert.ElecbertError, match=problem):
@@ -98,14 +143,16 @@ def test_gold_labels_correct_groups_topics_and_their_differences():
 def test_a_study_keeps_them_and_its_report_names_nobody(tmp_path):
     (topics := tmp_path / "topics.json").write_text(json.dumps(TOPICS))
     study, by = tmp_path / "study", ["platform", "wave", "author", "reply_to,month"]
-    elecbert.run(POSTS, ELECTION, study, quick=True, labeler="vader", by=by, topics=topics, compare="The debate")
+    posts = POSTS.replace({"Boyd, at last": "Boyd or Ames"})
+    elecbert.run(posts, ELECTION, study, quick=True, labeler="vader", by=by, topics=topics, compare="The debate")
     topics.unlink()
     share = elecbert.voteshare(study)
     assert {"forum", "economy"} <= share.groups.keys()
     assert share.comparison.event == "The debate"
     written = "".join(path.read_text() for path in [study / "report.html", *study.glob("report-figures/*.[cs]*")])
-    for shown in ("“video” minus “forum”", "Stance by topic", "same authors changing", "1, The debate (15 Apr 2031)"):
+    for shown in ("“forum” minus “video”", "Stance by topic", "same authors changing", "1, The debate (15 Apr 2031)"):
         assert shown in written
+    assert "Rows read: 400" in written
     assert "Quillfeather" not in written
     assert "Inkhorn" not in written
     assert pd.read_csv(study / "report-figures" / "groups-2.csv")["share"].isna().tolist() == [False] * 2 + [True] * 2
