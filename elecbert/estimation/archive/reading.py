@@ -17,6 +17,7 @@ import pyarrow.compute as pc
 from elecbert.common.errors import ElecbertError, listing
 from elecbert.common.messages import Message, Option
 from elecbert.data.classes import SENTIMENT
+from elecbert.data.parsing.strings import name_key
 from elecbert.data.row_counts import RowCounts
 from elecbert.data.tables import text_hashes
 from elecbert.election.definition import Election
@@ -97,14 +98,15 @@ class Archive:
     def _grouped(self, spec: Specification) -> Observations:
         """With only the groupings that reading the posts would have given."""
         found, columns = self._observations, columns_among(spec.by, has_topics=bool(spec.topics))
-        if lacking := [name for name in columns if name not in found.categories]:
+        kept = {name_key(key): one for name, one in found.categories.items() for key in (one.column, name)}
+        if lacking := [name for name in columns if name_key(name) not in kept]:
             raise ElecbertError(
                 f"The archive has no column {listing(lacking)}.",
                 Message("Export the study with {}.", Option("by", lacking[0])),
             )
         if not spec.needs_regions:
             found = replace(found, regions=[], region=np.full(len(found), NO_REGION))
-        categories = {name: found.categories[name] for name in columns}
+        categories = {name: found.categories.get(name) or kept[name_key(name)] for name in columns}
         return replace(found, categories=categories, topics=found.topics if spec.topics else None)
 
     def _read_mentions(self, table: pa.Table) -> Observations:

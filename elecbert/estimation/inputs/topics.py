@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from string import digits
 from typing import Any
 
 import numpy as np
@@ -27,8 +28,8 @@ Topics = dict[str, list[str]]
 
 MOST_TOPICS = 200
 _TOPIC_HEADINGS = {"topic", "topics", "issue", "issues", "category", "theme"}
-_TERM_HEADINGS = {f"{one}{s}" for one in ("term", "keyword", "word", "phrase", "pattern") for s in ("", "s")}
-_TERM_HEADINGS |= {"alias", "aliases"}
+_TERM_WORDS = ("term", "keyword", "word", "phrase", "pattern", "synonym", "hashtag")
+_TERM_HEADINGS = {"alias", "aliases", *_TERM_WORDS, *(f"{one}s" for one in _TERM_WORDS)}
 _SEARCH_SYNTAX = re.compile(r"[][\\^]|\?\w|\w\(|\s(?:AND|NOT)\s.*[a-z]|[a-z].*\s(?:AND|NOT)\s")
 _TABLES = {".csv", ".tsv", ".xlsx", ".parquet"}
 _FORM = "Give each topic its terms, as in: economy: [jobs, inflation, tax*]"
@@ -78,7 +79,7 @@ def _in_file(name: PathLike) -> Any:
             raise ElecbertError(f"'{name}' is neither a file nor one of the shipped topics: {listing(shipped)}.")
         path = shipped[str(name).lower()]
     if _TABLES.isdisjoint(map(str.lower, path.suffixes)):
-        return read_yaml(path)
+        return _with_no_term_cut(read_yaml(path), path)
     topics: Topics = {}
     for table in sources_of(path, {})[0].tables(
         Request({}, _TOPIC_HEADINGS | _TERM_HEADINGS, _TOPIC_HEADINGS, refuse_row)
@@ -88,16 +89,28 @@ def _in_file(name: PathLike) -> Any:
     return topics
 
 
+def _with_no_term_cut(written: Any, path: Path) -> Any:
+    """YAML takes an unquoted hashtag for a comment, which leaves an empty item or a last comma."""
+    for name, given in written.items() if isinstance(written, Mapping) else ():
+        if _with_no_term_cut(given, path) and ("" in given if isinstance(given, list) else str(given).endswith(",")):
+            raise ElecbertError(f"In {path}, a term is missing under {name!r}.", 'Quote hashtags, as in "#jobs".')
+    return written
+
+
 def _in_table(table: pa.Table, path: Path) -> Iterator[tuple[str, list[str]]]:
-    """A topic left empty is the one above it, as under a merged cell."""
-    cells = {name_key(name): as_text(table[name]).fill_null("").to_pylist() for name in table.column_names}
-    names, terms = ([cells[key] for key in cells if key in keys] for keys in (_TOPIC_HEADINGS, _TERM_HEADINGS))
+    """A topic left empty is the one above it, as under a merged cell. Its terms may be in several columns."""
+    columns = [
+        (name_key(name).rstrip(digits), as_text(column).fill_null("").to_pylist())
+        for name, column in zip(table.column_names, table.columns, strict=True)
+    ]
+    names, terms = ([cells for key, cells in columns if key in keys] for keys in (_TOPIC_HEADINGS, _TERM_HEADINGS))
     if not (names and terms):
         raise ElecbertError(f"{path} needs the columns `topic` and `term`, and has {listing(table.column_names)}.")
     topic = ""
-    for name, written in zip(names[0], terms[0], strict=True):
-        if (topic := name.strip() or topic) or written.strip():
-            yield topic, _terms(written)
+    for name, *written in zip(names[0], *terms, strict=True):
+        found = _terms("\n".join(written))
+        if (topic := name.strip() or topic) or found:
+            yield topic, found
 
 
 class TopicMatcher:

@@ -117,6 +117,7 @@ def test_what_cannot_be_grouped_by(by, problem):
     [
         ("t.json", json.dumps(TOPICS)),
         ("t.yaml", "topics:\n  economy: jobs, tax*\n  borders: {terms: [ICE]}\n  space: [rockets]"),
+        ("t.csv", "topic,keyword 1,keyword 2,hashtags\neconomy,jobs,,tax*\nborders,,ICE,\nspace,rockets,,\n"),
         ("t.csv", "Issue;Keywords\neconomy;jobs\n;tax*\nborders;ICE, asylum seekers\nspace;rockets\n"),
     ],
 )
@@ -129,6 +130,13 @@ def test_topics_give_volume_and_stance(tmp_path, name, content):
     assert ames.interval == pytest.approx([45.2, 64.4], abs=0.1)
     assert (boyd.posts, boyd.favourable) == (0, None)
     assert share.unmatched == {"Topics of no post that counts": ["space"]}
+
+
+@pytest.mark.parametrize("terms", [" jobs, #tax, wages", "\n  - jobs\n  - #tax"])
+def test_a_hashtag_that_yaml_takes_for_a_comment_is_not_lost(tmp_path, terms):
+    (tmp_path / "t.yaml").write_text(f"economy:{terms}")
+    with pytest.raises(elecbert.ElecbertError, match="Quote hashtags"):
+        share_of(topics=tmp_path / "t.yaml")
 
 
 def test_gold_labels_correct_groups_topics_and_their_differences():
@@ -149,6 +157,9 @@ def test_a_study_keeps_them_and_its_report_names_nobody(tmp_path):
     share = elecbert.voteshare(study)
     assert {"forum", "economy"} <= share.groups.keys()
     assert share.comparison.event == "The debate"
+    archived = elecbert.voteshare(elecbert.export(study, tmp_path / "study.zip"), by="PLATFORM")
+    assert archived.groups["economy"].shares == pytest.approx(share.groups["economy"].shares)
+    assert sorted(one.posts for one in archived.groups.values() if one.by == "PLATFORM") == [200, 201]
     written = "".join(path.read_text() for path in [study / "report.html", *study.glob("report-figures/*.[cs]*")])
     for shown in ("“forum” minus “video”", "Stance by topic", "same authors changing", "1, The debate (15 Apr 2031)"):
         assert shown in written
