@@ -63,7 +63,7 @@ def audit_posts(posts: PostReader, window: int | None = None, *, for_edges: bool
         clusters=describe_clusters(activity, networks, cluster),
         high_volume=activity.names.filter(is_high_volume).to_pylist(),
         concentration=concentration(activity.account, activity.message, activity.is_retweet),
-        notes=_notes(activity),
+        notes=_notes(activity, measures),
         table=table.take(np.lexsort((-measures.posts, cluster, ~is_coordinated, ~is_flagged))),
     )
     return found, activity
@@ -78,8 +78,13 @@ def _coordinated_posts(activity: Activity, networks: list[Network]) -> np.ndarra
     return counts.max(axis=0)
 
 
-def _notes(activity: Activity) -> list[str]:
+def _notes(activity: Activity, measures: AccountMeasures) -> list[str]:
     notes = []
+    if 2 * (alone := int((measures.posts == 1).sum())) > len(activity.row):
+        notes.append(
+            f"{alone / len(activity.row):.0%} of the posts are by accounts with only one post here. Most rules need "
+            "repetition, so a campaign could be missed."
+        )
     if activity.accounts and (anonymous := int((activity.account == NOBODY).sum())):
         notes.append(f"Not audited, for lack of an author: {counted(anonymous, 'post')}.")
     if activity.accounts and (wordless := int(((activity.message == NOTHING) & (activity.link == NOTHING)).sum())):

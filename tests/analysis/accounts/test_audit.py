@@ -190,3 +190,8 @@ def test_only_an_earlier_audits_file_is_replaced():
         with pytest.raises(ElecbertError, match=problem):
             elecbert.audit("posts.csv", out=out)
     assert elecbert.audit("posts.csv", out="accounts.csv", overwrite=True).out == "accounts.csv"
+
+
+def test_a_thin_sample_of_a_platform_clears_nobody():
+    assert not elecbert.audit(ORDINARY).notes
+    assert "88% of the posts are by accounts with only one post" in str(elecbert.audit(ORDINARY[:160]))
