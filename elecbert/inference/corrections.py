@@ -15,6 +15,8 @@ from elecbert.models.vader.scoring import polarity
 
 # A decision rule is believed if it explains this many rows, less `_EXCEPTION_COST` for each that it gets wrong.
 _FEWEST_TO_SHOW_A_RULE, _EXCEPTION_COST = 3, 4
+# Fewer will do if the rule favours the rarer class, gets none wrong, and so many rows lie beyond it.
+_FEWEST_BEYOND_A_RULE = 20
 # No rule favours a class by more than the commonest class outnumbers the rarest.
 _MOST_FAVOUR = 20
 _ROUNDING = 1e-4
@@ -73,7 +75,13 @@ def _favour(ours: np.ndarray, theirs: np.ndarray, is_ours: np.ndarray, is_theirs
     explained = np.cumsum(np.bincount(place, np.where(is_chosen, 1, -_EXCEPTION_COST)))
     # A rule has two sides: beyond it, the likelier class is chosen.
     explained[distinct >= min(odds[~is_chosen].max(initial=1), _MOST_FAVOUR)] = 0
-    return float(distinct[explained.argmax()]) if explained.max() >= _FEWEST_TO_SHOW_A_RULE else 1.0
+    if explained.max() >= _FEWEST_TO_SHOW_A_RULE:
+        return float(distinct[explained.argmax()])
+    if np.sum(~is_chosen) < _FEWEST_BEYOND_A_RULE:
+        return 1.0
+    # A sure model has few rows near a tie, so its rule may show in only one.
+    rarity = np.nansum(theirs) / max(np.nansum(ours), 1e-9)
+    return float(odds[odds < min(odds[~is_chosen].min(), rarity, _MOST_FAVOUR)].max(initial=1))
 
 
 def corrections_in(output: Path) -> np.ndarray:

@@ -107,6 +107,14 @@ def test_corrections_are_told_from_a_decision_rule(decision):
     assert np.sum(are_corrected(side, against, in_favour) != edited) <= 2
 
 
+def test_a_rule_may_show_in_one_row_if_it_favours_the_rarer_class():
+    against = np.array([*[0.9] * 30, *[0.1] * 10, 0.524])
+    side = np.array([*[0] * 30, *[1] * 10, 1])
+    assert not are_corrected(side, against, np.zeros(41)).any()
+    against[-1], side[-1] = 0.476, 0
+    assert are_corrected(side, against, np.zeros(41)).nonzero()[0].tolist() == [40]
+
+
 def test_changing_every_prediction_is_no_decision_rule():
     posts = [
         {"text": "smith", "target": "Smith", "prediction": "negative", "p_negative": n / 100, "p_positive": 0.6}
