@@ -25,6 +25,7 @@ from elecbert.data.parsing.strings import name_key
 from elecbert.data.sources import Source, sources_of
 from elecbert.data.tables import as_text, is_blank, with_column
 from elecbert.election.definition import Election
+from elecbert.estimation.gold.order import refuse_sorted
 from elecbert.estimation.inputs import columns
 from elecbert.models.folder import without_path
 from elecbert.study.labels import Label
@@ -107,13 +108,17 @@ def read_gold(
     if len({os.path.realpath(source.path or str(number)) for number, source in enumerate(sources)}) < len(sources):
         raise ElecbertError("A file of gold labels is given twice.")
     ratings, blanks, strangers, has_copies = [], [], set(), False
+    drawn: dict[tuple[str, str], bool] = {}
     for number, source in enumerate(sources):
         for table, sides in _labelled_tables(source, options, label_map, model):
             has_copies |= all(
                 columns.column_called(table, name_key(one)) for one in (COPIES_COLUMN, PROBABILITY_COLUMN)
             )
-            is_labelled = (sides >= 0).any(axis=1)
+            is_labelled = np.asarray((sides >= 0).any(axis=1))
             blanks += _blanks(table.filter(~is_labelled), election)
+            ids = pc.utf8_trim(_column(table, *_ID_NAMES), _AROUND_AN_ID).to_pylist()
+            for post_id, text, has_label in zip(ids, _column(table, "text").to_pylist(), is_labelled, strict=True):
+                drawn[post_id, text] = has_label or drawn.get((post_id, text), False)
             with source.named_in_errors():
                 rows = _rows(table.filter(is_labelled))
             for (post_id, target, wording, *draw), given in zip(rows, sides[is_labelled], strict=True):
@@ -128,6 +133,8 @@ def read_gold(
             f"{sources[0].name} has no label about {listing(election.names)}.",
             f"Its targets are {listing(sorted(strangers), 8)}." if strangers else fix,
         )
+    if has_copies:
+        refuse_sorted(drawn)
     return Gold(ratings, blanks, sorted(strangers), has_copies)
 
 

@@ -1,0 +1,39 @@
+"""The first part of a sample is a random sample only in the order in which it was drawn."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from elecbert.common.errors import ElecbertError
+
+# With this many rows on each side, chance parts them so cleanly far less than once in 100,000.
+_FEWEST_ROWS = 15
+# The part of the pairs of a labelled and a blank row that are in order. Spreadsheets sort punctuation in their own way.
+_IN_ORDER = 0.95
+_ORDERS: list[tuple[str, Callable[[str, str], Any]]] = [
+    ("id", lambda post_id, _: post_id),
+    ("id", lambda post_id, _: (len(post_id), post_id)),
+    ("text", lambda _, text: text.casefold().lstrip("' ")),
+]
+
+
+def refuse_sorted(rows: dict[tuple[str, str], bool]) -> None:
+    """`rows` says of each (id, text) whether anybody has labelled it."""
+    is_labelled = np.array(list(rows.values()), bool)
+    labelled, blank = int(is_labelled.sum()), int(np.sum(~is_labelled))
+    if min(labelled, blank) < _FEWEST_ROWS:
+        return
+    from scipy.stats import rankdata
+
+    for column, key in _ORDERS:
+        keys = [key(*row) for row in rows]
+        places = {one: place for place, one in enumerate(sorted(set(keys)))}
+        ranks = rankdata([places[one] for one in keys])
+        after = (ranks[is_labelled].sum() - labelled * (labelled + 1) / 2) / (labelled * blank)  # Mann-Whitney
+        if max(after, 1 - after) >= _IN_ORDER:
+            raise ElecbertError(
+                f"The {labelled:,} labelled rows are those that come first when the sample is sorted by `{column}`, so "
+                "they are not a random sample, and could give a wrong share.",
+                f"Fill in `label` in the {blank:,} blank rows.",
+            )
