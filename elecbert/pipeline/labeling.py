@@ -1,6 +1,7 @@
 """The labelling stage of a run: a lexicon reads every post, and a teacher a weighted random sample."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +32,7 @@ class Labeling:
         )
         self.teacher = self._labeler if isinstance(self._labeler, Teacher) else None
         self.learned_from: str | None = None
+        self.texts_read: int | None = None  # if they are only a sample
         self.draws_sample = bool(
             self.teacher and not self.teacher.classifier.multi_label and (plan.limit or plan.quick)
         )
@@ -41,10 +43,18 @@ class Labeling:
             sample = SampledTexts(self._posts.again(), self.teacher, plan.specification, plan.settings.weight_column)
             if sample.is_needed:
                 sample.read(plan.limit, plan.chat.cache, on_estimate, quick=plan.quick)
-                self.learned_from = sample.learned_from
+                self.learned_from, self.texts_read = sample.learned_from, sample.texts_read
                 # A post is drawn for one of its candidates, even where the teacher takes no notice of which.
                 self.teacher.sample, self.teacher.reads_target = sample, True
         return classify_posts(self._posts, self._writer, self._labeler, wide=False, overwrite=True)
+
+    def summary(self, labels: ClassifiedPosts) -> str:
+        """A sample's counts of classes are unweighted, and would pass for those of all the posts."""
+        if not (self.teacher and self.texts_read):
+            return str(labels)
+        left_out = {reason: counts for reason, counts in labels.left_out.items() if reason != worded(NOT_DRAWN)}
+        read = f"{self.teacher.classifier.name} read {self.texts_read:,} distinct posts, drawn at random."
+        return "\n".join([read, *replace(labels, left_out=left_out).lines()])
 
 
 class NoStudent(Classifier):

@@ -144,7 +144,7 @@ class Stages:
         inspect_once()
         labels.include(self.counts)
         labels.out = str(self.study.path("label"))
-        note(f"{labels}\n")
+        note(f"{labeling.summary(labels)}\n")
         refuse_if_capped(labels.left_out)
         if plan.recipe.task != "emotions":  # refuses posts, or gold labels, from which no share could come
             estimate(self._posts("label"), plan.specification, plan.settings.weight_column)

@@ -23,6 +23,7 @@ from elecbert.estimation.inputs.groupings import columns_among
 from elecbert.estimation.inputs.observations import UNCLASSIFIED, with_candidate
 from elecbert.estimation.inputs.reading import read_observations
 from elecbert.estimation.results.scoring import Scorer
+from elecbert.estimation.share_analysis import ShareAnalysis
 from elecbert.estimation.specification import Specification
 from elecbert.estimation.stats.intervals import Shares
 from elecbert.estimation.stats.sampling import TEACHER_SEED, inclusion_probabilities, sequential_poisson_order
@@ -87,6 +88,8 @@ class SampledTexts:
         self.is_needed = bool((self._is_open & ~(own[found.source] & (found.side != UNCLASSIFIED))).any())
         self._observations = replace(found, based_on=None)
         self._counted = Votes(found, spec.rule.method, spec.rule.rows(self._observations))
+        if len(found) and not len(self._counted.rows):  # no answer could give a share, and this says why
+            ShareAnalysis(replace(found, based_on="label", side=np.zeros_like(found.side)), spec)
 
         rows = np.flatnonzero(self._is_open)
         self._keys, first, self._text = np.unique(found.text_keys(rows), return_index=True, return_inverse=True)
@@ -96,6 +99,11 @@ class SampledTexts:
         self._probabilities = np.full((len(self._keys), len(teacher.classifier.classes)), np.nan)
         self._is_asked = np.zeros(len(self._keys), bool)
         self.learned_from: str | None = None  # gold labels, in words
+
+    @property
+    def texts_read(self) -> int | None:
+        """None if it has read them all."""
+        return None if self._is_asked.all() else int(self._is_asked.sum())
 
     def _row_sizes(self) -> np.ndarray:
         counted, others = self._counted, len(self._observations) - len(self._counted.rows)
@@ -118,12 +126,13 @@ class SampledTexts:
                 started = time.monotonic()
                 answers.append(self._keep(order[start:end], ask(posts[start:end])))
                 self._weights[order[:end]] = 1 / inclusion_probabilities(self._sizes, end)[order[:end]]
-                shares = self._shares(posts["text"][:end].to_pylist())
+                votes = self._votes(posts["text"][:end].to_pylist())
+                shares = votes.shares() if len(votes.rows) else Shares.unknown(votes.n_candidates)
                 seconds_left = (time.monotonic() - started) / (end - start) * (len(order) - end)
                 bar.update(end - start)
                 if shares.size:
                     on_estimate(RunningEstimate.of(self._observations.names, shares, end, len(order), seconds_left))
-                if quick and end >= fewest and _is_enough(shares):
+                if quick and end >= fewest and shares.size and _is_enough(votes, shares):
                     break
         if len(gold):
             answers.append(self._keep(gold, ask(posts[len(order) :])))
@@ -172,8 +181,8 @@ class SampledTexts:
         texts, first = np.unique(self._observations.text_keys(rows[is_open]), return_index=True)
         return np.searchsorted(self._keys, texts), sides[is_open][first].clip(0)
 
-    def _shares(self, texts: list[str]) -> Shares:
-        """What `voteshare` would give if the teacher stopped here."""
+    def _votes(self, texts: list[str]) -> Votes:
+        """What `voteshare` would count if the teacher stopped here."""
         found, is_open = self._observations, self._is_open
         by_side = np.zeros((len(self._keys), 3), np.float32)
         by_side[:, [POLARITY[name] for name in self._teacher.classifier.classes]] = np.nan_to_num(self._probabilities)
@@ -195,8 +204,7 @@ class SampledTexts:
             sources=Sources([self._teacher.classifier.name], {0: texts}),
             teacher_sample=TeacherSample(weight, weight > 0, unknown, unknown),
         )
-        rows = self._spec.rule.rows(so_far)
-        return Votes(so_far, self._spec.rule.method, rows).shares() if len(rows) else Shares.unknown(len(found.names))
+        return Votes(so_far, self._spec.rule.method, self._spec.rule.rows(so_far))
 
     def __call__(self, table: pa.Table, are_gaps: np.ndarray) -> Answers:
         about = targets_of(table, self._spec.election)
@@ -216,8 +224,11 @@ def _steps(limit: int) -> Iterator[tuple[int, int]]:
         start = end
 
 
-def _is_enough(shares: Shares) -> bool:
+def _is_enough(votes: Votes, shares: Shares) -> bool:
     """It goes by widths that do not depend on who leads, so stopping does not bias the share."""
     sampling, classifier = np.ptp(shares.sampling_intervals, axis=1).max() / 2, shares.allowance.margin
-    now, with_twice = np.hypot(classifier, [sampling, sampling / np.sqrt(2)])
-    return not shares.is_thin and with_twice > _HARDLY_NARROWER * now
+    # The rest comes from which authors posted, and stays however many posts are read.
+    reducible = votes.from_sample.labeling_part if votes.from_sample else 0
+    with_twice = sampling * np.sqrt(1 - reducible / 2)
+    classifier *= not shares.is_thin
+    return bool(np.hypot(classifier, with_twice) > _HARDLY_NARROWER * np.hypot(classifier, sampling))

@@ -93,3 +93,18 @@ def test_a_limit_on_labelling_leaves_a_sample_that_stands_for_every_post(entailm
     result = elecbert.voteshare(more)
     assert (result.teacher_sample.texts, result.posts) == (150, 1200)
     assert "teacher_sampling_weight" not in elecbert.label(more).table.column_names
+
+
+def test_the_teacher_reads_nothing_if_no_post_is_within_the_dates(entailment, asked):
+    posts = [post | {"date": "2031-06-01"} for post in POSTS]
+    with pytest.raises(ElecbertError, match=r"posted after 2031-05-01.*widen the window"):
+        elecbert.run(posts, ELECTION, "out", quick=True, labeler=f"zero-shot:{entailment}", until="2031-05-01")
+    assert not asked
+
+
+def test_a_quick_run_stops_where_reading_on_would_not_narrow_the_interval(entailment, asked, capsys):
+    elecbert.run(POSTS[:600], ELECTION, "out", quick=True, labeler=f"zero-shot:{entailment}", method="volume")
+    said = capsys.readouterr().err
+    assert len(asked) == 204
+    assert "read 204 distinct posts" in said
+    assert "not drawn" not in said

@@ -127,16 +127,17 @@ class Votes:
         return self._with_copies(mixed([*allowances, Allowance()], np.append(parts, max(1 - parts.sum(), 0))))
 
     def _with_copies(self, allowance: Allowance) -> Allowance:
-        """A topic or a day may be little more than one viral text, and so rest on one answer of the classifier."""
-        if not self._whole:
-            return allowance
-        extra = max(self._variance_from_copies - self._whole._variance_from_copies, 0)
-        return replace(allowance, margin=math.sqrt(allowance.margin**2 + Z**2 * extra))
+        """The measured error is for distinct texts. A viral one's copies all rest on one answer of the classifier."""
+        by_model = self.weight * ~self.observations.is_peoples[self.rows]
+        variance = self.observations.variance_from_copies(self.rows, by_model / (self.weight.sum() or 1))
+        return replace(allowance, margin=math.sqrt(allowance.margin**2 + Z**2 * variance))
 
     @cached_property
-    def _variance_from_copies(self) -> float:
-        by_model = self.weight * ~self.observations.is_peoples[self.rows]
-        return self.observations.variance_from_copies(self.rows, by_model / (self.weight.sum() or 1))
+    def texts_read(self) -> int:
+        """By the teacher, in its sample. People's labels stand beside it, and are no part of it."""
+        observations, rows, sample = self.observations, self.rows, self.observations.teacher_sample
+        is_read = (sample.weight[rows] > 0) & ~observations.is_labelled[rows] if sample else np.zeros(len(rows), bool)
+        return len(np.unique(observations.text_keys(rows[is_read])))
 
     @cached_property
     def has_student(self) -> bool:

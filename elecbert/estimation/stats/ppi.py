@@ -157,7 +157,12 @@ class PPI:
         of_authors = np.bincount(mentions.cluster, everyone)
         self._author_weight = of_authors[mentions.cluster[at]]
         # Kish's size. An account that outweighs the rest may well be missing from the sample.
-        self._most_voters = 1 / np.sum(of_authors**2)
+        self._most_voters = float(1 / np.sum(of_authors**2))
+        # Posts that were sure to be labelled say nothing of the rest, of which a small group may have had none drawn.
+        is_sure = labelled.probability >= 1
+        if (drawn := len(np.unique(unit[~is_sure]))) < _FEWEST_TO_TUNE:
+            rest = 1 - everyone[at[is_sure]].sum()
+            self._most_voters = min(self._most_voters, (drawn + 1) / max(rest**2, 1e-18))
         attacks = np.bincount(candidate, self._weight * labelled.against, mentions.n_candidates)
         transfer_error = mentions.transfer.influence(attacks, normalised(np.array(truths) @ self._weight))
 
@@ -187,6 +192,12 @@ class PPI:
     @property
     def powers(self) -> list[float]:
         return [fit.power for fit in self._fits]
+
+    @property
+    def labeling_part(self) -> float:
+        """The part of the shares' variance that more labels would remove."""
+        variance = sum(fit.share * (1 - fit.share) / fit.size for fit in self._fits if fit.size)
+        return min(sum(fit.labeling_variance for fit in self._fits) / variance, 1) if variance else 1.0
 
     @property
     def support(self) -> float:

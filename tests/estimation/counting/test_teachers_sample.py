@@ -154,3 +154,72 @@ def test_gold_labels_that_are_only_partly_the_teachers_posts_do_not_take_it_for_
     within, beyond = (labelled(draw_sample(table, n=n, election=ELECTION).table) for n in (150, 400))
     assert elecbert.voteshare(table, ELECTION, gold=within).gold.uses_classifier
     assert not elecbert.voteshare(table, ELECTION, gold=beyond).gold.uses_classifier
+
+
+def of_a_quick_run():
+    table = as_written(weights_of(200, 0)).to_pandas()
+    table.loc[table.teacher_sampling_weight == 0, ["prediction", "p_favor", "p_against", "prediction_source"]] = None
+    return table
+
+
+def test_a_quick_runs_rows_need_the_unread_ones_but_not_the_names_of_the_sources():
+    table = of_a_quick_run()
+    whole = elecbert.voteshare(table, ELECTION)
+    for dropped in (["label", "label_source"], ["prediction_source"]):
+        assert elecbert.voteshare(table.drop(columns=dropped), ELECTION).shares == pytest.approx(whole.shares)
+    with pytest.raises(ElecbertError, match="only the posts that a teacher read"):
+        elecbert.voteshare(table.dropna(subset="prediction"), ELECTION)
+
+
+@pytest.mark.parametrize("column", ["label", "prediction"])
+def test_corrections_within_the_sample_keep_their_weight_beside_one_beyond_it(column):
+    table = of_a_quick_run()
+    before = elecbert.voteshare(table, ELECTION).shares["Smith"]
+    table.loc[table.index[(table.teacher_sampling_weight > 20) & (table.p_favor > 0.7)], "prediction"] = "against"
+    corrected = elecbert.voteshare(table, ELECTION).shares["Smith"]
+    assert corrected < before - 5
+    table.loc[table.prediction.isna().idxmax(), column] = "favor"
+    result = elecbert.voteshare(table, ELECTION)
+    assert result.shares["Smith"] == pytest.approx(corrected, abs=0.1)
+    assert result.teacher_sample.student is None
+
+
+def test_peoples_labels_are_not_among_the_texts_that_the_teacher_read():
+    table = of_a_quick_run()
+    table.loc[table.index[table.prediction.isna()][-100:], "label"] = "favor"
+    found = read_observations(classified_posts(table, Election.load(ELECTION), None, {}))
+    assert Votes(found, "authors", EVERY).texts_read == 200
+
+
+def test_the_interval_allows_for_a_mistake_on_a_viral_text():
+    def interval(viral):
+        texts = [*(f"opinion {n}" for n in range(600)), *viral]
+        rows = [
+            {"text": text, "target": ["Smith", "Jones"][n % 2 * (n < 600)], "author": f"fan{n}"}
+            | {"prediction": "favor" if n < 600 else "against", "prediction_source": "zero-shot"}
+            for n, text in enumerate(texts)
+        ]
+        return elecbert.voteshare(rows, ELECTION).intervals["Smith"]
+
+    # The viral text is sarcastic, or else it is not, and Smith has 67 % or 33 %.
+    assert interval(["RT @fan: well done"] * 300)[1] > 60
+    assert interval([f"badly done {n}" for n in range(300)])[1] < 45
+
+
+@pytest.mark.parametrize("column", ["id", "text"])
+def test_a_sample_that_was_sorted_must_be_finished(column):
+    table = posts(STUDENT)
+    gold = sorted(labelled(draw_sample(table, n=100, election=ELECTION).table), key=lambda row: row[column])
+    halves = [[row | {"label": None} if (n < 50) == part else row for n, row in enumerate(gold)] for part in (0, 1)]
+    with pytest.raises(ElecbertError, match=f"sorted by `{column}`"):
+        elecbert.voteshare(table, ELECTION, gold=halves[0])
+    files = [write_csv(f"{number}.csv", rows) for number, rows in enumerate(halves)]
+    assert elecbert.voteshare(table, ELECTION, gold=files).gold.labels == 100
+
+
+def test_a_group_is_thin_if_only_its_viral_texts_were_read():
+    weights = weights_of(200, 0)
+    votes = taught(weights)
+    viral, unread = (np.flatnonzero(weights[TEXT] == weight) for weight in (1, 0))
+    assert not votes.part(viral[::20]).shares().is_thin
+    assert votes.part(np.union1d(viral[::20], unread[::30])).shares().is_thin
