@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from elecbert.common.errors import ElecbertError
 from elecbert.data.classes import NEGATIVE, POSITIVE
 from elecbert.data.labels import SAMPLING_WEIGHT, STUDENT_PREFIX, label_sources
+from elecbert.data.parsing.strings import name_key
 from elecbert.data.tables import as_text, is_blank
 from elecbert.estimation.classifier_error import LANGUAGE_SAMPLE, SourceError
 from elecbert.estimation.inputs import columns
@@ -59,8 +60,8 @@ class SourceReader:
             self._texts[number].append(table["text"].take(spread).drop_null().to_pylist())
         weight = np.broadcast_to(np.float32(np.nan), len(rows))
         held_out, is_taught, is_typed_in = [weight, weight], np.ones(len(rows), bool), np.zeros(len(rows), bool)
-        if based_on and SAMPLING_WEIGHT in table.column_names:
-            weight = columns.numbers(table[SAMPLING_WEIGHT], SAMPLING_WEIGHT, may_be_large=False)[rows]
+        if based_on and (name := columns.column_called(table, name_key(SAMPLING_WEIGHT))):
+            weight = columns.numbers(table[name], name, may_be_large=False)[rows]
             if based_on == "prediction":
                 is_taught, is_typed_in = _are_taught(table)[rows], _have_no_source(table)[rows] & (weight == 0)
                 held_out = [columns.probabilities(table, one, "", STUDENT_PREFIX)[rows] for one in (NEGATIVE, POSITIVE)]

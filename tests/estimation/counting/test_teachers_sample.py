@@ -167,6 +167,8 @@ def test_a_quick_runs_rows_need_the_unread_ones_but_not_the_names_of_the_sources
     whole = elecbert.voteshare(table, ELECTION)
     for dropped in (["label", "label_source"], ["prediction_source"]):
         assert elecbert.voteshare(table.drop(columns=dropped), ELECTION).shares == pytest.approx(whole.shares)
+    retitled = table.rename(columns=lambda name: name.replace("_", " ").title())
+    assert elecbert.voteshare(retitled, ELECTION).shares == pytest.approx(whole.shares)
     with pytest.raises(ElecbertError, match="only the posts that a teacher read"):
         elecbert.voteshare(table.dropna(subset="prediction"), ELECTION)
 
