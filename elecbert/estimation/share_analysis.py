@@ -136,12 +136,12 @@ class ShareAnalysis:
         )
 
     def _teacher_sample(self) -> summary.TeacherCorrection | None:
-        if not (sample := (votes := self.classified).from_sample):
+        if not (votes := self.classified).from_sample:
             return None
         student = None
         if votes.has_student:
             student = self.scorer.estimate(votes.as_classified().allowing(unmeasured_allowance(votes.imbalance)))
-        return summary.TeacherCorrection(texts=sample.labels, student=student)
+        return summary.TeacherCorrection(texts=votes.texts_read, student=student)
 
     def _classifiers_support(self) -> Shares:
         if not self.observations.based_on and self.rule.estimator.uses_classes:

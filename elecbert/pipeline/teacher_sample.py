@@ -121,7 +121,7 @@ class SampledTexts:
         gold, labels = self._gold()
         posts, ask, answers = self._posts_of(np.concatenate([order, gold])), self._asker(cache), []
         fewest = max(_FEWEST_FOR_QUICK, _READ_FOR_A_GOLD_LABEL * len(gold))
-        with progress("Asking", "post", len(order)) as bar:
+        with progress("Asking", "post", None if quick else len(order)) as bar:
             for start, end in _steps(len(order)):
                 started = time.monotonic()
                 answers.append(self._keep(order[start:end], ask(posts[start:end])))

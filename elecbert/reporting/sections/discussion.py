@@ -86,7 +86,9 @@ def _tone(evidence: Evidence, classified: dict[str, np.ndarray]) -> Iterator[Cha
 
 def _class_balance(evidence: Evidence) -> Iterator[Chart]:
     counts = evidence.corpus.classes
-    if not (names := evidence.classes_found):
+    # A teacher's sample alone has far too many of the much-copied texts.
+    sample = evidence.share and evidence.share.teacher_sample
+    if not (names := evidence.classes_found) or (sample and not sample.student):
         return
     series = [Series("rows", list(series_colours(names).values()), [counts[name] for name in names])]
     yield Chart(
