@@ -21,8 +21,9 @@ from elecbert.study.labels import Label, LabelStore, batch_of, now
 HOLD_SECONDS = 600.0
 
 _OWN_COLUMNS = ("id", "target", "text", "label")
-# The heaviest texts come first, and no share is right without them. So a long hold does not cover this many posts.
-_HEAD = 30
+# The heaviest texts come first, and no share is right without them. So this many are held only briefly, and not
+# at all for a workbook.
+_HEAD, _HEAD_HOLD_SECONDS = 30, 60.0
 _SKIPS_TO_DROP = 2
 # The k-th post goes to two coders if k * overlap passes a whole number, which spreads those posts evenly.
 _UNASSIGNED = f"""
@@ -38,6 +39,20 @@ select id, post_id, target, text, label from assignments join items on item = id
 where coder = ? and (state = 'open') = ? and exists (select 1 from draws where sample = ? and draws.item = id)
 order by changed desc, assignments.rowid limit ?
 """
+# Each sample draws a much-copied text as any one of its copies. What was said of another copy is said of this one.
+_COPIES = """
+with copies as (
+    select drawn.id as drawn, earlier.id as earlier from draws join items drawn on drawn.id = item
+    join items earlier on (earlier.target, earlier.text) = (drawn.target, drawn.text)
+    where sample = :sample and earlier.id not in (select item from draws where sample = :sample)
+)
+"""
+_CARRY_OVER = (
+    f"""{_COPIES} insert or ignore into assignments select drawn, coder, sample, state, label, changed, held_until
+    from copies join assignments on item = earlier where state = 'labelled' order by changed desc""",
+    f"""{_COPIES} insert into answers select null, null, sample, drawn, coder, 'settle', label, at
+    from copies join settlements on item = earlier where drawn not in (select item from settlements) order by at""",
+)
 
 Action = Literal["label", "skip", "undo", "settle"]
 
@@ -74,6 +89,8 @@ class Coding:
                     "insert into draws select ?, ?, id, ? from items where (post_id, target, text) = (?, ?, ?)",
                     [batch, position, design, *key],
                 )
+            for statement in _CARRY_OVER:
+                database.execute(statement, {"sample": batch})
             database.execute("insert into uses values (null, ?, ?)", [batch, json.dumps(inputs)])
         return cls(store, batch, json.dumps(inputs))
 
@@ -148,6 +165,15 @@ class Coding:
         found = self.store.rows(_OF_CODER, _named(coder), False, self.sample, 1)
         return (Item(*found[0][:4]), found[0]["label"]) if found else None
 
+    def holder_of(self, items: Sequence[int]) -> str | None:
+        """The coder who was given every one of these posts, if just one was."""
+        query = (
+            "select coder from assignments where item in (select value from json_each(?)) "
+            "group by coder having count(*) = ?"
+        )
+        found = self.store.rows(query, json.dumps(items), len(set(items)))
+        return found[0]["coder"] if len(found) == 1 else None
+
     def count_labelled(self, coder: str | None = None) -> int:
         """The posts of this sample that anybody has labelled, or that `coder` has."""
         query = (
@@ -169,7 +195,7 @@ class Coding:
         def held() -> list[Item]:
             return [Item(*row[:4]) for row in database.execute(_OF_CODER, [coder, True, self.sample, count])]
 
-        moment = time.time()
+        moment, coder = time.time(), _as_first_spelled(database, coder)
         values = {"sample": self.sample, "coder": coder, "now": moment, "overlap": overlap}
         for (item,) in database.execute(_UNASSIGNED, values | {"count": count - len(held())}).fetchall():
             database.execute(
@@ -177,10 +203,11 @@ class Coding:
             )
         items = held()
         head = database.execute("select item from draws where sample = ? and position < ?", [self.sample, _HEAD])
-        unheld = {row["item"] for row in head} if hold_seconds > HOLD_SECONDS else set()
+        brief = 0 if hold_seconds > HOLD_SECONDS else min(hold_seconds, _HEAD_HOLD_SECONDS)
+        holds = {row["item"]: brief for row in head}
         database.executemany(
             "update assignments set held_until = max(held_until, ?) where item = ? and coder = ?",
-            [(moment + hold_seconds, item.id, coder) for item in items if item.id not in unheld],
+            [(moment + holds.get(item.id, hold_seconds), item.id, coder) for item in items],
         )
         return items
 
@@ -197,7 +224,7 @@ class Coding:
             raise ElecbertError(f"A label is one of {listing(SENTIMENT)}.")
         if not database.execute("select 1 from items where id = ?", [item]).fetchone():
             raise ElecbertError("That post is in no sample of this study.")
-        label = label if action in ("label", "settle") else None
+        coder, label = _as_first_spelled(database, coder), label if action in ("label", "settle") else None
         logged = database.execute(
             "insert or ignore into answers values (null, ?, ?, ?, ?, ?, ?, ?)",
             [request, self.sample, item, coder, action, label, now()],
@@ -209,8 +236,14 @@ class Coding:
                 "insert into assignments values (?1, ?2, ?3, ?4, ?5, ?6, ?7) on conflict (item, coder) do update "
                 "set sample = ?3, state = ?4, label = ?5, changed = ?6, held_until = ?7 "
                 "where not (state = 'labelled' and ?4 = 'skipped')",
-                [item, coder, self.sample, state, label, time.time(), time.time() + HOLD_SECONDS],
+                [item, coder, self.sample, state, label, time.time(), time.time() + _HEAD_HOLD_SECONDS],
             )
+
+
+def _as_first_spelled(database: sqlite3.Connection, coder: str) -> str:
+    """Ann is one coder, though she types ann on her phone."""
+    known = database.execute("select coder from assignments where coder = ? limit 1", [coder]).fetchone()
+    return known["coder"] if known else coder
 
 
 def _named(coder: str) -> str:

@@ -20,7 +20,7 @@ from elecbert.web.limits import MAX_CANDIDATES, MAX_JSON_BYTES, MAX_TEXT_CHARACT
 
 SAMPLE, OWN = "sample", "own"
 # With no election day, every post counts. An election file must have a date, and can hold none much later.
-_NO_DAY = datetime.date(2099, 12, 31)
+NO_ELECTION_DAY = datetime.date(2099, 12, 31)
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=100)]
 Candidates = Annotated[
@@ -92,7 +92,7 @@ class StudySettings(Layout):
         if not election:
             return cls()
         named = [(name, list(aliases)) for name, aliases in election.written_aliases.items()]
-        return cls(election=key, candidates=named, date=None if election.date == _NO_DAY else election.date)
+        return cls(election=key, candidates=named, date=None if election.date == NO_ELECTION_DAY else election.date)
 
     def options(self) -> ReadOptions:
         return cast(ReadOptions, self.layout() | {f"{role}_column": name for role, name in self.columns.items()})
@@ -111,7 +111,7 @@ class StudySettings(Layout):
         }
         if candidates.keys() != stated["candidates"].keys():  # these were about other people
             stated |= {"results": None, "prior": None}
-        return Election.load(stated | {"candidates": candidates, "date": self.date or _NO_DAY})
+        return Election.load(stated | {"candidates": candidates, "date": self.date or NO_ELECTION_DAY})
 
 
 class Reading(Layout):

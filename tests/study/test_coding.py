@@ -1,6 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import mkdtemp
+from types import SimpleNamespace
 
 import pyarrow as pa
 import pytest
@@ -43,6 +44,33 @@ def test_a_post_is_held_for_its_coder_until_they_have_been_away_too_long():
     assert coding.assign("Cy")[0].post_id == "p1"
     coding.answer("Ann", first.id, "label", "negative")
     assert coding.items()[0].labels == {"Ann": "negative"}
+
+
+def test_the_first_posts_are_held_only_briefly_because_the_share_may_wait_for_them(monkeypatch):
+    coding = coding_of(range(32))
+    coding.configure(overlap=0)
+    monkeypatch.setattr("elecbert.study.coding.time", SimpleNamespace(time=lambda: 0))
+    coding.assign("Ann", 31)
+    monkeypatch.setattr("elecbert.study.coding.time", SimpleNamespace(time=lambda: 90))
+    assert work(coding, "Bo") == [f"p{n}" for n in [*range(30), 31]]
+
+
+def test_a_coder_is_one_coder_in_any_case():
+    coding = coding_of(range(2))
+    work(coding, "Ann", 1), work(coding, "ann", 1)
+    assert [coded.labels for coded in coding.items()] == [{"Ann": "positive"}] * 2
+
+
+def test_labels_follow_a_text_that_a_new_sample_draws_as_another_copy():
+    work(earlier := coding_of(range(2)), "Ann")
+    earlier.answer("Bo", earlier.items()[1].item.id, "settle", "neutral")
+    rows = [("Smith", "post 0"), ("Smith", "post 1"), ("Jones", "post 0")]
+    copies = pa.Table.from_pylist([{"id": "copy", "target": target, "text": text} for target, text in rows])
+    assert [coded.label for coded in Coding.start(earlier.store, copies, ["a"]).items()] == [
+        "positive",
+        "neutral",
+        None,
+    ]
 
 
 def test_a_skipped_post_goes_to_one_other_coder_and_stays_blank():

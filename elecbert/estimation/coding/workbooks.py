@@ -37,16 +37,19 @@ def export_labels(coding: Coding, out: Path) -> None:
     write_for_coders(pa.Table.from_pylist(rows), out)
 
 
-def hand_in(study: Study, coding: Coding, workbook: PostsLike, coder: str) -> int:
+def hand_in(study: Study, coding: Coding, workbook: PostsLike, coder: str | None = None) -> int:
     """Add a filled-in file, and return how many labels it has.
 
-    Rows of the coders' own sample become `coder`'s labels. Any other sample is checked, and pooled with theirs.
+    Rows of the coders' own sample become the labels of `coder`, or else of the coder to whom they were handed out, or
+    else of one with the file's name. Any other sample is checked, and pooled with theirs.
     """
     ((name, rows),) = gold_as_labels(workbook, None, {})
     if not (labels := [row for row in rows if row.label]):
         raise ElecbertError(f"{name} has no labels. Fill in its `label` column.")
     items = coding.items()
-    if own := [(coded, row) for coded, row in _among(items, rows) if row.label]:
+    among = _among(items, rows)
+    if own := [(coded, row) for coded, row in among if row.label]:
+        coder = coder or coding.holder_of([coded.item.id for coded, _ in among]) or Path(name).stem
         given = Counter((coded.item.post_id, row.label) for coded, row in own)
         if len(own) >= FEWEST_GOLD_POSTS and given <= Counter((r["id"], r["label"]) for r in labelled_rows(items)):
             raise ElecbertError(f"The study already has every label in {name}.")

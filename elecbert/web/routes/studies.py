@@ -9,6 +9,7 @@ from flask import Blueprint, Response, abort
 
 from elecbert import synthetic
 from elecbert.common.errors import ElecbertError
+from elecbert.common.parallel import own_cores
 from elecbert.estimation.vote_share import load_contest
 from elecbert.study.folder import Study
 from elecbert.web.forms import Changes, Estimate, ModelChoice, ReportOptions, form
@@ -17,7 +18,7 @@ from elecbert.web.routes.downloads import study_download
 from elecbert.web.routes.uploads import sent_files
 from elecbert.web.storage.catalogue import Entry
 from elecbert.web.storage.jobs import Json
-from elecbert.web.work.estimating import downloads_for
+from elecbert.web.work.costs import downloads_for, expected_seconds
 from elecbert.web.work.inputs import Inputs
 from elecbert.web.work.inspecting import inspect_inputs
 from elecbert.web.work.upload import extension_of
@@ -117,14 +118,17 @@ def study_routes(bench: Workbench) -> Blueprint:
 
     @routes.get("/<study_id>/models")
     def models(study_id: str) -> Json:
-        """What an estimate would download."""
-        languages = inspection(study_id)["posts"].get("languages", {})
-        return bench.reader.call(downloads_for, bench.offers.teacher, languages)
+        """What an estimate would download, and about how long it would take."""
+        teacher, found = bench.offers.teacher, inspection(study_id)["posts"]
+        languages, mentions = found.get("languages", {}), sum(found.get("mentions", {}).values())
+        seconds = expected_seconds(teacher, languages, mentions, own_cores())
+        return bench.reader.call(downloads_for, teacher, languages) | {"seconds": seconds}
 
     @routes.post("/<study_id>/estimate")
     def estimate(study_id: str) -> tuple[Json, int]:
         entry, order = kept(study_id), form(Estimate)
-        load_contest(Inputs.of(entry, bench.limits).election)
+        load_contest((inputs := Inputs.of(entry, bench.limits)).election)
+        inputs.check_tables()
         bench.offers.run_options(order)  # refuses a model that is not on offer
         bench.start(entry, "estimate", order=order.model_dump())
         return show(study_id), 202

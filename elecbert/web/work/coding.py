@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from elecbert.common.errors import ElecbertError
 from elecbert.estimation.coding.agreement import model_agreement
 from elecbert.estimation.coding.sample import start_coding
 from elecbert.estimation.coding.stopping import LabelingProgress, labeling_progress
@@ -25,4 +26,10 @@ def score_model(folder: Path, coding: Coding) -> Scores | None:
 
 
 def take_workbook(folder: Path, coding: Coding, upload: Upload, coder: str) -> int:
-    return hand_in(Study(folder), coding, upload.source(), coder)
+    try:
+        return hand_in(Study(folder), coding, upload.source(), coder)
+    except ElecbertError as error:
+        # The page's reading options are for the posts, and would not help here.
+        if any(option.name == "label_map" for option in error.options):
+            raise ElecbertError(error.problem, "Spell each label positive, neutral or negative.") from None
+        raise

@@ -13,15 +13,9 @@ import yaml
 import elecbert
 from elecbert.common.console import option_style
 from elecbert.common.files import whole_file, write_json
-from elecbert.data.labels import ZERO_SHOT
 from elecbert.estimation.coding.sample import start_coding
 from elecbert.estimation.options import ShareSettings
-from elecbert.models.registry import kind_of
-from elecbert.models.zero_shot.checkpoints import downloads
-from elecbert.pipeline.plan import DEFAULT_RECIPE
 from elecbert.study.folder import Study
-from elecbert.text.language import NO_LANGUAGE
-from elecbert.training.recipes.loading import load_recipe
 from elecbert.web.storage.jobs import Progress
 from elecbert.web.wording import as_words
 from elecbert.web.work.inputs import Inputs
@@ -29,7 +23,6 @@ from elecbert.web.work.inputs import Inputs
 ELECTION_FILE, TOPICS_FILE = "study-election.yaml", "study-topics.yaml"
 
 _LOG_LINES = 30
-_ENGLISH_PERCENT = 90
 
 
 def estimate(inputs: Inputs, options: dict[str, Any], tell: Progress) -> dict[str, Any]:
@@ -82,29 +75,13 @@ def _write_yaml(path: Path, value: object) -> None:
         draft.write_text(yaml.safe_dump(value, allow_unicode=True, sort_keys=False), encoding="utf-8")
 
 
-def downloads_for(teacher: str, languages: dict[str, float]) -> dict[str, list[dict[str, Any]]]:
-    """The models on the Hub that an estimate needs, for posts with these percentages of each language."""
-    from huggingface_hub import try_to_load_from_cache
-
-    def described(name: str) -> dict[str, Any]:
-        return {"name": name, "is_cached": Path(name).is_dir() or bool(try_to_load_from_cache(name, "config.json"))}
-
-    kind = kind_of(teacher)
-    teachers = [described(kind.argument_of(teacher))] if kind.has_weights and teacher != ZERO_SHOT else []
-    if teacher == ZERO_SHOT:
-        teachers = [one._asdict() for one in downloads("stance", languages)]
-    is_english = languages.get("en", 0) + languages.get(NO_LANGUAGE, 0) >= _ENGLISH_PERCENT
-    student = load_recipe(DEFAULT_RECIPE if is_english else "student-multilingual").base_model
-    return {"teacher": teachers, "student": [described(str(student))]}
-
-
 class _Log(io.StringIO):
     def __init__(self, tell: Progress) -> None:
         super().__init__()
         self._tell, self._lines = tell, deque[str](maxlen=_LOG_LINES)
 
     def write(self, text: str) -> int:
-        if text.strip():
+        if text.strip() and not text.startswith("\r"):  # the page has a progress bar of its own
             self._lines.append(text.strip())
             self._tell(log=list(self._lines))
         return len(text)

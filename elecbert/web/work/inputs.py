@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from elecbert.common.errors import ElecbertError
 from elecbert.data.options import ReadOptions
 from elecbert.data.sources import REJECTS_SUFFIX, Source
 from elecbert.election.definition import Election
 from elecbert.study.folder import Study
-from elecbert.web.forms import OWN, SAMPLE, StudySettings, shipped_election
+from elecbert.web.forms import NO_ELECTION_DAY, OWN, SAMPLE, StudySettings, shipped_election
 from elecbert.web.limits import Limits
 from elecbert.web.storage.catalogue import Entry
 from elecbert.web.work.upload import Upload
@@ -35,6 +36,11 @@ class Inputs:
         settings = settings_of(entry)
         election = settings.contest(Study(entry.folder).election if settings.election == OWN else None)
         return cls(entry.folder, uploads_of(entry, limits), settings.options(), election, tables_of(entry, settings))
+
+    def check_tables(self) -> None:
+        """The day picks a table's rows. Without it, the election's own result could pass for its prior."""
+        if self.tables and self.election and self.election.date == NO_ELECTION_DAY:
+            raise ElecbertError("Give the election day, which says what rows of a result or a prior to use.")
 
     def sources(self) -> list[Source]:
         return [upload.source() for upload in self.uploads] or [Study(self.folder).source("read", "label")]

@@ -36,6 +36,7 @@ def _posts(inputs: Inputs) -> dict[str, Any]:
 def _table(inputs: Inputs, kind: str) -> dict[str, Any]:
     if not (election := inputs.election):
         raise ElecbertError("Name the candidates, so that this can be read.")
+    inputs.check_tables()
     settings = ShareSettings(**{key: value for key, value in inputs.tables.items() if key.startswith(kind)})
     with diagnosed(Path(inputs.tables[kind])):
         specification = settings.specification(election, {})

@@ -1,7 +1,7 @@
 // Step 2. A classifier reads the posts, and its estimate is on screen as it works.
 
 import { ask } from "../lib/api.js";
-import { counted, number } from "../lib/format.js";
+import { counted, duration, number } from "../lib/format.js";
 import { useAction, useLoaded, useStored } from "../lib/hooks.js";
 import { Heading, JobProgress, Problem, Shares } from "../lib/ui.js";
 import { html } from "../vendor/preact.js";
@@ -28,12 +28,12 @@ function Choices({ study, setup, onChange }) {
     [{ model: null, quick: true }, "Zero-shot teacher", [
       "A language model reads a random sample of the posts, and classifies the stance toward each candidate.",
       errorOf(setup.teacher),
-      "About two minutes on a laptop for English posts, and longer for others.",
+      timeOf(downloads, "quick"),
       downloadOf(downloads?.teacher),
     ]],
     [{ model: null, quick: false }, "Zero-shot teacher, then a student", [
       "The teacher reads 2,000 posts and trains a small model to read the rest. Best for charts by day or region.",
-      "About twenty minutes for 30,000 posts.",
+      timeOf(downloads, "student"),
       downloadOf(downloads && [...downloads.teacher, ...downloads.student]),
     ]],
     ...setup.models.filter(({ judges }) => judges !== "emotions").map((one) => [
@@ -78,6 +78,14 @@ function errorOf({ error }) {
   return `Off by ${error.points.toFixed(1)} points on average, over ${error.pairs} pairs of candidates.`;
 }
 
+// An older or a busy processor is about three times as slow.
+function timeOf(costs, kind) {
+  if (!costs) return "";
+  const seconds = costs.seconds?.[kind];
+  if (!seconds) return "Its time is measured once it has started.";
+  return `Roughly ${duration(seconds)} to ${duration(3 * seconds)} for these posts, on this machine’s processor.`;
+}
+
 function downloadOf(models) {
   const needed = models?.filter(({ is_cached }) => !is_cached);
   if (!needed) return "";
@@ -105,6 +113,9 @@ function Outcome({ study, setup: { colours }, onChange }) {
         The 95% intervals cover ${share.interval_covers}.
       </p>
       ${share.cautions?.map((caution) => html`<p class="caution">${caution}</p>`)}
+      ${study.report.is_outdated && study.labels > (share.labels ?? 0) && html`<p class="caution">
+        This does not count the latest labels. <a href="#${study.id}/results">The results</a> do.
+      </p>`}
       ${study.estimate?.is_outdated && html`<p class="caution">
         The data or the candidates have changed since. Estimate again.
       </p>`}`}

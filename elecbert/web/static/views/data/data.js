@@ -69,7 +69,7 @@ function Overview({ found }) {
       ? ["Authors", number(found.authors), `The busiest wrote ${counted(Object.values(found.top_authors)[0], "post")}`]
       : ["Authors", "None", "So each post counts as one voice"],
     found.first_day
-      ? ["Dates", `${day(found.first_day)} to ${day(found.last_day)}`, lateOrUndated.filter(Boolean).join(", ")]
+      ? ["Dates", [...new Set([found.first_day, found.last_day])].map(day).join(" to "), lateOrUndated.filter(Boolean).join(", ")]
       : ["Dates", "None", "So no post is left out as too late"],
     ["Languages", main ?? "None", others.slice(0, 4).join(", ")],
   ];

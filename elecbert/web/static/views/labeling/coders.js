@@ -8,6 +8,7 @@ import { html, useRef } from "../../vendor/preact.js";
 import { colourOf, Post } from "./post.js";
 
 const OVERLAPS = [0, 0.1, 0.2, 0.3, 0.5, 1];
+const FEWEST_FOR_A_VERDICT = 20;
 
 export function Coders(shared) {
   const { value: agreement, error, reload } = useLoaded(() => ask("GET", `${shared.path}/agreement`), []);
@@ -22,7 +23,8 @@ export function Coders(shared) {
 }
 
 // The bounds are Krippendorff's own.
-function verdict(alpha) {
+function verdict(alpha, posts) {
+  if (posts < FEWEST_FOR_A_VERDICT) return "Those are too few to tell how reliable the labels are.";
   if (alpha >= 0.8) return "That is reliable.";
   if (alpha >= 0.667) return "That allows tentative conclusions.";
   return "That is low. Go through the disagreements and the codebook together.";
@@ -38,7 +40,7 @@ function Agreement({ plan, configure, coders, labelled_twice, krippendorff_alpha
       : html`<p class="figure">${alpha.toFixed(3)} <small>Krippendorff’s alpha</small></p>
           <p class="hint">
             On the ${counted(labelled_twice, "post")} that two coders labelled, before any
-            was settled. ${verdict(alpha)}
+            was settled. ${verdict(alpha, labelled_twice)}
           </p>`}
     ${coders.length > 0 && html`<${Scrolling} label="Coders"><table class="numbers">
       <thead>
@@ -128,9 +130,11 @@ function Workbooks({ path, setup, onAdded }) {
     if (!files) {
       const batch = { coder: coder.value, count: count.value };
       await save(`${coder.value}.xlsx`, "POST", `${path}/workbooks/blank`, batch);
-      return "";
+      coder.value = ""; // or the next upload, whoever filled it in, would count as this coder's
+      return `Downloaded a workbook for ${batch.coder}.`;
     }
     const { labels } = await upload(`${path}/workbooks`, files, setup.limits, { coder: coder.value });
+    coder.value = "";
     onAdded();
     return `Added ${counted(labels, "label")} from ${files[0].name}.`;
   });
@@ -138,8 +142,8 @@ function Workbooks({ path, setup, onAdded }) {
     aria-labelledby="workbooks">
     <h2 id="workbooks">Workbooks</h2>
     <p class="hint">
-      For a coder who would rather work in Excel. Their posts are kept for them for a week. A workbook
-      from <code>elecbert sample</code> can be uploaded too. With no name here, the file’s name is the coder’s.
+      For a coder who would rather work in Excel. Their posts are kept for them for a week, and their
+      workbook needs no name when it comes back. One from <code>elecbert sample</code> can be uploaded too.
     </p>
     <div class="inline">
       <label>Coder <input name="coder" required maxlength="100" autocomplete="off" /></label>

@@ -21,8 +21,15 @@ export function Precision({ study, setup, onChange, path, plan, configure, answe
     <h2 id="precision">Margin of error</h2>
     ${progress
       ? html`<${Margin} ...${progress} />`
-      : html`<${Waiting} study=${study} plan=${plan} labelled=${labelled} />`}
+      : html`<${Waiting} study=${study} plan=${plan} labelled=${labelled} isRefused=${error} />`}
     <${Problem} error=${error ?? setWidth.error ?? learn.error} />
+    ${error && html`<p class="hint">
+      A post that was skipped can be given its label under <a href="#${study.id}/coders">Coders</a>. One that a
+      colleague has left open comes to you shortly.
+    </p>`}
+    ${study.estimate?.is_outdated && !study.is_busy && html`<p class="caution">
+      The data or the candidates have changed. <a href="#${study.id}/estimate">Estimate again</a>.
+    </p>`}
     <${Select} label="Stop at" value=${plan.wanted_width} options=${widths} onChange=${setWidth.run} />
     <hr />
     <label class="check">
@@ -50,13 +57,13 @@ function useProgress(path, isShown, answers, keys) {
   return value ?? {};
 }
 
-function Waiting({ study, plan: { fewest_labels }, labelled = 0 }) {
+function Waiting({ study, plan: { fewest_labels }, labelled = 0, isRefused }) {
   let text = `It appears after ${fewest_labels} labels, once one of them takes a side.`;
   const lacksEstimate = study.is_busy || !study.has_estimate;
   if (labelled >= fewest_labels && lacksEstimate) text = "It appears when the estimate is finished.";
   return html`<p class="figure">${number(labelled)} <small>${labelled === 1 ? "post" : "posts"} labelled</small></p>
     <progress aria-label="Labels so far" max=${fewest_labels} value=${labelled} />
-    <p class="hint">${text}</p>`;
+    ${!isRefused && html`<p class="hint">${text}</p>`}`;
 }
 
 function Margin({ labels, width, wanted_width, more_labels_needed: more, is_enough }) {
