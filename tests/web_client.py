@@ -2,15 +2,25 @@
 
 import json
 import subprocess
+import time
 from contextlib import contextmanager
 
 import requests
 import tiny
-from helpers import ELECBERT, eventually
+from helpers import ELECBERT
 
 import elecbert
 
 CANDIDATES = [["Smith", ["@AnnSmith"]], ["Jones", []]]
+
+
+def polled(look):
+    """What `look` returns, once that is anything. It asks ever less often, since each look is work for the server."""
+    for attempt in range(1, 400):
+        if found := look():
+            return found
+        time.sleep(min(0.02 * attempt**2, 0.4))
+    raise AssertionError("it never happened")
 
 
 class Client:
@@ -32,8 +42,7 @@ class Client:
         return self("GET", f"/api/jobs/{job}").json()
 
     def outcome(self, job):
-        eventually(lambda: self.status(job)["state"] not in ("queued", "running"))
-        return self.status(job)
+        return polled(lambda: (status := self.status(job))["state"] not in ("queued", "running") and status)
 
     def download(self, job, kind="labelled"):
         assert self.outcome(job)["error"] is None
@@ -57,7 +66,7 @@ class StudyClient:
         return answer.json()
 
     def settled(self):
-        return eventually(lambda: not (study := self("GET", ""))["is_busy"] and study)
+        return polled(lambda: not (study := self("GET", ""))["is_busy"] and study)
 
     def finish(self, job, **order):
         self("POST", f"/{job}", **order)

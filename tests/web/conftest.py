@@ -8,6 +8,7 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def app(folder):
-    with serving(folder=folder, max_upload_mb=1) as client:
+def app(folder, aimed, entailment):
+    """Each of an app's five workers takes seconds to start, so every test that can shares this one."""
+    with serving("vader", aimed.model, teacher=f"zero-shot:{entailment}", folder=folder, max_upload_mb=1) as client:
         yield client

@@ -5,7 +5,7 @@ import shutil
 import openpyxl
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from web_client import aimed_posts, serving
+from web_client import StudyClient, aimed_posts, serving
 
 from elecbert.data.classes import SENTIMENT
 
@@ -25,31 +25,30 @@ POSTS = [
 
 
 @pytest.fixture(scope="module")
-def browser():
+def tab():
+    """One for all the tests, because a new window takes the browser over a second."""
     assert CHROMIUM, "chromium is not installed"
     with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update", "--no-sandbox"]
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=quiet)
-
-
-@pytest.fixture
-def page(browser):
-    """Fails the test on a script's error, a dialog, or anything that the content security policy blocks."""
-    problems = []
-    with browser.new_page() as page:
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-gpu", "--no-sandbox"]
+        page = playwright.chromium.launch(executable_path=CHROMIUM, args=quiet).new_page(reduced_motion="reduce")
         page.set_default_timeout(120_000)
+        problems = []
         page.on("pageerror", lambda error: problems.append(error))
         page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
         page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
-        yield page
+        yield page, problems
+
+
+@pytest.fixture
+def page(tab, app):
+    """Fails the test on a script's error, a dialog, or anything that the content security policy blocks."""
+    page, problems = tab
+    problems.clear()
+    page.set_viewport_size({"width": 1000, "height": 600})
+    yield page
+    page.goto(f"{app.url}/api/setup")
+    page.evaluate("localStorage.clear()")
     assert not problems
-
-
-@pytest.fixture(scope="module")
-def with_models(tmp_path_factory, entailment, aimed):
-    folder = tmp_path_factory.mktemp("studies")
-    with serving(aimed.model, teacher=f"zero-shot:{entailment}", folder=folder) as app:
-        yield app
 
 
 def press(page, name):
@@ -100,10 +99,10 @@ def fits(page):
     return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
-def test_from_two_files_to_a_corrected_share_that_the_command_line_repeats(page, with_models, cli):
+def test_from_two_files_to_a_corrected_share_that_the_command_line_repeats(page, app, cli):
     posts, truth = aimed_posts(120)
     header, *lines = posts.splitlines()
-    page.goto(with_models.url)
+    page.goto(app.url)
     drop(page, {"north.csv": "\n".join([header, *lines[:60]]), "south.csv": "\n".join([header, *lines[60:]])})
     name_the_candidates(page)
     expect(page.get_by_role("region", name="Jones")).to_contain_text("120 posts")
@@ -136,25 +135,29 @@ def test_from_two_files_to_a_corrected_share_that_the_command_line_repeats(page,
     page.locator(".dispute").get_by_role("button", name="Positive").click()
     expect(page.get_by_text("0 of 1 to settle")).to_be_visible()
     expect(page.get_by_text("the same label", exact=True)).to_be_visible()
+    page.get_by_label("Coder", exact=True).fill("Cy")
+    page.get_by_role("button", name="Download a workbook").click()
+    expect(page.get_by_label("Coder", exact=True)).to_be_empty()  # so that no upload passes for Cy's
     page.get_by_role("link", name="Posts", exact=True).click()
-    page.get_by_role("button", name="Let the teacher learn").click()
-    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
-    expect(page.get_by_role("button", name="Cancel")).to_be_hidden()
+    with page.expect_response("**/estimate") as started:
+        page.get_by_role("button", name="Let the teacher learn").click()
+    study = StudyClient(app, started.value.json()["id"])
+    assert study.settled()["job"]["state"] == "done"
+    shown = f"{study.finish('report')['share']['shares']['Smith']:.1f}%"
     page.get_by_label("Show the share").check()
-    shown = page.locator(".shares strong").first.inner_text()
+    expect(page.locator(".shares strong").first).to_have_text(shown)
 
     page.get_by_role("link", name="Results", exact=True).click()
     expect(page.locator(".report h1")).to_contain_text("Smith")
     page.get_by_text("The commands that reproduce this").click()
     for line in page.locator("details > pre").inner_text().splitlines()[:2]:
-        expect(page.get_by_role("button", name="Update the report")).to_be_enabled()
         repeated = cli(*shlex.split(line)[1:], "--json").json()
         assert f"{repeated.get('voteshare', repeated)['shares']['Smith']:.1f}%" == shown
 
 
-def test_a_model_that_reads_the_target_brings_its_learning_curve_and_the_report_prints_whole(page, with_models, aimed):
-    study = with_models.study(("posts.csv", aimed_posts(60)[0]))
-    page.goto(f"{with_models.url}/#{study.id}/estimate")
+def test_a_model_that_reads_the_target_brings_its_learning_curve_and_the_report_prints_whole(page, app, aimed):
+    study = app.study(("posts.csv", aimed_posts(60)[0]))
+    page.goto(f"{app.url}/#{study.id}/estimate")
     page.get_by_role("radio", name="once for each candidate").check()
     page.reload()
     page.get_by_role("button", name="Start").click()
@@ -164,7 +167,7 @@ def test_a_model_that_reads_the_target_brings_its_learning_curve_and_the_report_
     expect(page.locator(".report").get_by_role("heading", name="Words", exact=True)).to_be_in_viewport()
 
     pages = page.pdf().count(b"/Type /Page\n")
-    page.goto(f"{with_models.url}{study.path}/downloads/report")
+    page.goto(f"{app.url}{study.path}/downloads/report")
     assert pages == page.pdf().count(b"/Type /Page\n") > 1
 
 

@@ -1,8 +1,10 @@
 import json
 import os
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Event
+from types import SimpleNamespace
 
 import pytest
 from helpers import eventually, write
@@ -22,13 +24,11 @@ def release(chat):
 
 
 def test_twenty_uploads_at_once_each_get_their_own_answer(app):
-    def label(number):
-        job = app.start("same.csv", f"text\n{number} is {'great' if number % 2 else 'awful'}" if number else "")
-        return app.download(job).text.splitlines()[1].split(",")[:2] if number else app.outcome(job)["state"]
-
+    texts = ["", *(f"text\n{n} is {'great' if n % 2 else 'awful'}" for n in range(1, 20))]
     with ThreadPoolExecutor(20) as pool:
-        failure, *answers = pool.map(label, range(20))
-    assert failure == "failed"
+        empty, *jobs = pool.map(lambda text: app.start("same.csv", text), texts)
+    assert app.outcome(empty)["state"] == "failed"
+    answers = [app.download(job).text.splitlines()[1].split(",")[:2] for job in jobs]
     assert answers == [
         [f'"{n} is great"', '"positive"'] if n % 2 else [f'"{n} is awful"', '"negative"'] for n in range(1, 20)
     ]
@@ -80,14 +80,16 @@ def test_a_full_queue_refuses_while_previews_and_predictions_go_on(chat, release
         assert not list(Path("jobs").glob(f"*-{running[:8]}"))
 
 
-def test_expired_jobs_are_deleted_unasked_and_nothing_else_is():
+def test_expired_jobs_are_deleted_unasked_and_nothing_else_is(monkeypatch):
     theirs = write(f"jobs/{'a' * 32}/notes.txt", "mine")
-    with serving(keep_hours=0.0001) as app:
+    with serving(keep_hours=1) as app:
         study = app.study(("kept.csv", "text\nhello"))
         job = app.upload("a.csv", "text\nhello").json()["id"]
+    monkeypatch.setattr("elecbert.web.workbench.time", SimpleNamespace(time=lambda: time.time() + 7200))
+    with serving() as app:
         eventually(lambda: not list(Path("jobs").glob("a-*")))
         assert app("GET", f"/api/jobs/{job}").status_code == 404
-        assert (theirs.exists(), study("GET", "")["expires"]) == (True, None)
+        assert (theirs.exists(), StudyClient(app, study.id)("GET", "")["expires"]) == (True, None)
 
 
 def test_a_second_start_that_fails_leaves_the_first_results(app):

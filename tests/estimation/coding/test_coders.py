@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import openpyxl
 import pytest
 import tiny
@@ -17,11 +20,19 @@ POSTS += POSTS[:10] * 15  # as if retweeted
 TRUTH = {row["text"]: row["label"] for row in POSTS}
 
 
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(report, "render", lambda _, formats: dict.fromkeys(formats, b"<svg></svg>"))
+        patch.chdir(folder := tmp_path_factory.mktemp("made"))
+        rows = [{"author": f"voter{n % 400}", "text": row["text"]} for n, row in enumerate(POSTS)]
+        elecbert.run(write_csv("posts.csv", rows), ELECTION, "study", quick=True, labeler="vader")
+        yield folder
+
+
 @pytest.fixture
-def study(monkeypatch):
-    monkeypatch.setattr(report, "render", lambda _, formats: dict.fromkeys(formats, b"<svg></svg>"))
-    rows = [{"author": f"voter{n % 400}", "text": row["text"]} for n, row in enumerate(POSTS)]
-    elecbert.run(write_csv("posts.csv", rows), ELECTION, "study", quick=True, labeler="vader")
+def study(made):
+    shutil.copytree(made, ".", dirs_exist_ok=True)
     return Study("study")
 
 
@@ -97,7 +108,7 @@ def test_workbooks_go_out_and_come_back(study, tmp_path):
     with pytest.raises(ElecbertError, match="has no labels"):
         hand_in(study, coding, "ann.xlsx", "Ann")
     work(coding, "Bo", 40)
-    assert hand_in(study, coding, fill_in("ann.xlsx"), "Ann") == 50
+    assert hand_in(study, coding, fill_in(Path("ann.xlsx").rename("posts (1).xlsx"))) == 50
     elecbert.sample(study, "cy.xlsx", n=80)
     hand_in(study, coding, fill_in("cy.xlsx"), "Cy")
     found = coder_agreement(coding.items())
