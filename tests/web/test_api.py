@@ -45,6 +45,7 @@ def test_a_bad_request_gets_a_json_error(app, sent, message):
     assert message in refusal.json()["error"]
 
 
+@pytest.mark.usefixtures("without_processes")
 def test_stance_and_emotion_models_agree_with_predict_and_are_loaded_once(aimed):
     shutil.copytree(aimed.model, "stance")
     elecbert.train(tiny.marked_posts(100), "moods", config="cnn", prepare="lower", task="emotions", max_steps=2)

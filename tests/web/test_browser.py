@@ -15,6 +15,12 @@ pytestmark = pytest.mark.skipif(
 )
 expect.set_options(timeout=120_000)
 
+# A moving progress bar keeps the browser drawing for as long as a job runs.
+STILL = """{
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync("progress { display: none !important }");
+    document.adoptedStyleSheets = [sheet];
+}"""
 MARKUP = "<img src=x onerror=alert(1)> Smith is great"
 POSTS = [
     [1, MARKUP],
@@ -32,6 +38,7 @@ def tab():
         quiet = ["--disable-background-networking", "--disable-component-update", "--disable-gpu", "--no-sandbox"]
         page = playwright.chromium.launch(executable_path=CHROMIUM, args=quiet).new_page(reduced_motion="reduce")
         page.set_default_timeout(120_000)
+        page.add_init_script(STILL)
         problems = []
         page.on("pageerror", lambda error: problems.append(error))
         page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))

@@ -44,6 +44,7 @@ def test_a_worker_that_crashes_or_fails_takes_the_next_call():
     worker.close()
 
 
+@pytest.mark.usefixtures("without_processes")
 def test_a_restart_keeps_finished_jobs_and_marks_the_others(chat, release):
     with command("--model", "llm", "--endpoint", chat.url) as (app, process):
         finished = app.start("a.csv", "text\ngreat", model="vader")
@@ -101,6 +102,7 @@ def test_a_second_start_that_fails_leaves_the_first_results(app):
     assert app("GET", f"/api/jobs/{job}/report").ok
 
 
+@pytest.mark.usefixtures("without_processes")
 def test_a_job_from_the_first_release_opens_as_a_study_and_stays(monkeypatch, tmp_path):
     job, order = "c" * 32, {"text_column": "Post", "model": "vader", "candidates": CANDIDATES, "date": None}
     result = {"rows": 2, "downloads": {"labelled": "labelled.csv"}, "notes": []}

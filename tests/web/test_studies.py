@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Event
 
+import pytest
 from helpers import ELECTION, eventually, write
 from web_client import StudyClient, aimed_posts, command, polled, serving
 
@@ -70,6 +71,7 @@ def test_a_study_from_the_command_line_is_labelled_in_the_app_and_never_deleted_
     assert len(Study("mine").labels.table()) == 45
 
 
+@pytest.mark.usefixtures("without_processes")
 def test_labels_are_given_while_the_teacher_runs_and_both_survive_a_kill(chat):
     release = Event()
     chat.reply = lambda prompt: (len(chat.prompts()) <= 16 or release.wait()) and "favor"

@@ -97,7 +97,8 @@ def labeling_routes(bench: Workbench) -> Blueprint:
     @routes.post("/workbooks")
     def filled_workbook(study_id: str) -> Json:
         entry, coding, (name, content) = bench.catalogue[study_id], coding_of(study_id), sent_files(bench.limits)[0]
-        coder = validate(Coder, {"coder": request.form.get("coder", "")}, "the request").coder
+        named = request.form.get("coder", "").strip()
+        coder = validate(Coder, {"coder": named}, "the request").coder if named else None
         upload = Upload(entry.folder / bench.keep(entry, name, content), name, bench.limits)
         try:
             return {"labels": bench.reader.call(work.take_workbook, entry.folder, coding, upload, coder)}

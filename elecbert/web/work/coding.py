@@ -25,7 +25,7 @@ def score_model(folder: Path, coding: Coding) -> Scores | None:
     return model_agreement(Study(folder), coding.items())
 
 
-def take_workbook(folder: Path, coding: Coding, upload: Upload, coder: str) -> int:
+def take_workbook(folder: Path, coding: Coding, upload: Upload, coder: str | None) -> int:
     try:
         return hand_in(Study(folder), coding, upload.source(), coder)
     except ElecbertError as error:
