@@ -149,12 +149,16 @@ def test_from_two_files_to_a_corrected_share_that_the_command_line_repeats(page,
     with page.expect_response("**/estimate") as started:
         page.get_by_role("button", name="Let the teacher learn").click()
     study = StudyClient(app, started.value.json()["id"])
-    assert study.settled()["job"]["state"] == "done"
-    shown = f"{study.finish('report')['share']['shares']['Smith']:.1f}%"
+    learned = study.settled()
+    assert learned["job"]["state"] == "done"
+    shown = f"{learned['share']['shares']['Smith']:.1f}%"
+    page.reload()
     page.get_by_label("Show the share").check()
     expect(page.locator(".shares strong").first).to_have_text(shown)
 
-    page.get_by_role("link", name="Results", exact=True).click()
+    with page.expect_response(lambda response: response.request.method == "POST" and response.url.endswith("/report")):
+        page.get_by_role("link", name="Results", exact=True).click()
+    assert study.settled()["job"]["state"] == "done"
     expect(page.locator(".report h1")).to_contain_text("Smith")
     page.get_by_text("The commands that reproduce this").click()
     for line in page.locator("details > pre").inner_text().splitlines()[:2]:
