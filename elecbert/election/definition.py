@@ -89,6 +89,10 @@ class Event(Settings):
     date: Annotated[datetime.date, BeforeValidator(_iso_date)]
 
 
+# Stands for an election day that was not given, as the web app allows. Then posts from every date count.
+NO_ELECTION_DAY = datetime.date(2099, 12, 31)
+
+
 class Election(Settings):
     name: str | None = None
     date: Annotated[datetime.date, BeforeValidator(_iso_date)]

@@ -14,13 +14,11 @@ from elecbert.common.errors import ElecbertError, listing
 from elecbert.data.options import HEADER_SEARCH_ROWS, ReadOptions
 from elecbert.data.parsing.dates import DateOrder
 from elecbert.data.parsing.strings import name_key
-from elecbert.election.definition import Election
+from elecbert.election.definition import NO_ELECTION_DAY, Election
 from elecbert.study.coding import Action
 from elecbert.web.limits import MAX_CANDIDATES, MAX_JSON_BYTES, MAX_TEXT_CHARACTERS, MAX_TEXTS
 
 SAMPLE, OWN = "sample", "own"
-# With no election day, every post counts. An election file must have a date, and can hold none much later.
-NO_ELECTION_DAY = datetime.date(2099, 12, 31)
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=100)]
 Candidates = Annotated[

@@ -12,7 +12,7 @@ from elecbert.common.messages import Message, Option
 from elecbert.data.author_lists import AuthorsLike
 from elecbert.data.parsing.dates import single_time
 from elecbert.data.row_counts import RowCounts
-from elecbert.election.definition import Election
+from elecbert.election.definition import NO_ELECTION_DAY, Election
 from elecbert.estimation.counting.excluded_authors import are_among, author_hashes
 from elecbert.estimation.estimators import DEFAULT_METHOD, get_estimator
 from elecbert.estimation.estimators.base import ShareEstimator
@@ -50,7 +50,8 @@ class CountingRule:
         """The window ends on election day unless it is given, or the estimator's has no end."""
         estimator = get_estimator(method)
         first = _day(since, Option("since"))
-        last = _day(until, Option("until")) or (election.date if election and estimator.ends_on_election_day else None)
+        day = election.date if election and election.date != NO_ELECTION_DAY else None
+        last = _day(until, Option("until")) or (day if estimator.ends_on_election_day else None)
         if first and last and first > last:
             raise ElecbertError(
                 Message("{} is after {}, the last day that counts.", Option("since", str(first)), last),

@@ -233,7 +233,8 @@ class PPI:
 
     def _labels_needed(self, fits: list[_Fit], width: float) -> float:
         weights = self._weight * np.bincount(self._unit, self._weight)[self._unit]
-        labelled_part = float(np.average(self._labelled.probability, weights=weights))
+        weights = weights * (1 - self._labelled.probability)  # a text that was sure to be drawn adds no variance
+        labelled_part = float(np.average(self._labelled.probability, weights=weights)) if weights.any() else 1.0
         needed = float(self.labels)
         for fit in fits:
             if (now := float(np.ptp(fit.interval))) <= width:

@@ -7,9 +7,9 @@ from typing import Any, Self
 from elecbert.common.errors import ElecbertError
 from elecbert.data.options import ReadOptions
 from elecbert.data.sources import REJECTS_SUFFIX, Source
-from elecbert.election.definition import Election
+from elecbert.election.definition import NO_ELECTION_DAY, Election
 from elecbert.study.folder import Study
-from elecbert.web.forms import NO_ELECTION_DAY, OWN, SAMPLE, StudySettings, shipped_election
+from elecbert.web.forms import OWN, SAMPLE, StudySettings, shipped_election
 from elecbert.web.limits import Limits
 from elecbert.web.storage.catalogue import Entry
 from elecbert.web.work.upload import Upload
