@@ -72,7 +72,8 @@ class Votes:
         direct = self.from_sample.shares.allowing(self.allowance)
         if not (self._whole and self._whole.has_student):
             return direct
-        return min(direct, self._by_student(self._whole), key=lambda one: np.ptp(one.intervals, axis=1).max())
+        ways = (direct, self._by_student(self._whole))
+        return min(ways, key=lambda one: (one.is_thin, np.ptp(one.intervals, axis=1).max()))
 
     def as_classified(self) -> Shares:
         """Taking each post's class as right, whoever gave it."""

@@ -10,6 +10,7 @@ from helpers import ELECTION, write_csv
 import elecbert
 from elecbert import ElecbertError
 from elecbert.election.definition import Election
+from elecbert.estimation.classifier_error import SourceError
 from elecbert.estimation.counting.votes import Votes
 from elecbert.estimation.gold.copies import as_first_part, with_copies
 from elecbert.estimation.gold.sampling import _draw, draw_sample
@@ -225,3 +226,12 @@ def test_a_group_is_thin_if_only_its_viral_texts_were_read():
     viral, unread = (np.flatnonzero(weights[TEXT] == weight) for weight in (1, 0))
     assert not votes.part(viral[::20]).shares().is_thin
     assert votes.part(np.union1d(viral[::20], unread[::30])).shares().is_thin
+
+
+def test_a_group_is_not_called_thin_where_the_student_can_stand_for_it():
+    votes = taught(weights_of(200, 0), STUDENT)
+    votes.observations.sources = replace(FOUND.sources)
+    votes.observations.sources.errors = [SourceError.of("zero-shot")]
+    groups = [votes.part(EVERY[(TEXT % n == 1) & (COPIES[TEXT] < 10)]) for n in range(8, 60)]
+    assert any(group.from_sample.shares.is_thin for group in groups)
+    assert not any(group.shares().is_thin for group in groups)
