@@ -24,6 +24,7 @@ from elecbert.common.command_line import command_line
 from elecbert.data.tables import text_hashes
 from elecbert.estimation.gold.sampling import draw_sample
 from elecbert.models.folder import weights_digest
+from elecbert.reporting.replication.commands import Commands
 from elecbert.training.publishing.revisions import revision_of
 
 ROWS = tiny.aimed_posts(600, seed=9000)
@@ -236,3 +237,10 @@ def test_a_hub_models_revision_is_the_commit_in_the_cache(tmp_path, monkeypatch)
 @given(st.text(min_size=1).filter(lambda text: not text.startswith("-")))
 def test_a_shell_reads_back_any_name(text):
     assert shlex.split(command_line("run", [text], {"about": text})) == ["elecbert", "run", text, "--about", text]
+
+
+def test_a_folder_named_after_a_bundled_election_is_not_its_file():
+    Path("us2024").mkdir()
+    commands = Commands()
+    commands.add("run", ["posts.csv"], {"election": "us2024"})
+    assert (commands.lines, commands.files) == (["elecbert run posts.csv --election us2024"], [])

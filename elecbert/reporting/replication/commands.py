@@ -95,12 +95,12 @@ class Commands:
     def _name_files(self, option: str, value: Any) -> Iterator[str]:
         usual = Path(_FILES[option])
         paths = list(map(_path_of, value if isinstance(value, list | tuple) else [value]))
-        if all(paths):
+        if isinstance(value, str) and option not in _RENAMED and _is_shipped(value) and not Path(value).is_file():
+            yield value  # even if a folder, such as the study's, has the same name
+        elif all(paths):
             for path in filter(None, paths):
                 name = usual.stem + path.suffix if option in _RENAMED else path.name
                 yield self._listed(name, sha256_of(path) if path.is_file() else None)
-        elif isinstance(value, str) and option not in _RENAMED and _is_shipped(value):
-            yield value
         else:
             yield self._listed(usual.name, None)
 
