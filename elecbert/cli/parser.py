@@ -31,7 +31,7 @@ def build_parser() -> ArgumentParser:
 
     run = command("run", "label, fine-tune, predict, estimate the vote share and report")
     flags.posts_argument(run)
-    run.add_argument("--out", metavar="DIR", help="the study folder; its model goes in DIR/model")
+    run.add_argument("--out", metavar="DIR", help="the study folder; default: posts-study, for posts.csv")
     run.add_argument(
         "--quick", action="store_true", help="stop when the teacher has read enough for a share, and train no student"
     )

@@ -74,7 +74,7 @@ def run(
     overwrite: bool = False,
     **options: Unpack[RunSettings],
 ) -> Run:
-    """Read, label, fine-tune, predict, estimate and report, in the study folder `out`.
+    """Read, label, fine-tune, predict, estimate and report, in the study folder `out`: `posts-study` for `posts.csv`.
 
     A teacher reads a random sample, and `on_estimate` is given the share as it goes, which is otherwise printed. With
     `quick`, it stops when more posts would hardly narrow the interval, and nothing is trained.
@@ -105,13 +105,13 @@ def run(
 def _study_at(out: PathLike | None, origin: Study | None, posts: PostsLike) -> Study:
     if origin and (not out or Path(out).resolve() == origin.folder.resolve()):
         return origin
-    if not out:
+    named = posts if isinstance(posts, list | tuple) else [Path(posts) if isinstance(posts, str) else posts]
+    if not out and not (named and isinstance(named[0], Path) and named[0].name.strip(".-")):
         raise ElecbertError("A run needs a folder for its study.", Message("Give {}.", Option("out")))
-    folder = Path(out)
+    folder = Path(out or f"{named[0].name.strip('.').partition('.')[0]}-study")
     if folder.is_file():
         raise ElecbertError(f"{folder} is a file.", Message("Give a folder for {}.", Option("out")))
     # From then on, the folder would stand for the study's copy of the posts and not for its files.
-    named = posts if isinstance(posts, list | tuple) else [Path(posts) if isinstance(posts, str) else posts]
     if any(isinstance(one, Path) and one.expanduser().resolve() == folder.resolve() for one in named):
         raise ElecbertError(
             f"{folder} is also the input. Give the study a folder of its own, such as {folder / 'study'}."

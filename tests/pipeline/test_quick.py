@@ -83,7 +83,9 @@ def test_the_command_stops_at_the_limit_which_a_later_run_does_not_inherit(cli, 
 
 
 def test_a_quick_run_with_a_word_list_reads_every_post():
-    result = elecbert.run(POSTS[:200], ELECTION, "out", quick=True, labeler="vader", prior=False).voteshare
+    run = elecbert.run(write_csv("posts.csv", POSTS[:200]), ELECTION, quick=True, labeler="vader", prior=False)
+    assert run.out == "posts-study"
+    result = run.voteshare
     assert (result.teacher_sample, result.posts) == (None, 400)
 
 
