@@ -29,6 +29,7 @@ def add_commands(command: flags.NewCommand) -> None:
     gold.add_argument(
         "--gold", nargs="+", action="extend", type=Path, metavar="FILE", help="people's labels for a random sample"
     )
+    gold.add_argument("--gold-model", metavar="NAME", help="the model that gave those labels, if people did not")
     gold.add_argument("--no-gold", dest="gold", action="store_false", help="set a study's gold labels aside")
     gold.add_argument("--gold-encoding", metavar="ENCODING", help="default: that of the posts")
     flags.reading_flags(audit)

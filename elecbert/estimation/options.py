@@ -118,7 +118,7 @@ class ShareSettings:
         # Read at once, so that a study keeps them when their files have moved.
         if hashes := author_hashes(given.pop("exclude_authors", None)):
             given["exclude_authors"] = stored_hashes(hashes)
-        if (topics := given.pop("topics", None)) not in (None, ""):
+        if (topics := given.pop("topics", None)) is not None and (not isinstance(topics, str) or topics):
             given["topics"] = read_topics(topics)
         return cls(**given, uses_own_prior=own.get("prior") is not False), cast(ReadOptions, rest)
 

@@ -16,6 +16,7 @@ _V1_FIELDS: Fields = {
     "retweet_of": ("retweeted_status.id_str",),
     "author_followers": ("user.followers_count",),
     "author_joined": ("user.created_at",),
+    "author_verified": ("user.verified",),
 }
 # The API now says "post" where it said "tweet".
 _RETWEETED = (
@@ -34,6 +35,7 @@ _V2_FIELDS: Fields = {
     "retweet_of": under(_RETWEETED, "id.id", "id"),
     "author_followers": under(("author.", "author_id."), "public_metrics.followers_count"),
     "author_joined": ("author.created_at", "author_id.created_at"),
+    "author_verified": ("author.verified", "author_id.verified"),
 }
 _LINKS = (
     (["author_id"], "includes.users"),
@@ -84,6 +86,7 @@ def _web_shape(*tweet: str) -> Shape:
             "retweet_of": under(retweeted, "rest_id"),
             "author_followers": under(user, "legacy.followers_count"),
             "author_joined": under(user, "core.created_at", "legacy.created_at"),
+            "author_verified": under(user, "verification.verified", "legacy.verified"),
         },
     )
 
@@ -137,6 +140,7 @@ SHAPES = (
             "retweet_of": ("retweetedTweet.id",),
             "author_followers": ("user.followersCount",),
             "author_joined": ("user.created",),
+            "author_verified": ("user.verified",),
         },
     ),
     _web_shape("data.", "data.tweet."),

@@ -1,5 +1,7 @@
+import json
+
 import pytest
-from helpers import ELECTION
+from helpers import ELECTION, write
 
 import elecbert
 from elecbert.election.definition import Election
@@ -85,3 +87,18 @@ def test_another_countrys_codes_are_not_taken_for_states():
     rows = [row for code in ("WA", "NSW", "VIC") for row in posts(1, 1, state=code)]
     assert list(elecbert.voteshare(rows, ELECTION, by="region").groups) == ["NSW", "VIC", "WA"]
     assert list(elecbert.voteshare(rows[:2], ELECTION | {"country": "AU"}, by="region").groups) == ["WA"]
+
+
+def test_posts_from_x_can_be_grouped_by_what_it_says_of_their_authors():
+    tweets = [
+        {
+            "id_str": str(n),
+            "full_text": f"smith is {'great' if n % 2 else 'awful'}, part {n}",
+            "created_at": "Thu May 01 12:00:00 +0000 2031",
+            "user": {"id_str": f"7{n}", "screen_name": f"voter{n}", "verified": bool(n % 2), "followers_count": n},
+        }
+        for n in range(1, 81)
+    ]
+    labelled = elecbert.label(write("tweets.json", json.dumps(tweets)), election=ELECTION)
+    groups = elecbert.voteshare(labelled, by="verified").groups
+    assert sorted(round(group.shares["Smith"]) for group in groups.values()) == [0, 100]
