@@ -1,3 +1,4 @@
+import csv
 from pathlib import Path
 
 import pytest
@@ -43,6 +44,12 @@ def test_from_a_running_share_to_gold_labels_to_a_student_reading_no_post_twice(
     assert (share.posts, share.unclassified_percent) == (2100, 0)
     assert "not classified" not in quick.report.finding
     assert "Tone toward each candidate, roughly" in quick.report.html
+    tone = [
+        row
+        for row in csv.DictReader(Path("out/report-figures/tone.csv").read_text("utf-8-sig").splitlines())
+        if row["class"] == "favor"
+    ]
+    assert float(tone[1]["percent"]) < 50  # half of the posts about Jones are one account's praise
 
     drawn = draw_sample("out", n=100).table.to_pylist()
     gold = [row | {"label": TRUTH.get((row["text"], row["target"]), "favor")} for row in drawn]

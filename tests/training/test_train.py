@@ -39,7 +39,7 @@ def test_the_run_folder_records_how_the_model_was_made(trained, encoder):
     folder = Path(trained.model)
     assert {path.name for path in folder.iterdir()} == {
         *("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"),
-        *("README.md", "recipe.yaml", "versions.json", "metrics.json", "trained-on.npy"),
+        *("README.md", "recipe.yaml", "versions.json", "metrics.json", "trained-on.npy", "held-out.npy"),
     }
     recipe = load_recipe(folder / "recipe.yaml")
     assert (recipe.model, recipe.epochs, recipe.rebalance) == (str(encoder), 8, "smote")

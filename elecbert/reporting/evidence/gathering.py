@@ -94,6 +94,12 @@ class Evidence:
         return self.observations.label_sources if is_labelled else self.corpus.prediction_sources
 
     @property
+    def is_sample_only(self) -> bool:
+        """Whether a teacher has read a sample, and no student the rest."""
+        sample = self.share and self.share.teacher_sample
+        return bool(sample and not sample.student)
+
+    @property
     def measure(self) -> str:
         return "mentions" if self.share and not self.share.estimator.uses_classes else "support"
 

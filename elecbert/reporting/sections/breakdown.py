@@ -88,6 +88,8 @@ def _posts_by_period(evidence: Evidence, rows: np.ndarray, by: str) -> Counter[i
 def region_section(evidence: Evidence) -> Section:
     if not ((share := evidence.share) and (every := _groups(share, "region"))):
         return Section("Regions")
+    if evidence.is_sample_only and all(group.thin for group in every.values()):
+        return Section("Regions", notes=["Too few posts were read in any region. A full run classifies them all."])
     notes = []
     groups = {name: group for name, group in every.items() if name in evidence.regions_shown}
     if hidden := len(every) - len(groups):

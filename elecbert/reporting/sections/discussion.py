@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from elecbert.estimation.classifier_error import favourability_error
+from elecbert.estimation.counting.votes import Votes
 from elecbert.estimation.inputs.observations import UNCLASSIFIED
 from elecbert.reporting.content import Chart, Row, Section
 from elecbert.reporting.evidence.corpus import EVERYBODY
@@ -52,7 +53,11 @@ def _by_candidate(evidence: Evidence) -> Iterator[Chart]:
 
 def _tone(evidence: Evidence, classified: dict[str, np.ndarray]) -> Iterator[Chart]:
     observations, sample = evidence.observations, evidence.observations.teacher_sample
-    weight = np.nan_to_num(sample.weight) if sample else observations.frequency
+    weight, unit = observations.frequency, "post"
+    if sample:  # it was drawn for the share's weights, and by any others a few heavy posters would decide
+        weight, unit = np.zeros(len(observations)), "author" if evidence.rule.estimator.one_vote_per_author else "post"
+        votes = Votes(observations, evidence.rule.method, evidence.mentions)
+        weight[votes.rows] = votes.weight * np.nan_to_num(sample.weight[votes.rows])
     weights = {name: np.bincount(observations.side[at], weight[at], 3) for name, at in classified.items()}
     percents = {name: 100 * sides / sides.sum() for name, sides in weights.items() if sides.any()}
     if not (shown := [name for name in evidence.leaders(_MOST_ROWS) if name in percents]):
@@ -77,7 +82,7 @@ def _tone(evidence: Evidence, classified: dict[str, np.ndarray]) -> Iterator[Cha
     yield Chart(
         "tone",
         "Tone toward each candidate" + ", roughly" * bool(error),
-        "Each post counts once, by its class." + rough * bool(error),
+        f"By each post's class, with every {unit} counted once." + rough * bool(error),
         rows,
         partial(plots.stacks, names=shown, series=series, axis="% of the posts about them", rough=bool(error)),
         decimals=0 if error else 1,
@@ -87,8 +92,7 @@ def _tone(evidence: Evidence, classified: dict[str, np.ndarray]) -> Iterator[Cha
 def _class_balance(evidence: Evidence) -> Iterator[Chart]:
     counts = evidence.corpus.classes
     # A teacher's sample alone has far too many of the much-copied texts.
-    sample = evidence.share and evidence.share.teacher_sample
-    if not (names := evidence.classes_found) or (sample and not sample.student):
+    if not (names := evidence.classes_found) or evidence.is_sample_only:
         return
     series = [Series("rows", list(series_colours(names).values()), [counts[name] for name in names])]
     yield Chart(

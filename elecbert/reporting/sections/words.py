@@ -32,6 +32,8 @@ def word_section(evidence: Evidence, posts: Sequence[Post]) -> Section:
         for word in theirs
     ]
     drawn = f"a random {SAMPLE_ROWS:,} of the rows" if len(evidence.corpus.sample) == SAMPLE_ROWS else "all the rows"
+    if evidence.is_sample_only:
+        drawn = "only the posts that the teacher read, so much of this is chance"
     note = (
         f"From {drawn}: each text once, and only a few of any author's. Stop words, candidates' and accounts' names, "
         f"handles and links are left out, as is any word that fewer than {SEVERAL} authors used."
@@ -62,6 +64,8 @@ def quote_section(evidence: Evidence, posts: Sequence[Post]) -> Section:
             alone = [post for post in theirs if post.is_about_one]
             for post in typical(alone or theirs, 1 if len(named) > 1 else 2):
                 quotes[post.text] = Quote(name, label, _cut(post.text))
+    if evidence.is_sample_only:
+        drawn = "only the posts that the teacher read, so much of this is chance"
     note = (
         f"The posts whose words are most like those of their class. {SOMEONE} stands for a person's handle or name. "
         "A search for a post can still find its author."
