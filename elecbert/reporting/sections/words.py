@@ -64,8 +64,6 @@ def quote_section(evidence: Evidence, posts: Sequence[Post]) -> Section:
             alone = [post for post in theirs if post.is_about_one]
             for post in typical(alone or theirs, 1 if len(named) > 1 else 2):
                 quotes[post.text] = Quote(name, label, _cut(post.text))
-    if evidence.is_sample_only:
-        drawn = "only the posts that the teacher read, so much of this is chance"
     note = (
         f"The posts whose words are most like those of their class. {SOMEONE} stands for a person's handle or name. "
         "A search for a post can still find its author."
