@@ -93,7 +93,7 @@ def test_posts_from_x_can_be_grouped_by_what_it_says_of_their_authors():
     tweets = [
         {
             "id_str": str(n),
-            "full_text": f"smith is {'great' if n % 2 else 'awful'}, part {n}",
+            "full_text": f"{'smith' if n % 2 else 'jones'} is great, part {n}",
             "created_at": "Thu May 01 12:00:00 +0000 2031",
             "user": {"id_str": f"7{n}", "screen_name": f"voter{n}", "verified": bool(n % 2), "followers_count": n},
         }
