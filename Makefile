@@ -22,7 +22,7 @@ demo: $(READY)
 	$(BIN)/elecbert demo --out runs/demo --overwrite
 
 test: $(READY)
-	$(BIN)/pytest --quiet --numprocesses 2 --dist worksteal
+	$(BIN)/pytest --quiet --numprocesses 2
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -65,7 +65,9 @@ def press(page, name):
     for _ in range(80):
         if control.evaluate("one => one === document.activeElement"):
             return page.keyboard.press("Enter")
-        page.keyboard.press("Tab")
+        # Never round the end of the page, where other tests' studies are listed.
+        is_behind = control.evaluate("one => one.compareDocumentPosition(document.activeElement) === 4")
+        page.keyboard.press("Shift+Tab" if is_behind else "Tab")
     return pytest.fail(f"the keyboard does not reach {name}")
 
 
