@@ -141,7 +141,7 @@ class Changes(Form):
 
 
 class Estimate(Form):
-    """With no `model`, the zero-shot teacher. Unless it is `quick`, the run goes on to train a student."""
+    """With no `model`, the zero-shot teacher. Unless it is `quick`, the run then trains a student."""
 
     model: str | None = None
     quick: bool = True

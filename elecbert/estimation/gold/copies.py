@@ -18,7 +18,7 @@ def as_first_part(stated: LabelledSample, source: np.ndarray, votes: Votes) -> L
 
     `sample` puts the much-copied texts early, so stopping early thins the others and not them.
     """
-    text = np.unique(votes.observations.text_keys(votes.rows), return_inverse=True)[1]
+    _, first_row, text = np.unique(votes.observations.text_keys(votes.rows), return_index=True, return_inverse=True)
     weights = np.bincount(text, votes.weight)
     drawn, own_part = text[stated.at], votes.weight[stated.at] / weights[text[stated.at]]
     probability = stated.probability / own_part
@@ -27,7 +27,7 @@ def as_first_part(stated: LabelledSample, source: np.ndarray, votes: Votes) -> L
         theirs = (source == number) & ~is_certain
         sizes[theirs] = probability[theirs] / np.median(probability[theirs] / sizes[theirs])
     texts, first, unit, rows = np.unique(drawn, return_index=True, return_inverse=True, return_counts=True)
-    _refuse_large_gaps(weights, texts, votes.observations.names, votes.candidate[np.unique(text, return_index=True)[1]])
+    _refuse_large_gaps(weights, texts, votes.observations.names, votes.candidate[first_row])
     probability = calibrated_probabilities(sizes[first], weights[texts], weights.sum())
     return replace(stated, probability=(probability[unit] * own_part * rows[unit]).clip(max=1))
 
