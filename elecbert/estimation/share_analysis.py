@@ -12,7 +12,6 @@ from elecbert.common.messages import Message, Option
 from elecbert.data.parsing.strings import name_key
 from elecbert.election.regions.gazetteer import Gazetteer
 from elecbert.election.results.prior import Prior
-from elecbert.election.suggestions import check_named
 from elecbert.estimation.classifier_error import unmeasured_allowance
 from elecbert.estimation.comparing.change import change_at
 from elecbert.estimation.comparing.groups import Groups
@@ -57,9 +56,8 @@ class ShareAnalysis:
         self.observations, self.spec, self.rule = observations, spec, spec.rule
         self.row_counts = deepcopy(observations.row_counts)
         self.unmatched: dict[str, list[str]] = {}
-        mentions = np.bincount(observations.candidate, minlength=len(observations.names))
-        if observations.first_texts is not None and mentions.any() and not mentions.all():
-            check_named(spec.election, dict(zip(observations.names, mentions, strict=True)), observations.first_texts)
+        if len(observations):  # with none, there is no share, and that is said below
+            observations.check_named(spec.election)
         self.rule.check_dates(observations)
         self.classified = self.votes = Votes(
             observations, self.rule.method, self.rule.rows(observations, self.row_counts)

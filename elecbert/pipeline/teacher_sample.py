@@ -12,7 +12,6 @@ import pyarrow as pa
 from elecbert.common.console import note, progress
 from elecbert.data.classes import NEGATIVE, POLARITY, POSITIVE
 from elecbert.election.posts import Posts
-from elecbert.election.suggestions import check_named
 from elecbert.election.targets import targets_of
 from elecbert.estimation.counting.votes import Votes
 from elecbert.estimation.gold.matching import match_gold
@@ -79,9 +78,7 @@ class SampledTexts:
             by=columns_among(spec.by, has_topics=bool(spec.topics)),
             on_batch=lambda t: foreign.append(teacher.are_foreign(t)),
         )
-        mentions = np.bincount(found.candidate, minlength=len(found.names))
-        if found.first_texts is not None and not mentions.all():
-            check_named(spec.election, dict(zip(found.names, mentions, strict=True)), found.first_texts)
+        found.check_named(spec.election)
         spec.rule.check_dates(found)
         self._is_open = ~found.is_labelled & found.has_text & ~np.concatenate(foreign)[found.row]
         own = np.array([is_by(name, teacher.classifier.loaded_from or "") for name in found.sources.names])

@@ -7,6 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from elecbert.data.row_counts import RowCounts
+from elecbert.election.definition import Election
+from elecbert.election.suggestions import check_named
 from elecbert.estimation.inputs.categories import Categories
 from elecbert.estimation.inputs.classifiers import Sources, TeacherSample
 from elecbert.estimation.inputs.text_sample import TextSample
@@ -83,6 +85,12 @@ class Observations:
         """Whether another post has its text."""
         text = numbered(with_candidate(self.wording, self.candidate))
         return self.has_text & (np.bincount(text)[text] > 1)
+
+    def check_named(self, election: Election) -> None:
+        """Refuses a candidate whom no post names, where the posts' targets were found by name."""
+        mentions = np.bincount(self.candidate, minlength=len(self.names))
+        if self.first_texts is not None and not mentions.all():
+            check_named(election, dict(zip(self.names, mentions, strict=True)), self.first_texts)
 
     def text_keys(self, rows: np.ndarray) -> np.ndarray:
         """The same for the copies of a text that are about one candidate."""
