@@ -45,7 +45,7 @@ def time_ahead(posts: Posts, recipe: Recipe) -> str:
     if asked and kind.has_weights:
         passes = 1 if not kind.is_entailment else len(EMOTIONS) if recipe.task == "emotions" else 2
         name = kind.argument_of(recipe.labeler) or DEFAULT_MODELS[recipe.task or usual_task(posts, kept)]["English"][0]
-        each = _seconds_a_post(name, corpus, recipe, favour_speed=kind.is_entailment)
+        each = _seconds_a_post(name, corpus, recipe)
         seconds[f"to label {asked:,}"] = asked * passes * each
 
     rows = corpus.labelled + asked
@@ -64,12 +64,12 @@ def time_ahead(posts: Posts, recipe: Recipe) -> str:
     return f"Expect about {_spoken(sum(seconds.values()))} on this machine, downloads aside: {parts}.{requests}"
 
 
-def _seconds_a_post(model: str, corpus: _Corpus, recipe: Recipe, *, favour_speed: bool = False) -> float:
+def _seconds_a_post(model: str, corpus: _Corpus, recipe: Recipe) -> float:
     if config_of(model).get("model_type") in (*MODEL_TYPES, NETWORK):
         return _SMALL_MODELS_SECONDS_A_POST
-    from elecbert.training.neural.throughput import seconds_a_token
+    from elecbert.training.neural.throughput import seconds_to_predict_a_token
 
-    return corpus.tokens * seconds_a_token(model, "auto", recipe.device, favour_speed=favour_speed)
+    return corpus.tokens * seconds_to_predict_a_token(model, recipe.device)
 
 
 def _survey(posts: Posts, kept: Callable[[pa.Table], pa.Table], *, reads_target: bool) -> _Corpus:

@@ -23,7 +23,7 @@ from elecbert.models.registry import kind_of
 
 NOT_DRAWN = Message("not drawn under {}", Option("limit"))
 _PROBES = 16
-_ROUNDING = 0.02  # of a probability, in bf16
+_ROUNDING = 0.02  # of a probability on average, in bf16 or int8
 
 
 class Answers(NamedTuple):
@@ -114,7 +114,7 @@ class Teacher:
             return is_own
         probes = np.flatnonzero(is_own)[:_PROBES]
         differences = np.abs(np.nan_to_num(self.predictor(table.take(probes)), nan=-1) - earlier[probes])
-        return is_own & (np.nanmax(differences) < _ROUNDING)
+        return is_own & (np.nanmax(differences, axis=1).mean() < _ROUNDING)
 
     def __call__(self, table: pa.Table) -> pa.Table:
         foreign = self.are_foreign(table)

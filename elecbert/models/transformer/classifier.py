@@ -17,6 +17,8 @@ from elecbert.models.transformer.runner import Runner
 
 # Texts that are sorted by length together, and then saved: the most that a crash can cost.
 _PIECE = 2048
+# Fewer texts are done before a faster precision would have paid for its check.
+_BULK = 384
 
 
 class TransformerClassifier(Classifier):
@@ -47,7 +49,8 @@ class TransformerClassifier(Classifier):
         with progress("Predicting", "post", len(texts)) as bar:
             for start in range(0, len(texts), _PIECE):
                 piece = slice(start, start + _PIECE)
-                logits = self._runner.logits(texts[piece], ask(self._question, targets[piece]), bar.update)
+                questions = ask(self._question, targets[piece])
+                logits = self._runner.logits(texts[piece], questions, bar.update, is_bulk=len(texts) >= _BULK)
                 yield expit(logits) if self.multi_label else softmax(logits, axis=1) @ self._outputs_to_classes
 
 

@@ -17,8 +17,8 @@ from elecbert.models.transformer.hardware import is_eager_cpu
 _HAS_ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
 
 
-def dense(layer: nn.Linear, inputs: Tensor, activation: Callable[[Tensor], Tensor] = lambda same: same) -> Tensor:
-    if not (_HAS_ONEDNN and is_eager_cpu(inputs) and inputs.dtype != torch.float64):
+def dense(layer: nn.Module, inputs: Tensor, activation: Callable[[Tensor], Tensor] = lambda same: same) -> Tensor:
+    if not (_HAS_ONEDNN and isinstance(layer, nn.Linear) and is_eager_cpu(inputs) and inputs.dtype != torch.float64):
         return activation(layer(inputs))
     dtype = torch.get_autocast_dtype("cpu") if torch.is_autocast_enabled("cpu") else inputs.dtype
     operands = [tensor.to(dtype) for tensor in (inputs, layer.weight, layer.bias)]

@@ -1,5 +1,6 @@
 """A Hugging Face sequence classifier with its tokenizer: loading it, and getting logits from token ids."""
 
+import copy
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -17,6 +18,8 @@ from torch import Tensor, nn
 from elecbert.common.errors import ElecbertError, first_line
 from elecbert.models.folder import check_format, hub_out_of_reach
 from elecbert.models.networks import architectures  # noqa: F401, which tells transformers how to load them
+from elecbert.models.transformer.int8 import quantized_layers
+from elecbert.models.transformer.layers import Layer
 from elecbert.models.transformer.runtime import neural_runtime
 from elecbert.models.transformer.unpadded import is_covered, unpadded_logits
 from elecbert.text.preparation import Preparation
@@ -34,6 +37,7 @@ class Encoder(nn.Module):
         super().__init__()
         self.model, self.tokenizer = model, tokenizer
         self.unpadded = unpadded and is_covered(model)
+        self._layers: Sequence[Layer] = ()  # in place of the model's own
         ours = getattr(model.config, "elecbert", {})
         # The second sentence that gives a post's target, if the model was trained with one.
         self.question: str | None = ours.get("question")
@@ -112,8 +116,16 @@ class Encoder(nn.Module):
             padded[name] = torch.from_numpy(grid)
         return padded
 
+    def quantized(self) -> Self:
+        """A copy that predicts in int8, for an unpadded encoder on an x86 CPU. Its first batch calibrates it."""
+        quantized = copy.copy(self)
+        quantized._layers = quantized_layers(self.model)
+        return quantized
+
     def forward(self, **inputs: Any) -> Tensor:
-        return unpadded_logits(self.model, **inputs) if self.unpadded else self.model(**inputs).logits
+        if self.unpadded:
+            return unpadded_logits(self.model, **inputs, layers=self._layers)
+        return self.model(**inputs).logits
 
     @neural_runtime
     @torch.no_grad()
@@ -144,7 +156,7 @@ class Encoder(nn.Module):
         mask = inputs["attention_mask"].bool()
         if self.unpadded:
             outputs: list[Tensor] = []
-            scores, hidden = unpadded_logits(self.model, **inputs, layer_outputs=outputs), outputs[layer - 1]
+            scores, hidden = self(**inputs, layer_outputs=outputs), outputs[layer - 1]
         else:
             output = self.model(**inputs, output_hidden_states=True)
             all_layers = output.encoder_hidden_states if self.model.config.is_encoder_decoder else output.hidden_states

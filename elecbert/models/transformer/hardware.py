@@ -81,7 +81,7 @@ def is_eager_cpu(tensor: torch.Tensor) -> bool:
 
 
 def resolve_precision(precision: Precision, device: torch.device, *, favour_speed: bool) -> str:
-    """Prediction stays at fp32 unless asked, so that it agrees with any other program that loads the model."""
+    """Without `favour_speed`, `auto` is fp32, which agrees with any other program that loads the model."""
     if precision == "fp16" and device.type != "cuda":
         raise ElecbertError(Message("{} needs a CUDA GPU.", Option("precision", "fp16")), "Use bf16 or fp32.")
     if precision != "auto":
@@ -90,6 +90,15 @@ def resolve_precision(precision: Precision, device: torch.device, *, favour_spee
         return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
     has_bf16 = device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
     return "bf16" if favour_speed and has_bf16 else "fp32"
+
+
+def faster_precisions(device: torch.device, than: str) -> list[str]:
+    """Those that this hardware runs faster, the fastest first. Each must be checked before it is trusted."""
+    half = resolve_precision("auto", device, favour_speed=True)
+    features = torch.cpu.get_capabilities() if device.type == "cpu" and torch.backends.mkldnn.is_available() else {}
+    # AMX multiplies bf16 so fast that the work of quantising would take up what int8 saves.
+    gains_from_int8 = features.get("avx2") and not features.get("amx_bf16")
+    return ["int8"] * bool(gains_from_int8) + [half] * (half != than)
 
 
 def autocast(device: torch.device, precision: str) -> torch.autocast:

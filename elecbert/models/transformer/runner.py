@@ -1,40 +1,104 @@
-"""An encoder on the best device, run over any number of texts."""
+"""An encoder on the best device, run over any number of texts, in the fastest precision that gives the same answers."""
 
 from collections.abc import Callable, Sequence
+from itertools import zip_longest
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from elecbert.common.console import note
 from elecbert.common.errors import ElecbertError
-from elecbert.models.folder import hub_revision, weights_stamp
+from elecbert.common.messages import Message, Option
+from elecbert.models.folder import hub_revision, public_name, weights_stamp
 from elecbert.models.options import ModelOptions
 from elecbert.models.transformer.encoder import Encoder
-from elecbert.models.transformer.hardware import autocast, best_device, resolve_precision
+from elecbert.models.transformer.hardware import autocast, best_device, faster_precisions, resolve_precision
+
+_SAMPLE = 64  # texts that a faster precision is checked on
+# As shares of the logits' standard deviation over those texts.
+_MOST_ERROR, _MOST_BIAS = 0.05, 0.015
+# In a narrower model the matrix products are too small a part of the time.
+_NARROWEST = 256
+
+
+class _Pass(NamedTuple):
+    encoder: Encoder
+    precision: str
 
 
 class Runner:
+    """A call with `is_bulk` is part of a job that is long enough to pay for checking a faster precision."""
+
     def __init__(self, name: str, options: ModelOptions, *, favour_speed: bool = False) -> None:
         self._name, self._batch_size, self._device = name, options.batch_size, best_device(options.device)
-        self._precision = resolve_precision(options.precision, self._device, favour_speed=favour_speed)
-        self._encoder = Encoder.load(name, unpadded=options.unpadded, device=self._device.type).to(self._device)
-        self.config = self._encoder.model.config
-        self.stamp = (name, hub_revision(name), weights_stamp(name), self._precision)
+        precision = resolve_precision(options.precision, self._device, favour_speed=favour_speed)
+        encoder = Encoder.load(name, unpadded=options.unpadded, device=self._device.type).to(self._device)
+        self.config = encoder.model.config
+        self._reference = self._fastest = _Pass(encoder, precision)
+        may_choose = options.precision == "auto" and getattr(self.config, "hidden_size", 0) >= _NARROWEST
+        faster = faster_precisions(self._device, precision) if may_choose else []
+        self._untried = [one for one in faster if one != "int8" or encoder.unpadded]
+        self._sample: list[tuple[str, str, Any]] = []  # with the reference's logits
+        self.stamp = (name, hub_revision(name), weights_stamp(name), precision, *self._untried)
 
     def logits(
-        self, texts: Sequence[str], questions: Sequence[str], on_batch: Callable[[int], object] | None = None
+        self,
+        texts: Sequence[str],
+        questions: Sequence[str],
+        on_batch: Callable[[int], object] | None = None,
+        *,
+        is_bulk: bool = False,
     ) -> np.ndarray:
-        with autocast(self._device, self._precision):
-            logits = self._encoder.logits(self._encoder.tokenize(texts, questions), on_batch, self._batch_size)
-        return self._checked(logits)
+        encoder, precision = self._pass_for(texts, questions, is_bulk)
+        with autocast(self._device, precision):
+            return self._checked(encoder.logits(encoder.tokenize(texts, questions), on_batch, self._batch_size))
 
     def logits_and_states(
-        self, texts: Sequence[str], questions: Sequence[str], layer: int
+        self, texts: Sequence[str], questions: Sequence[str], layer: int, *, is_bulk: bool = False
     ) -> tuple[np.ndarray, np.ndarray]:
-        with autocast(self._device, self._precision):
-            tokens = self._encoder.tokenize(texts, questions)
-            logits, states = self._encoder.logits_and_states(tokens, layer, self._batch_size)
+        """A teacher is asked a little at a time, so its answers before the job is known to be long serve the check."""
+        encoder, precision = self._pass_for(texts, questions, is_bulk)
+        with autocast(self._device, precision):
+            logits, states = encoder.logits_and_states(encoder.tokenize(texts, questions), layer, self._batch_size)
+        self._add_to_sample(texts, questions, logits)
         return self._checked(logits), states
+
+    def _add_to_sample(self, texts: Sequence[str], questions: Sequence[str], logits: np.ndarray) -> None:
+        self._sample += list(zip_longest(texts, questions, logits, fillvalue=""))[: _SAMPLE - len(self._sample)]
+
+    def _pass_for(self, texts: Sequence[str], questions: Sequence[str], is_bulk: bool) -> _Pass:
+        if is_bulk and self._untried:
+            if missing := _SAMPLE - len(self._sample):
+                first = texts[:missing], questions[:missing]
+                self._add_to_sample(*first, self.logits(*first))
+            self._fastest, self._untried = self._first_that_agrees(), []
+        return self._fastest if is_bulk else self._reference
+
+    def _first_that_agrees(self) -> _Pass:
+        encoder, reference = self._reference
+        texts, questions, expected = zip(*self._sample, strict=True)
+        tokens = encoder.tokenize(texts, questions if any(questions) else ())
+        for precision in self._untried:
+            faster = _Pass(encoder.quantized(), "fp32") if precision == "int8" else _Pass(encoder, precision)
+            with autocast(self._device, faster.precision):
+                logits = faster.encoder.logits(tokens, batch_size=len(texts))  # int8 is calibrated by its first batch
+            if agrees(logits, np.array(expected)):
+                said = "Running {} in {}, which agrees with {} on a sample of these posts. {} turns this off."
+                note(Message(said, public_name(self._name), precision, reference, Option("precision", reference)))
+                return faster
+        return self._reference
 
     def _checked(self, logits: np.ndarray) -> np.ndarray:
         if not np.isfinite(logits).all():
             raise ElecbertError(f"{self._name} gives scores that are not numbers; its weights are damaged.")
         return logits.astype(float)
+
+
+def agrees(logits: np.ndarray, expected: np.ndarray) -> bool:
+    """By logits, since classes are too coarse a check on a small sample.
+
+    Noise changes the class of a few posts near a boundary, both ways. A bias would move a share, so it is held tighter.
+    """
+    errors, spread = logits - expected, np.sqrt(expected.var(axis=0).mean())
+    error, bias = (np.sqrt(np.square(one).mean()) for one in (errors, errors.mean(axis=0)))
+    return bool(error < _MOST_ERROR * spread and bias < _MOST_BIAS * spread)

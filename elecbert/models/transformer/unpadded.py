@@ -6,35 +6,18 @@ reads only the first token, so the last layer computes nothing else. The modules
 weights, gradients and the saved folder are the same.
 """
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn.functional import dropout, relu
 
 from elecbert.models.transformer.attention import Distances, FlatAttention, add_dropped
 from elecbert.models.transformer.dense import dense
+from elecbert.models.transformer.layers import Layer, layers_of
 
 _ROBERTAS = ("roberta", "xlm-roberta", "camembert")
-
-
-class _Layer(NamedTuple):
-    query: nn.Linear
-    key: nn.Linear
-    value: nn.Linear
-    attention_dropout: float
-    attention_out: nn.Linear
-    attention_out_dropout: float
-    attention_norm: nn.Module
-    up: nn.Linear
-    activation: Callable[[Tensor], Tensor]
-    down: nn.Linear
-    down_dropout: float
-    norm: nn.Module
-
-    def project(self, hidden: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        return dense(self.query, hidden), dense(self.key, hidden), dense(self.value, hidden)
 
 
 def is_covered(model: Any) -> bool:
@@ -57,12 +40,13 @@ def unpadded_logits(
     token_type_ids: Tensor | None = None,
     places: Tensor | None = None,
     layer_outputs: list[Tensor] | None = None,
+    layers: Sequence[Layer] = (),
 ) -> Tensor:
     """What the model's own `logits` would be, for a batch padded on the right.
 
     `places` says where the real tokens are in the flattened batch, and may continue with any others, which count for
     nothing. Given that, no shape depends on a tensor's values: the pass can be compiled, and a GPU is never waited for.
-    `layer_outputs` is given each layer's flat hidden states, the longest post's first.
+    `layer_outputs` is given each layer's flat hidden states, the longest post's first. `layers` replace the model's.
     """
     order = torch.arange(len(input_ids), device=input_ids.device)
     if places is None:
@@ -71,7 +55,7 @@ def unpadded_logits(
     types = torch.zeros_like(input_ids) if token_type_ids is None else token_type_ids
     hidden = _embed(model, input_ids[order], types[order], attention.places)
     distances = _distance_embeddings(model, input_ids.shape[1])
-    layers = _layers(model)
+    layers = layers or layers_of(model)
     for layer in layers:
         rate = layer.attention_dropout * model.training
         if distances is not None:
@@ -114,34 +98,6 @@ def _distance_embeddings(model: Any, length: int) -> Tensor | None:
     table = encoder.get_rel_embedding()
     buckets = encoder.get_rel_pos(table.new_empty(length, 0))[0]
     return table[(torch.cat([buckets[0].flip(0), buckets[1:, 0]]) + len(table) // 2).clamp(0, len(table) - 1)]
-
-
-def _layers(model: Any) -> list[_Layer]:
-    if model.config.model_type == "distilbert":
-        return [_distilbert_layer(block) for block in model.base_model.transformer.layer]
-    return [_bert_layer(block) for block in model.base_model.encoder.layer]
-
-
-def _bert_layer(block: Any) -> _Layer:
-    attention, out = block.attention.self, block.attention.output
-    suffix = "_proj" if hasattr(attention, "query_proj") else ""  # DeBERTa's names
-    query, key, value = (getattr(attention, name + suffix) for name in ("query", "key", "value"))
-    return _Layer(
-        *(query, key, value, attention.dropout.p),
-        *(out.dense, out.dropout.p, out.LayerNorm),
-        *(block.intermediate.dense, block.intermediate.intermediate_act_fn),
-        *(block.output.dense, block.output.dropout.p, block.output.LayerNorm),
-    )
-
-
-def _distilbert_layer(block: Any) -> _Layer:
-    attention, ffn = block.attention, block.ffn
-    return _Layer(
-        *(attention.q_lin, attention.k_lin, attention.v_lin, attention.dropout.p),
-        *(attention.out_lin, 0.0, block.sa_layer_norm),
-        *(ffn.lin1, ffn.activation),
-        *(ffn.lin2, ffn.dropout.p, block.output_layer_norm),
-    )
 
 
 def _head(model: Any, first_tokens: Tensor) -> Tensor:

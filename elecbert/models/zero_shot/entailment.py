@@ -14,6 +14,8 @@ from elecbert.models.transformer.runner import Runner
 
 # Of the layers, the part below the one that is read: 20 of 24. The last few keep little but the answer.
 _DEPTH = 5 / 6
+# Pairs of a post and a hypothesis, in all, from which a faster precision is worth checking.
+_BULK = 96
 _LINK = re.compile(LINK)
 
 
@@ -24,6 +26,7 @@ class EntailmentModel:
         if entailed is None:
             raise ElecbertError(f"{name} is no entailment model: its classes are {listing(labels.values())}.")
         self._entailed, self.stamp = entailed, self._runner.stamp
+        self._pairs_read = 0
 
     def read(
         self, texts: Sequence[str], targets: Sequence[str], hypotheses: Sequence[str]
@@ -32,7 +35,8 @@ class EntailmentModel:
         premises = [premise(text) for text in texts for _ in hypotheses]
         sentences = [sentence.replace("{target}", target) for target in targets for sentence in hypotheses]
         layer = max(int(_DEPTH * self._runner.config.num_hidden_layers), 1)
-        logits, states = self._runner.logits_and_states(premises, sentences, layer)
+        self._pairs_read += len(premises)
+        logits, states = self._runner.logits_and_states(premises, sentences, layer, is_bulk=self._pairs_read >= _BULK)
         log_odds = logits[:, self._entailed] - logsumexp(np.delete(logits, self._entailed, axis=1), axis=1)
         return log_odds.reshape(len(texts), -1), states.reshape(len(texts), len(hypotheses), -1)
 
