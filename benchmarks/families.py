@@ -44,16 +44,22 @@ def baselines(data: Path, work: Path, recipes: list[str]) -> None:
     print(columns(rows))
 
 
-def self_training(data: Path, work: Path, recipes: list[str]) -> None:
-    """A fifth of the Philippine posts is held out with its copies, and 30 % of the other labels are hidden."""
+def philippine_split(data: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A fifth of the posts is held out with its copies."""
     posts = pd.read_csv(data / "labelled/ph2022-sentiment.csv.gz", keep_default_na=False)
     is_test = held_out(posts["label"].map(POLARITY).to_numpy(), copy_groups(pa.array(posts["text"])), 0.2, 0)
+    return posts[~is_test], posts[is_test]
+
+
+def self_training(data: Path, work: Path, recipes: list[str]) -> None:
+    """With 30 % of the training labels hidden."""
+    training, test = philippine_split(data)
     models = []
     for name in recipes or ["philippines-2022", "linear", "multilingual"]:
         out = work / f"ph2022-{name}"
-        print(elecbert.train(posts[~is_test], out, config=name, hidden_share=0.3, reuse=True))
+        print(elecbert.train(training, out, config=name, hidden_share=0.3, reuse=True))
         models.append(out)
-    print(elecbert.evaluate(posts[is_test], models, precision="bf16"))
+    print(elecbert.evaluate(test, models))
 
 
 def emotions(data: Path, work: Path, recipes: list[str]) -> None:

@@ -51,7 +51,7 @@ class TrainingData:
     reads_target: bool
     train: Rows
     validation: Rows
-    # For self-training. None is a copy of a validation post.
+    # For self-training and masked-language training. None is a copy of a validation post.
     unlabelled: Rows
     digest: str
 

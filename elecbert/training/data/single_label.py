@@ -29,7 +29,7 @@ def read_training_data(
     table = _labelled_rows(posts, recipe, chat or ChatOptions(), work_folder)
     # VADER gives a post the same label whomever it is about.
     is_aimed = pc.and_not(pc.not_equal(table["target"], ""), are_by_lexicon(table["label_source"]))
-    if not (recipe.targets and pc.any(is_aimed).as_py()):
+    if not (recipe.targets and pc.any(pc.and_(is_aimed, pc.is_valid(table["label"]))).as_py()):
         table = table.set_column(1, "target", pa.repeat("", len(table)))
     table = _without_repeats(table, posts)
     if recipe.drop_copies:

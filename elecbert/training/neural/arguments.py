@@ -102,6 +102,23 @@ def training_arguments(recipe: NeuralRecipe, folder: Path, steps_per_epoch: int)
     return arguments
 
 
+def masked_language_arguments(recipe: TransformerRecipe, folder: Path) -> TrainingArguments:
+    """The recipe's, for `mlm_steps` with no validation, on batches that come ready shuffled."""
+    plain: dict[str, Any] = {
+        "eval_strategy": "no",
+        "save_strategy": "no",
+        "metric_for_best_model": None,
+        "save_total_limit": 2,
+    }
+    plain |= {"train_sampling_strategy": "sequential", "ddp_find_unused_parameters": False}
+    given = recipe.training_arguments or {}
+    plain |= {
+        key: value for key, value in given.items() if "checkpointing" in key or "optim" in key
+    }  # they save memory
+    keys = {"max_steps": recipe.mlm_steps, "compile": False, "training_arguments": plain}
+    return training_arguments(recipe.model_copy(update=keys), folder, recipe.mlm_steps or 0)
+
+
 def _validated(given: Mapping[str, Any]) -> dict[str, Any]:
     """A dataclass checks no types, so `max_grad_norm: one` would fail only at the first step."""
     types: dict[str, Any] = {field.name: field.type for field in dataclasses.fields(TrainingArguments) if field.init}

@@ -41,6 +41,10 @@ class TokenStore:
     def __len__(self) -> int:
         return len(self._bounds) - 1
 
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self._bounds)
+
     def take(self, posts: np.ndarray) -> Tokens:
         spans = list(map(slice, self._bounds[posts].tolist(), self._bounds[posts + 1].tolist()))
         return {name: [flat[span] for span in spans] for name, flat in self._flat.items()}  # type: ignore[misc]

@@ -73,7 +73,7 @@ class FineTuner(Trainer):
                 data_collator=shapes or collator,
                 compute_metrics=self._compute_metrics,
                 compute_loss_func=soft_cross_entropy,
-                callbacks=[Checkpoints(), _Progress()],
+                callbacks=[Checkpoints(), Progress()],
             )
         self.remove_callback(PrinterCallback)
 
@@ -211,7 +211,7 @@ def _may_skip_parameters(mixer: Mixer, batch: dict[str, Tensor]) -> bool:
     return any(gradient is None for gradient in torch.autograd.grad(logits.sum(), learning, allow_unused=True))
 
 
-class _Progress(TrainerCallback):
+class Progress(TrainerCallback):
     def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         self._bar = progress("Training", "step", state.max_steps, state.global_step)
 

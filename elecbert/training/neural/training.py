@@ -21,6 +21,7 @@ from elecbert.training.neural.arguments import check_setup
 from elecbert.training.neural.checkpoints import newest_checkpoint
 from elecbert.training.neural.initialization import load_pretrained, new_network
 from elecbert.training.neural.lora import adapted
+from elecbert.training.neural.masked_language import continue_pretraining
 from elecbert.training.neural.trainer import FineTuner
 from elecbert.training.recipes.sections import NetworkRecipe, NeuralRecipe, TransformerRecipe
 
@@ -56,6 +57,8 @@ def train_neural(job: TrainingJob[NeuralRecipe], new_encoder: Callable[[], Encod
 def _fit(encoder: Encoder, job: TrainingJob[NeuralRecipe]) -> FittedModel:
     data, recipe, processes = job.data, job.recipe, PartialState()
     checkpoint = newest_checkpoint(job.checkpoints, f"{job.fingerprint} {recipe.step_limit(processes.device.type)}")
+    if isinstance(recipe, TransformerRecipe) and recipe.mlm_steps and not checkpoint:  # a checkpoint holds its result
+        continue_pretraining(encoder, data, recipe, job.checkpoints / "masked-language", job.fingerprint)
     tuner = FineTuner(encoder, data, recipe, job.checkpoints)
     doing = f"Fine-tuning {recipe.base_model}" if recipe.base_model else f"Training a {recipe.family}"
     note(

@@ -33,6 +33,7 @@ class RecipeSettings(TypedDict, total=False):
     # Neural families
     model: PathLike
     frozen_layers: int
+    mlm_steps: int
     unpadded: bool
     compile: bool
     lora_rank: int

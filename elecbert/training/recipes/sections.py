@@ -55,6 +55,9 @@ class TransformerRecipe(NeuralRecipe):
     frozen_layers: int | None = Field(
         default=None, ge=0, description="leave the embeddings and this many layers as they are"
     )
+    mlm_steps: int | None = Field(
+        default=None, ge=1, description="steps of masked-language training on the posts, labelled or not, beforehand"
+    )
     unpadded: bool | None = Field(default=None, description="skip padding; done on a CPU, if the encoder allows it")
     compile: bool = Field(default=False, description="unpadded, in a few fixed shapes that a GPU replays as graphs")
     lora_rank: int | None = Field(default=None, ge=1, description="train LoRA adapters of this rank, and merge them in")
@@ -70,7 +73,12 @@ class TransformerRecipe(NeuralRecipe):
                 self.needs_stock_pass and (self.unpadded or self.compile)
             ),
             "lora_learning_rate goes with lora_rank": self.lora_learning_rate and not self.lora_rank,
+            "mlm_steps trains whole layers, and does not go with lora_rank": self.mlm_steps and self.lora_rank,
         }
+
+    @property
+    def uses_unlabelled(self) -> bool:
+        return bool(self.mlm_steps)
 
     @property
     def needs_stock_pass(self) -> bool:
