@@ -118,6 +118,8 @@ def is_foreign(text: str, lexicon: Container[str]) -> bool:
     english = sum(word in _COMMON or (len(word) > 3 and word in lexicon) for word in words)
     if 4 * english >= len(words):
         return False
+    if _identifier().classify(" ".join(words))[0] == "en":  # much quicker than ranking them all
+        return False
     ranking = _identifier().rank(" ".join(words))
     likelihood = dict(ranking)
     # Informal English is often taken for Nigerian Pidgin, and a string of names for no language.

@@ -37,3 +37,17 @@ def test_the_quick_way_gives_the_same_rows_and_faults(before, fault, after, sepa
     *plain, one = read_in_blocks(path, 10**6)
     assert quick == plain
     assert batches > one
+
+
+@settings(max_examples=40)
+@given(
+    st.lists(CELLS | st.sampled_from(["text", "a\x1fb"]), max_size=30),
+    st.sampled_from(["", '"open\n', "a, b\n", "end"]),
+)
+def test_the_quick_way_reads_a_single_column_alike(posts, last):
+    content = io.StringIO()
+    csv.writer(content).writerows([post] for post in ["text", *["opening rows"] * 700, *posts])
+    path = write("posts.csv", content.getvalue() + last)
+    (*quick, batches), (*plain, one) = read_in_blocks(path, 40), read_in_blocks(path, 10**6)
+    assert quick == plain
+    assert batches > one

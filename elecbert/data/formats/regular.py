@@ -27,12 +27,12 @@ _MOST_COLUMNS = 100  # the pattern grows with them
 def regular_tables(
     file: TextIO, lines: Iterator[str], start: str, separator: str, header: Header
 ) -> Generator[pa.Table, None, tuple[str, int]]:
-    """Reads on from `start` until a block is irregular or the last. Returns that block and the lines before it.
+    """Reads on from `start` until a block is irregular, or the only one. Returns that block and the lines before it.
 
     `lines` reads from `file` too, and is used to bring a block to the end of a row.
     """
     done = 0
-    while 1 < len(header.cells) <= _MOST_COLUMNS:
+    while 0 < len(header.cells) <= _MOST_COLUMNS:
         more = file.read(BLOCK_CHARACTERS)
         pieces = [start.encode(), more.encode(), next(lines, "").encode()]
         quotes = sum(_count(piece, '"') for piece in pieces)
@@ -40,7 +40,8 @@ def regular_tables(
             pieces.append(next(lines, "").encode())
             quotes += _count(pieces[-1], '"')
         content = b"".join(pieces)
-        if len(more) < BLOCK_CHARACTERS or (table := _parsed(content, separator, header)) is None:
+        is_small = not content or (not done and len(more) < BLOCK_CHARACTERS)
+        if is_small or (table := _parsed(content, separator, header)) is None:
             return content.decode(), done
         yield from (table.slice(first, BATCH_ROWS) for first in range(0, len(table), BATCH_ROWS))
         start, done = "", done + _count(content, "\n")
@@ -53,7 +54,9 @@ def _count(content: bytes, character: str) -> int:
 
 
 def _parsed(content: bytes, separator: str, header: Header) -> pa.Table | None:
-    width, between = len(header.cells), re.escape(separator)
+    width = len(header.cells)
+    separator = separator if width > 1 else "\x1f"  # Arrow needs one, and in ASCII
+    between = re.escape(separator)
     # Between two stray quotes, a tab may well be a separator.
     quoted = r'(?:"[^"\t]*")+' if separator == "\t" else '(?:"[^"]*")+'
     cell = rf'(?:{quoted}|[^"\r\n{between}]*)'
@@ -78,6 +81,8 @@ def _parsed(content: bytes, separator: str, header: Header) -> pa.Table | None:
     # The first column alone usually shows that no row is empty or the header again.
     first = table.column(0)
     if pc.any(pc.or_(is_blank(first), pc.equal(first, header.cells[0]))).as_py():
+        if width == 1:  # where "" is an empty post, and not an empty row
+            return None
         is_empty = reduce(pc.and_, map(is_blank, table.columns))
         is_header = reduce(pc.and_, map(pc.equal, table.columns, header.cells))
         table = table.filter(pc.invert(pc.or_(is_empty, is_header)))

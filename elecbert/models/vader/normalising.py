@@ -2,11 +2,14 @@
 
 import html
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from elecbert.models.vader.analyzer import NOT_ASCII, Analyzer, words_of
+import numpy as np
+
+from elecbert.models.vader.analyzer import NOT_ASCII, Analyzer
 from elecbert.models.vader.emoji import plain_descriptions
 from elecbert.models.vader.names import Names
+from elecbert.models.vader.rules import Words
 
 # VADER knows only ASCII punctuation: "don’t" negates nothing, and “great” in curly quotes is no word.
 _PLAIN = (
@@ -27,7 +30,16 @@ class NormalisingAnalyzer(Analyzer):
         self._descriptions = plain_descriptions(self._descriptions)
         self._names = Names(self.lexicon, aliases)
 
-    def _read(self, text: str) -> tuple[str, list[str], list[str]]:
+    def compounds(self, texts: Sequence[str]) -> np.ndarray:
+        texts = list(map(self._normalised, texts))
+        words = Words(texts, self._vocabulary)
+        compounds = self._compounds(texts, words)
+        with_names = list(words.first_places(self._names.words))
+        masked = [self._names.masked(texts[post]) for post in with_names]
+        compounds[with_names] = self._compounds(masked, Words(masked, self._vocabulary))
+        return compounds
+
+    def _normalised(self, text: str) -> str:
         if "&" in text:
             text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};"), text)
         if not text.isascii():
@@ -36,7 +48,4 @@ class NormalisingAnalyzer(Analyzer):
             text = self.describe_emoji(text, after=" ")
         if "@" in text:  # @hope is somebody's name
             text = _HANDLE.sub(lambda handle: "@Name" if handle[0][1:].lower() in self.lexicon else handle[0], text)
-        words, lowered = words_of(text)
-        if not self._names.words.isdisjoint(lowered):
-            words, lowered = words_of(self._names.masked(text))
-        return text, words, lowered
+        return text

@@ -17,7 +17,9 @@ if TYPE_CHECKING:  # the workers start faster without Arrow
 
 THRESHOLD = 0.05  # VADER's own
 
-_parallel_map = ParallelMap(worth_it_from=12_000)
+_PIECE = 8192
+
+_parallel_map = ParallelMap(worth_it_from=50_000)
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,9 @@ def _analyzer(vader: Vader) -> Analyzer:
 
 def _compounds(vader: Vader, english_only: bool, texts: list[str]) -> np.ndarray:
     analyzer = _analyzer(vader)
-    return np.array(
-        [np.nan if english_only and is_foreign(text, analyzer.lexicon) else analyzer.compound(text) for text in texts]
-    )
+    # In pieces, so that the words of a large batch never fill the memory.
+    pieces = (analyzer.compounds(texts[start : start + _PIECE]) for start in range(0, len(texts), _PIECE))
+    compounds = np.concatenate([np.empty(0), *pieces])
+    if english_only:
+        compounds[[is_foreign(text, analyzer.lexicon) for text in texts]] = np.nan
+    return compounds

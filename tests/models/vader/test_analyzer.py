@@ -1,6 +1,6 @@
+import itertools
 import random
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from vaderSentiment.vaderSentiment import BOOSTER_DICT, NEGATE, SPECIAL_CASES, SentimentIntensityAnalyzer
@@ -19,24 +19,34 @@ PIECES = (
 )
 
 
+def assert_equal_scores(texts):
+    for text, ours in zip(texts, OURS.compounds(texts), strict=True):
+        assert ours == LIBRARY.polarity_scores(text)["compound"], text
+
+
 def test_scores_equal_the_librarys_on_posts_built_to_trip_its_rules():
     chance = random.Random(0)
-    for _ in range(30_000):
-        words = [chance.choice(chance.choice(PIECES)) for _ in range(chance.randint(1, 14))]
-        text = "".join(chance.choice([w, w, w, w.upper()]) + chance.choice([" "] * 8 + [", ", ""]) for w in words)
-        assert OURS.compound(text) == LIBRARY.polarity_scores(text)["compound"], text
+
+    def post():
+        words = [chance.choice(chance.choice(PIECES)) for _ in range(chance.randint(0, 14))]
+        return "".join(chance.choice([w, w, w, w.upper()]) + chance.choice([" "] * 8 + [", ", ""]) for w in words)
+
+    assert_equal_scores([post() for _ in range(30_000)])
 
 
-@given(st.text())
-def test_scores_equal_the_librarys_on_any_text(text):
-    assert OURS.compound(text) == LIBRARY.polarity_scores(text)["compound"]
+def test_every_three_rule_words_before_a_word_that_has_a_valence():
+    words = [*RULE_WORDS, "good", "Smith"]
+    assert_equal_scores([" ".join([*before, "bad"]) for before in itertools.product(words, repeat=3)])
+
+
+@given(st.lists(st.text() | st.sampled_from(["good", "not", "", "VERY"]), max_size=4))
+def test_scores_equal_the_librarys_on_any_texts(texts):
+    assert_equal_scores(texts)
 
 
 def test_every_emoji():
-    for emoji in LIBRARY.emojis:
-        assert OURS.compound(f"a{emoji}b {emoji}") == LIBRARY.polarity_scores(f"a{emoji}b {emoji}")["compound"]
+    assert_equal_scores([f"a{emoji}b {emoji}" for emoji in LIBRARY.emojis])
 
 
-@pytest.mark.parametrize("text", ["good bad " * 300 + "but " + "bad good " * 100, "😊😡" * 150])
-def test_long_posts(text):
-    assert OURS.compound(text) == LIBRARY.polarity_scores(text)["compound"]
+def test_long_posts():
+    assert_equal_scores(["good bad " * 300 + "but " + "bad good " * 100, "😊😡" * 150])

@@ -22,7 +22,9 @@ EXACT, DEFAULT = Analyzer(), NormalisingAnalyzer()
     ],
 )
 def test_what_is_normalised(as_posted, as_vader_needs_it):
-    assert EXACT.compound(as_posted) != DEFAULT.compound(as_posted) == EXACT.compound(as_vader_needs_it)
+    assert (
+        EXACT.compounds([as_posted])[0] != DEFAULT.compounds([as_posted])[0] == EXACT.compounds([as_vader_needs_it])[0]
+    )
 
 
 @pytest.mark.parametrize(
@@ -41,7 +43,7 @@ def test_what_is_normalised(as_posted, as_vader_needs_it):
     ],
 )
 def test_names_are_not_sentiment(text):
-    assert EXACT.compound(text) != DEFAULT.compound(text) == 0
+    assert EXACT.compounds([text])[0] != DEFAULT.compounds([text])[0] == 0
 
 
 @pytest.mark.parametrize(
@@ -59,13 +61,13 @@ def test_names_are_not_sentiment(text):
     ],
 )
 def test_the_same_words_elsewhere_still_count(text):
-    assert DEFAULT.compound(text) == EXACT.compound(text) > 0
+    assert DEFAULT.compounds([text])[0] == EXACT.compounds([text])[0] > 0
 
 
 def test_an_elections_own_names():
     analyzer = NormalisingAnalyzer(["hope", "Best Future"])
-    assert analyzer.compound("Hope speaks for best future") == 0
-    assert analyzer.compound("I hope so, she is the best") > 0
+    assert analyzer.compounds(["Hope speaks for best future"])[0] == 0
+    assert analyzer.compounds(["I hope so, she is the best"])[0] > 0
 
 
 @pytest.mark.parametrize(
@@ -95,6 +97,6 @@ def test_only_a_post_that_is_surely_not_english_is_called_foreign(text, expected
 
 @pytest.mark.parametrize(("emojis", "sign"), [("💔😥😔😡🤬🤮👎🖕🙄", -1), ("👍👏😊💙", 1), ("🔥🎲👋🔹▶♋", 0)])
 def test_an_emoji_is_scored_by_its_feeling_and_not_its_name(emojis, sign):
-    scores = [DEFAULT.compound(f"Varnell {emoji}") for emoji in emojis]
-    assert {(score >= 0.05) - (score <= -0.05) for score in scores} == {sign}
-    assert EXACT.compound("Varnell 💔") > 0
+    scores = [DEFAULT.compounds([f"Varnell {emoji}"])[0] for emoji in emojis]
+    assert {int(score >= 0.05) - int(score <= -0.05) for score in scores} == {sign}
+    assert EXACT.compounds(["Varnell 💔"])[0] > 0
