@@ -1,7 +1,7 @@
 """Speed beside the alternatives: python benchmarks/speed.py DATA_FOLDER WORK_FOLDER [PART...]
 
 With no PART it runs them all, which takes two cores an hour and a half. It needs `pip install '.[benchmarks]'`.
-Models are kept in WORK_FOLDER: `prediction` and `student` use the BERT that `time-to-quality` trains.
+Models are kept in WORK_FOLDER: `student` uses the BERT that `time-to-quality` trains.
 """
 
 import argparse
@@ -13,7 +13,7 @@ from machine import describe_machine
 from elecbert.common.console import columns
 from elecbert.common.process_settings import own_process
 
-PARTS = ("finetuning", "time-to-quality", "prediction", "student", "gpu", "labelling", "commands", "scale", "audit")
+PARTS = "finetuning time-to-quality prediction zero-shot student gpu labelling commands scale audit".split()
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -18,8 +18,7 @@ from elecbert.training.recipes.sections import TransformerRecipe
 from timing.finetuning import CYCLE, Contender, posts_a_second
 from timing.peers import pipeline
 from timing.posts import FILES, Table, read
-from timing.prediction import against_the_first, ours
-from timing.time_to_quality import stock_bert
+from timing.prediction import comparison, distinct_posts, ours, trained_bert
 
 _PAPERS_POSTS, _PAPERS_EPOCHS = 4_250_000, 6
 
@@ -87,7 +86,7 @@ def measure(data: Path, work: Path) -> Iterator[Table]:
         return
     yield check(data, work)
     yield training(data)
-    model = stock_bert(data, work)
+    model = trained_bert(data, work)
     contenders = {
         "pipeline, batch 32": pipeline(model),
         "sorted, in bf16": pipeline(model, sorts=True, dtype=torch.bfloat16),
@@ -95,4 +94,5 @@ def measure(data: Path, work: Path) -> Iterator[Table]:
         "elecbert --precision bf16": ours(model, precision="bf16"),
         "the same, --unpadded": ours(model, precision="bf16", unpadded=True),
     }
-    yield against_the_first(contenders, data, 9000)
+    for kind, file in FILES.items():
+        yield comparison(contenders, distinct_posts(data / file, 9000), kind)

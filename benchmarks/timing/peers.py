@@ -10,7 +10,7 @@ import torch
 import transformers
 
 from elecbert.models.transformer.encoder import Encoder
-from elecbert.models.transformer.hardware import best_device
+from elecbert.models.transformer.hardware import DTYPES, best_device, resolve_precision
 from elecbert.training.data.rows import Rows, TrainingData
 from elecbert.training.recipes.sections import TransformerRecipe
 
@@ -60,6 +60,11 @@ def stock_trainer(
     return transformers.Trainer(encoder.model, arguments, processing_class=encoder.tokenizer, **parts)
 
 
+def fastest_dtype() -> torch.dtype:
+    """bf16 where the hardware has it. Elsewhere it is emulated, and far slower than fp32."""
+    return DTYPES[resolve_precision("auto", best_device(), favour_speed=True)]
+
+
 def pipeline(model: Path, *, sorts: bool = False, dtype: torch.dtype = torch.float32) -> Predict:
     classify = transformers.pipeline("text-classification", str(model), batch_size=32, truncation=True, dtype=dtype)
 
@@ -67,41 +72,5 @@ def pipeline(model: Path, *, sorts: bool = False, dtype: torch.dtype = torch.flo
         order = np.argsort(list(map(len, texts))) if sorts else np.arange(len(texts))
         answers = classify([{"text": texts[row], "text_pair": targets[row]} for row in order])
         return [answers[place]["label"] for place in order.argsort()]
-
-    return predict
-
-
-def onnx_int8(model: Path) -> Predict:
-    """With attention fused, and posts sorted by their tokens."""
-    import onnx
-    import onnxruntime
-    from onnxruntime.quantization import quantize_dynamic
-    from onnxruntime.transformers.optimizer import optimize_model
-
-    tokenizer = transformers.AutoTokenizer.from_pretrained(model)
-    bert = transformers.AutoModelForSequenceClassification.from_pretrained(model, attn_implementation="eager")
-    names, plain, small = ["input_ids", "attention_mask", "token_type_ids"], model / "fp32.onnx", model / "int8.onnx"
-    if not small.exists():
-        example = tokenizer(["a b", "c"], ["d", "e"], padding=True, return_tensors="pt")
-        axes = {name: {0: "posts", 1: "tokens"} for name in names}
-        torch.onnx.export(
-            bert, tuple(example[name] for name in names), plain, input_names=names, dynamic_axes=axes, dynamo=False
-        )
-        fused = optimize_model(
-            str(plain), "bert", bert.config.num_attention_heads, bert.config.hidden_size, opt_level=0
-        )
-        assert fused.get_fused_operator_statistics()["Attention"] == bert.config.num_hidden_layers
-        fused.save_model_to_file(str(plain))
-        quantize_dynamic(plain, small, per_channel=True, extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT})
-    options = onnxruntime.SessionOptions()
-    options.add_session_config_entry("session.force_spinning_stop", "1")  # or it would slow whoever's turn is next
-    session = onnxruntime.InferenceSession(small, options)
-
-    def predict(texts: list[str], targets: list[str]) -> list[str]:
-        tokens, chosen = tokenizer(texts, targets, truncation=True), np.empty(len(texts), dtype=int)
-        for batch in np.array_split(np.argsort(list(map(len, tokens["input_ids"]))), -(-len(texts) // 8)):
-            inputs = tokenizer.pad({name: [tokens[name][row] for row in batch] for name in names}, return_tensors="np")
-            chosen[batch] = session.run(None, dict(inputs))[0].argmax(axis=1)
-        return [bert.config.id2label[index] for index in chosen]
 
     return predict

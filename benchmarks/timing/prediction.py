@@ -1,4 +1,7 @@
-"""Prediction with one BERT-base beside transformers.pipeline. Loading the model is not timed."""
+"""Prediction with one BERT-base beside transformers.pipeline, ONNX Runtime and OpenVINO.
+
+Loading is not timed, nor the peers' export and calibration. elecbert's own calibration and check are.
+"""
 
 import time
 from collections import defaultdict
@@ -9,16 +12,17 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import torch
+from sklearn.metrics import f1_score
 
+import elecbert
 from elecbert.inference.predictor import Predictor
 from elecbert.models.loading import load_classifier
 from elecbert.models.options import ModelOptions
-from timing.peers import Predict, pipeline
-from timing.posts import FILES, MOSTLY_RETWEETS, Table, read
-from timing.time_to_quality import stock_bert
+from timing.int8_peers import onnx_int8, openvino_int8
+from timing.peers import Predict, fastest_dtype, pipeline
+from timing.posts import FILES, TEST, Table, read
 
-_ROUNDS = 3
+_ROUNDS = 2
 _TARGET = "Trump"  # for posts that have none
 
 
@@ -27,7 +31,14 @@ class Lap(NamedTuple):
     labels: np.ndarray
 
 
-def ours(model: Path, **options: Any) -> Predict:
+def trained_bert(data: Path, work: Path) -> Path:
+    if not (work / "bert" / "config.json").exists():
+        settings: Any = {"max_steps": 170, "learning_rate": 6e-5, "rebalance": "none", "validation_share": 0.04}
+        elecbert.train(data / FILES["short"], work / "bert", **settings)
+    return work / "bert"
+
+
+def ours(model: Path | str, **options: Any) -> Predict:
     classifier = load_classifier(model, ModelOptions(**options))
 
     def predict(texts: list[str], targets: list[str]) -> list[str]:
@@ -53,28 +64,28 @@ def race(contenders: Mapping[str, Predict], posts: pd.DataFrame) -> dict[str, La
     return {name: Lap(len(posts) / seconds[name], np.array(labels[name])) for name in contenders}
 
 
-def against_the_first(contenders: Mapping[str, Predict], data: Path, count: int) -> Table:
-    rows = [["", "posts", "posts a second", "ratio", "same label"]]
-    for kind, file in FILES.items():
-        laps = race(contenders, read(data / file).drop_duplicates("text").sample(count, random_state=0))
-        first = next(iter(laps.values()))
-        for name, (speed, labels) in laps.items():
-            same = np.mean(labels == first.labels)
-            rows.append([name, kind, f"{speed:,.1f}", f"{speed / first.posts_a_second:.2f}x", f"{same:.1%}"])
+def distinct_posts(file: Path, count: int) -> pd.DataFrame:
+    return read(file).drop_duplicates("text").sample(count, random_state=0)
+
+
+def comparison(contenders: Mapping[str, Predict], posts: pd.DataFrame, kind: str) -> Table:
+    laps = race(contenders, posts)
+    first = next(iter(laps.values()))
+    rows = [[kind, "posts a second", "ratio", "same label", "macro-F1 against people's labels"]]
+    for name, (speed, labels) in laps.items():
+        score = f"{f1_score(posts['label'], labels, average='macro'):.3f}" if "label" in posts else ""
+        same = np.mean(labels == first.labels)
+        rows.append([name, f"{speed:,.2f}", f"{speed / first.posts_a_second:.2f}x", f"{same:.1%}", score])
     return rows
 
 
 def measure(data: Path, work: Path) -> Iterator[Table]:
-    model = stock_bert(data, work)
-    contenders = {
-        "pipeline, batch 32": pipeline(model),
-        "the same, sorted by length": pipeline(model, sorts=True),
-        "sorted, in bf16": pipeline(model, sorts=True, dtype=torch.bfloat16),
-        "elecbert": ours(model),
-        "elecbert --precision bf16": ours(model, precision="bf16"),
+    model, calibration = trained_bert(data, work), read(data / FILES["short"]).sample(128, random_state=0)
+    peers = {
+        f"pipeline, sorted, {fastest_dtype()}": pipeline(model, sorts=True, dtype=fastest_dtype()),
+        "ONNX Runtime int8": onnx_int8(model),
+        "the same, with a third in fp32": onnx_int8(model, spares_outliers=True),
+        "OpenVINO int8": openvino_int8(model, list(calibration["text"]), list(calibration["target"])),
     }
-    yield against_the_first(contenders, data, 768)
-
-    posts, quickest = read(data / MOSTLY_RETWEETS)[:3000], contenders["elecbert --precision bf16"]
-    plain, distinct = (race({"": quickest}, some)[""][0] for some in (posts, posts.drop_duplicates("text")[:768]))
-    yield [["skipping duplicates, in 3,000 posts of election day", f"{plain / distinct:.2f}x"]]
+    for kind, file, count in (("short", TEST, 2000), ("long", FILES["long"], 800)):
+        yield comparison(peers | {"elecbert": ours(model)}, distinct_posts(data / file, count), kind)

@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from sklearn.metrics import f1_score
-
 import elecbert
-from timing.peers import onnx_int8
+from timing.int8_peers import onnx_int8
 from timing.posts import FILES, TEST, Table, read
-from timing.prediction import against_the_first, ours, race
+from timing.prediction import comparison, distinct_posts, ours
 from timing.time_to_quality import stock_bert
 
 
@@ -19,13 +17,8 @@ def measure(data: Path, work: Path) -> Iterator[Table]:
     contenders = {
         "teacher, ONNX Runtime int8": onnx_int8(teacher),
         "teacher, elecbert bf16": ours(teacher, precision="bf16"),
-        "student": ours(student),
+        "student, fp32": ours(student, precision="fp32"),
         "student, bf16": ours(student, precision="bf16"),
     }
-    yield against_the_first(contenders, data, 1536)
-
-    test = read(data / TEST)
-    scores = {
-        name: f1_score(test["label"], lap.labels, average="macro") for name, lap in race(contenders, test).items()
-    }
-    yield [["", "macro-F1 against people's labels"], *([name, f"{score:.3f}"] for name, score in scores.items())]
+    yield comparison(contenders, read(data / TEST), "short")
+    yield comparison(contenders, distinct_posts(data / FILES["long"], 1536), "long")

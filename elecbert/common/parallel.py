@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 _WORTH_SENDING = 2000  # rows
+_IDLE_SECONDS = 30  # after which a worker gives its memory back
 
 
 def own_cores() -> int:
@@ -34,7 +35,9 @@ class ParallelMap:
 
         cores = own_cores()
         size = -(-rows // cores)
-        pool = Parallel(cores, max_nbytes=None, initializer=_end_with, initargs=(os.getpid(),))
+        pool = Parallel(
+            cores, max_nbytes=None, idle_worker_timeout=_IDLE_SECONDS, initializer=_end_with, initargs=(os.getpid(),)
+        )
         chunks = ([column[start : start + size] for column in columns] for start in range(0, rows, size))
         return np.concatenate(pool(delayed(work)(*chunk) for chunk in chunks))
 

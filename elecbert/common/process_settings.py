@@ -37,6 +37,15 @@ def keep_freed_memory() -> None:
         ctypes.CDLL(None).mallopt(mmap_max, 0)
 
 
+def release_freed_memory() -> None:
+    """Arrow and glibc each keep what has been freed for themselves, so a model could not use it."""
+    import pyarrow as pa
+
+    pa.default_memory_pool().release_unused()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 class TemporarySetting(ContextDecorator):
     """The first to enter makes the change and the last to leave undoes it, so threads may overlap."""
 

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from elecbert.common.parallel import own_cores
 from elecbert.data.options import BATCH_ROWS
 from elecbert.data.parsing.strings import LINK
 from elecbert.data.tables import text_hashes
@@ -42,7 +43,7 @@ def copy_keys(texts: pa.Array | pa.ChunkedArray) -> np.ndarray:
 
 def _in_batches(texts: pa.Array | pa.ChunkedArray) -> list[tuple[pa.Array, pa.Array]]:
     batches = (texts[start : start + BATCH_ROWS] for start in range(0, len(texts) or 1, BATCH_ROWS))
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow lets go of the interpreter
+    with ThreadPoolExecutor(own_cores()) as pool:  # Arrow lets go of the interpreter
         return list(pool.map(_whole_and_stems, batches))
 
 

@@ -41,7 +41,8 @@ class Classical:
     arrays: dict[str, np.ndarray]
 
     def logits(self, texts: list[str], targets: list[str]) -> np.ndarray:
-        features = self.weighting(self.ngrams.counts(self.preparation(texts), targets))
+        counts = self.ngrams.counts_in(self.weighting.buckets, self.preparation(texts), targets)
+        features = sparse.hstack(self.weighting.weighted(counts), format="csr")
         return self.arrays["scale"] * raw_scores(self.arrays, features) + self.arrays["shifts"]
 
     def save(self, folder: Path, provenance: dict[str, Any]) -> None:

@@ -30,19 +30,35 @@ class Ngrams(NamedTuple):
         texts = [" ".join(text.split()) for text in texts]
         blocks = [_word_counts(texts, self.words)]
         if self.characters:
-            blocks.append(_character_counts(texts, self.characters))
+            in_texts, in_words = _character_counts(texts, self.characters)
+            blocks.append(in_texts @ in_words)
         return blocks + [_moved(block, targets) for block in blocks if self.by_target]
+
+    def counts_in(self, buckets: list[np.ndarray], texts: Sequence[str], targets: Sequence[str]) -> Blocks:
+        """Only these columns of each block. Picking them for each distinct word is quicker than for each post."""
+        if self.by_target or not self.characters:
+            return _columns(self.counts(texts, targets), buckets)
+        texts = [" ".join(text.split()) for text in texts]
+        in_texts, in_words = _character_counts(texts, self.characters)
+        words, characters = _columns([_word_counts(texts, self.words), in_words], buckets)
+        return [words, in_texts @ characters]
+
+
+def _columns(blocks: Blocks, buckets: list[np.ndarray]) -> Blocks:
+    return [block[:, kept] for block, kept in zip(blocks, buckets, strict=True)]
 
 
 def _word_counts(texts: list[str], longest: int) -> sparse.csr_matrix:
     buffer = " ".join([*filter(None, texts), ""]).encode()
     ends = np.flatnonzero(np.frombuffer(buffer, np.uint8) == ord(" "))
     sizes = np.array([text.count(" ") + bool(text) for text in texts], int)
-    return _ngram_counts(buffer, np.r_[0, ends + 1][:-1], ends, sizes, range(1, longest + 1))
+    counts = _ngram_counts(buffer, np.r_[0, ends + 1][:-1], ends, sizes, range(1, longest + 1))
+    counts.sum_duplicates()
+    return counts
 
 
-def _character_counts(texts: list[str], longest: int) -> sparse.csr_matrix:
-    """These stay within a word and the spaces around it, so each distinct word is cut up once."""
+def _character_counts(texts: list[str], longest: int) -> tuple[sparse.csr_matrix, sparse.csr_matrix]:
+    """The words in each text, and the n-grams in each word. These stay within a word and the spaces around it."""
     posts = pc.split_pattern(pa.array([text or None for text in texts], pa.large_string()), " ")
     words = posts.flatten().dictionary_encode()
     places = np.ones(len(words), np.float32), words.indices.to_numpy(), posts.offsets.to_numpy()
@@ -51,22 +67,23 @@ def _character_counts(texts: list[str], longest: int) -> sparse.csr_matrix:
     buffer = "".join(f" {word} " for word in words.dictionary.to_pylist()).encode()
     starts = np.flatnonzero(np.frombuffer(buffer, np.uint8) & 0xC0 != 0x80)  # of the characters, in UTF-8
     sizes = pc.utf8_length(words.dictionary).to_numpy() + 2
-    return in_texts @ _ngram_counts(buffer, starts, np.r_[starts, len(buffer)][1:], sizes, range(2, longest + 1))
+    return in_texts, _ngram_counts(buffer, starts, np.r_[starts, len(buffer)][1:], sizes, range(2, longest + 1))
 
 
 def _ngram_counts(
     buffer: bytes, starts: np.ndarray, ends: np.ndarray, sizes: np.ndarray, lengths: range
 ) -> sparse.csr_matrix:
-    """A row for each of `sizes`, which has so many of the units that lie from `starts` to `ends` in the buffer."""
+    """A row for each of `sizes`, which has so many of the units that lie from `starts` to `ends` in the buffer.
+
+    An n-gram that occurs twice has two entries.
+    """
     units_left = np.repeat(sizes.cumsum(), sizes) - np.arange(len(starts))
     buckets = np.full((len(starts), len(lengths)), -1, np.int32)
     for column, length in enumerate(lengths):
         first = np.flatnonzero(units_left >= length)
         buckets[first, column] = np.abs(murmur_hashes(buffer, starts[first], ends[first + length - 1])) % _BUCKETS
     indices, bounds = buckets[buckets >= 0], np.r_[0, sum((sizes - n + 1).clip(0) for n in lengths)].cumsum()
-    counts = sparse.csr_matrix((np.ones(len(indices), np.float32), indices, bounds), (len(sizes), _BUCKETS))
-    counts.sum_duplicates()
-    return counts
+    return sparse.csr_matrix((np.ones(len(indices), np.float32), indices, bounds), (len(sizes), _BUCKETS))
 
 
 def _moved(block: sparse.csr_matrix, targets: Sequence[str]) -> sparse.csr_matrix:
@@ -91,11 +108,12 @@ class Weighting(NamedTuple):
         return cls(buckets, rarities)
 
     def __call__(self, blocks: Blocks) -> sparse.csr_matrix:
-        weighted = []
-        for block, buckets, rarities in zip(blocks, self.buckets, self.rarities, strict=True):
-            kept = block[:, buckets]
-            kept.data = (1 + np.log(kept.data)) * rarities[kept.indices]
-            squares = sparse.csr_matrix((kept.data**2, kept.indices, kept.indptr), kept.shape)
-            kept.data /= np.repeat(np.sqrt(squares @ np.ones_like(rarities)), np.diff(kept.indptr))
-            weighted.append(kept)
-        return sparse.hstack(weighted, format="csr")
+        return sparse.hstack(self.weighted(_columns(blocks, self.buckets)), format="csr")
+
+    def weighted(self, blocks: Blocks) -> Blocks:
+        """In place, for blocks that have only its `buckets`."""
+        for block, rarities in zip(blocks, self.rarities, strict=True):
+            block.data = (1 + np.log(block.data)) * rarities.take(block.indices)
+            squares = sparse.csr_matrix((block.data**2, block.indices, block.indptr), block.shape)
+            block.data /= np.repeat(np.sqrt(squares @ np.ones_like(rarities)), np.diff(block.indptr))
+        return blocks

@@ -59,5 +59,6 @@ def _leaves(vectors: np.ndarray, rows: np.ndarray, random: np.random.Generator) 
         return
     sample = vectors[random.choice(rows, 256)]
     widest = np.linalg.svd(sample - sample.mean(axis=0), full_matrices=False)[2][0]
-    for half in np.array_split(rows[np.argsort(vectors[rows] @ widest, kind="stable")], 2):
+    along = np.concatenate([vectors[rows[at : at + _FIT_ROWS]] @ widest for at in range(0, len(rows), _FIT_ROWS)])
+    for half in np.array_split(rows[np.argsort(along, kind="stable")], 2):
         yield from _leaves(vectors, half, random)

@@ -19,7 +19,7 @@ from transformers import EvalPrediction, PrinterCallback, Trainer, TrainerCallba
 from elecbert.common.console import note, progress
 from elecbert.common.errors import ElecbertError
 from elecbert.common.messages import Message, Option
-from elecbert.common.process_settings import environment_defaults
+from elecbert.common.process_settings import environment_defaults, release_freed_memory
 from elecbert.evaluation.metrics import Scores
 from elecbert.models.folder import WEIGHTS
 from elecbert.models.transformer.encoder import Encoder
@@ -46,12 +46,14 @@ class FineTuner(Trainer):
     def __init__(self, encoder: Encoder, data: TrainingData, recipe: NeuralRecipe, folder: Path) -> None:
         self.encoder, self.data, self.recipe = encoder, data, recipe
         rows = augmented(data.train, recipe.seed) if recipe.augment else data.train
+        release_freed_memory()
         self.examples = rebalance(recipe.rebalance, rows.texts, rows.labels, recipe.seed)
         self.steps_per_epoch = math.ceil(len(self.examples) / (recipe.batch_size * recipe.gradient_accumulation))
         arguments = training_arguments(recipe, folder, self.steps_per_epoch)
         soft_labels = _smoothed(rows.soft_labels, arguments.label_smoothing_factor)
         arguments.label_smoothing_factor = 0  # the Trainer's smoothing is for its own loss, which is not used
         self._class_weights = self.examples.soft_labels(soft_labels).sum(axis=0)
+        release_freed_memory()
         tokens = TokenStore(_questions(rows), encoder, folder, recipe.max_length)
         collator = Collator(tokens, soft_labels * self.examples.class_weights, encoder)
         mixer, shapes, dataset = Mixer(encoder), None, example_dataset(self.examples)
@@ -76,6 +78,7 @@ class FineTuner(Trainer):
                 callbacks=[Checkpoints(), Progress()],
             )
         self.remove_callback(PrinterCallback)
+        release_freed_memory()
 
     def fit(self, checkpoint: Path | None) -> tuple[list[Epoch], Epoch]:
         """Train, and leave the best epoch's weights in the encoder, calibrated. Returns all epochs and that one."""

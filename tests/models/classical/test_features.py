@@ -33,3 +33,14 @@ def test_weights_are_sublinear_tf_idf():
     weighting = Weighting.fit(blocks, 1)
     expected = TfidfTransformer(sublinear_tf=True).fit_transform(blocks[0][:, weighting.buckets[0]])
     np.testing.assert_allclose(weighting(blocks).toarray(), expected.toarray(), rtol=1e-6)
+
+
+@settings(max_examples=15)
+@given(st.lists(st.text("ab é", max_size=12), min_size=1, max_size=6), st.booleans())
+def test_the_quick_way_to_the_kept_buckets_counts_the_same(texts, by_target):
+    ngrams, targets = Ngrams(2, 3, by_target), ["Smith"] * len(texts)
+    counts = ngrams.counts(texts, targets)
+    buckets = [np.unique(block.indices)[::2] for block in counts]
+    for found, block, kept in zip(ngrams.counts_in(buckets, texts, targets), counts, buckets, strict=True):
+        assert found.nnz == block[:, kept].nnz
+        np.testing.assert_array_equal(found.toarray(), block[:, kept].toarray())
