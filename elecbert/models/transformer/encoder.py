@@ -38,6 +38,7 @@ class Encoder(nn.Module):
         self.model, self.tokenizer = model, tokenizer
         self.unpadded = unpadded and is_covered(model)
         self._layers: Sequence[Layer] = ()  # in place of the model's own
+        self._readings = 1
         ours = getattr(model.config, "elecbert", {})
         # The second sentence that gives a post's target, if the model was trained with one.
         self.question: str | None = ours.get("question")
@@ -122,9 +123,15 @@ class Encoder(nn.Module):
         quantized._layers = quantized_layers(self.model)
         return quantized
 
+    def sharing_prefixes(self, readings: int) -> Self:
+        """A copy that is given each post so many times in a row, with other questions. See `prefixes`."""
+        sharing = copy.copy(self)
+        sharing._readings = readings
+        return sharing
+
     def forward(self, **inputs: Any) -> Tensor:
         if self.unpadded:
-            return unpadded_logits(self.model, **inputs, layers=self._layers)
+            return unpadded_logits(self.model, **inputs, layers=self._layers, readings=self._readings)
         return self.model(**inputs).logits
 
     @neural_runtime
@@ -154,14 +161,17 @@ class Encoder(nn.Module):
 
     def _with_states(self, layer: int, inputs: dict[str, Any]) -> list[Tensor]:
         mask = inputs["attention_mask"].bool()
+        lengths = mask.sum(1)
+        order = lengths.argsort(descending=True, stable=True)  # as in the unpadded pass
         if self.unpadded:
             outputs: list[Tensor] = []
             scores, hidden = self(**inputs, layer_outputs=outputs), outputs[layer - 1]
         else:
             output = self.model(**inputs, output_hidden_states=True)
             all_layers = output.encoder_hidden_states if self.model.config.is_encoder_decoder else output.hidden_states
-            scores, hidden = output.logits, all_layers[layer][mask]
-        return [scores, torch.stack([post.float().mean(0) for post in hidden.split(mask.sum(1).tolist())])]
+            scores, hidden = output.logits, all_layers[layer][order][mask[order]]
+        means = torch.stack([post.float().mean(0) for post in hidden.split(lengths[order].tolist())])
+        return [scores, means[order.argsort()]]
 
     def _without_overflow(
         self, run: Callable[[dict[str, Tensor]], list[Tensor]], inputs: dict[str, Tensor]
@@ -177,10 +187,11 @@ class Encoder(nn.Module):
         """The places and the padded inputs of posts of like length, the longest first."""
         self.eval()
         device, lengths = self.model.device, np.array([len(ids) for ids in tokens["input_ids"]])
-        order = np.argsort(-lengths, kind="stable")
+        longest = lengths.reshape(-1, self._readings).max(axis=1).repeat(self._readings)
+        order = np.argsort(-longest, kind="stable")
         while len(order):
-            fitting = _BATCH_TOKENS.get(device.type, _GPU_BATCH_TOKENS) // lengths[order[0]]
-            batch, order = np.split(order, [batch_size or max(fitting, 1)])
+            fitting = batch_size or _BATCH_TOKENS.get(device.type, _GPU_BATCH_TOKENS) // longest[order[0]]
+            batch, order = np.split(order, [max(fitting // self._readings, 1) * self._readings])
             inputs = self.pad({name: [values[index] for index in batch] for name, values in tokens.items()})
             yield batch, {name: value.to(device) for name, value in inputs.items()}
 

@@ -1,6 +1,6 @@
 """An encoder on the best device, run over any number of texts, in the fastest precision that gives the same answers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ from elecbert.models.options import ModelOptions
 from elecbert.models.transformer.encoder import Encoder
 from elecbert.models.transformer.hardware import autocast, best_device, faster_precisions, resolve_precision
 
-_SAMPLE = 64  # texts that a faster precision is checked on
+_SAMPLE = 64  # texts that a faster precision is checked on; a multiple of any task's readings
 # As shares of the logits' standard deviation over those texts.
 _MOST_ERROR, _MOST_BIAS = 0.05, 0.015
 # In a narrower model the matrix products are too small a part of the time.
@@ -29,7 +29,9 @@ class _Pass(NamedTuple):
 class Runner:
     """A call with `is_bulk` is part of a job that is long enough to pay for checking a faster precision."""
 
-    def __init__(self, name: str, options: ModelOptions, *, favour_speed: bool = False) -> None:
+    def __init__(self, name: str, options: ModelOptions, *, favour_speed: bool = False, readings: int = 1) -> None:
+        """Each post will come so many `readings` times in a row, with other questions."""
+        self._readings = readings
         self._name, self._batch_size, self._device = name, options.batch_size, best_device(options.device)
         precision = resolve_precision(options.precision, self._device, favour_speed=favour_speed)
         encoder = Encoder.load(name, unpadded=options.unpadded, device=self._device.type).to(self._device)
@@ -74,12 +76,22 @@ class Runner:
             self._fastest, self._untried = self._first_that_agrees(), []
         return self._fastest if is_bulk else self._reference
 
+    def _faster_passes(self) -> Iterator[tuple[str, _Pass]]:
+        encoder = self._reference.encoder
+        for precision in self._untried:
+            if precision != "int8":
+                yield precision, _Pass(encoder, precision)
+                continue
+            quantized = encoder.quantized()
+            if self._readings > 1:
+                yield "int8 with shared lower layers", _Pass(quantized.sharing_prefixes(self._readings), "fp32")
+            yield precision, _Pass(quantized, "fp32")
+
     def _first_that_agrees(self) -> _Pass:
         encoder, reference = self._reference
         texts, questions, expected = zip(*self._sample, strict=True)
         tokens = encoder.tokenize(texts, questions if any(questions) else ())
-        for precision in self._untried:
-            faster = _Pass(encoder.quantized(), "fp32") if precision == "int8" else _Pass(encoder, precision)
+        for precision, faster in self._faster_passes():
             with autocast(self._device, faster.precision):
                 logits = faster.encoder.logits(tokens, batch_size=len(texts))  # int8 is calibrated by its first batch
             if agrees(logits, np.array(expected)):

@@ -16,6 +16,7 @@ from torch.nn.functional import dropout, relu
 from elecbert.models.transformer.attention import Distances, FlatAttention, add_dropped
 from elecbert.models.transformer.dense import dense
 from elecbert.models.transformer.layers import Layer, layers_of
+from elecbert.models.transformer.prefixes import SHARED_DEPTH, SharedPrefixes
 
 _ROBERTAS = ("roberta", "xlm-roberta", "camembert")
 
@@ -41,12 +42,14 @@ def unpadded_logits(
     places: Tensor | None = None,
     layer_outputs: list[Tensor] | None = None,
     layers: Sequence[Layer] = (),
+    readings: int = 1,
 ) -> Tensor:
     """What the model's own `logits` would be, for a batch padded on the right.
 
     `places` says where the real tokens are in the flattened batch, and may continue with any others, which count for
     nothing. Given that, no shape depends on a tensor's values: the pass can be compiled, and a GPU is never waited for.
     `layer_outputs` is given each layer's flat hidden states, the longest post's first. `layers` replace the model's.
+    With several `readings` of each post in a row, the lower layers share their common tokens, and so have fewer.
     """
     order = torch.arange(len(input_ids), device=input_ids.device)
     if places is None:
@@ -56,23 +59,29 @@ def unpadded_logits(
     hidden = _embed(model, input_ids[order], types[order], attention.places)
     distances = _distance_embeddings(model, input_ids.shape[1])
     layers = layers or layers_of(model)
-    for layer in layers:
+    attend: FlatAttention | SharedPrefixes = attention
+    if shared_layers := int(SHARED_DEPTH * len(layers)) * (readings > 1):
+        attend = shared = SharedPrefixes(attention, input_ids, order, readings)
+        hidden = shared.merge(hidden)
+    for depth, layer in enumerate(layers, 1):
         rate = layer.attention_dropout * model.training
         if distances is not None:
             dropped = dropout(distances, layer.down_dropout, model.training)
             by_distance = Distances(dense(layer.query, dropped), dense(layer.key, dropped))
-            context = attention(*layer.project(hidden), rate, by_distance)
+            context = attend(*layer.project(hidden), rate, by_distance)
             if layer is layers[-1]:
                 context, hidden = context[attention.first_tokens], hidden[attention.first_tokens]
         elif layer is layers[-1]:
             tokens, hidden = hidden, hidden[attention.first_tokens]
             context = attention.from_first_tokens(layer.query(hidden), tokens, layer.key, layer.value, rate)
         else:
-            context = attention(*layer.project(hidden), rate)
+            context = attend(*layer.project(hidden), rate)
         attended = dense(layer.attention_out, context)
         hidden = layer.attention_norm(add_dropped(hidden, attended, layer.attention_out_dropout * model.training))
         fed = dense(layer.down, dense(layer.up, hidden, layer.activation))
         hidden = layer.norm(add_dropped(hidden, fed, layer.down_dropout * model.training))
+        if depth == shared_layers:
+            attend, hidden = attention, shared.split(hidden)
         if layer_outputs is not None:
             layer_outputs.append(hidden)
     return _head(model, hidden)[order.argsort()]

@@ -11,6 +11,7 @@ from elecbert.data.parsing.strings import LINK
 from elecbert.models.options import ModelOptions
 from elecbert.models.questions import entailment_index
 from elecbert.models.transformer.runner import Runner
+from elecbert.models.zero_shot.hypotheses import HYPOTHESES, question_of
 
 # Of the layers, the part below the one that is read: 20 of 24. The last few keep little but the answer.
 _DEPTH = 5 / 6
@@ -21,7 +22,8 @@ _LINK = re.compile(LINK)
 
 class EntailmentModel:
     def __init__(self, name: str, options: ModelOptions) -> None:
-        self._runner = Runner(name, options, favour_speed=True)
+        readings = len(HYPOTHESES[question_of(options.task or "sentiment", "")])
+        self._runner = Runner(name, options, favour_speed=True, readings=readings)
         entailed = entailment_index(labels := self._runner.config.id2label)
         if entailed is None:
             raise ElecbertError(f"{name} is no entailment model: its classes are {listing(labels.values())}.")

@@ -70,6 +70,22 @@ def test_a_quantized_copy_follows_its_encoder_and_leaves_it_as_it_was(kind):
     np.testing.assert_array_equal(encoder.logits(tokens), exact[0])
 
 
+@pytest.mark.parametrize("kind", ["bert", "deberta-v2"])
+def test_readings_of_a_post_share_their_lower_layers_and_no_other_posts(kind):
+    encoder = Encoder(tiny.model(kind, list(tiny.WORDS), num_hidden_layers=5), tiny.tokenizer())
+    sharing, texts = encoder.sharing_prefixes(2), np.repeat(TEXTS[:30], 2).tolist()
+    alike = encoder.tokenize(texts, ["supports smith"] * 60)
+    np.testing.assert_allclose(sharing.logits(alike), encoder.logits(alike), atol=1e-5)
+
+    unlike = encoder.tokenize(texts, ["a opposes smith", "a supports the jones plan"] * 30)
+    found = sharing.logits_and_states(unlike, 4)
+    for one, alone, exact in zip(
+        found, sharing.logits_and_states(unlike, 4, batch_size=1), encoder.logits_and_states(unlike, 4), strict=True
+    ):
+        np.testing.assert_allclose(one, alone, atol=1e-5)
+        assert 1e-4 < relative_error(torch.tensor(one), torch.tensor(exact)) < 0.5
+
+
 def test_many_posts_are_predicted_in_int8_and_few_in_fp32(wide, capsys):
     exact = probabilities(TEXTS, wide, precision="fp32")
     np.testing.assert_allclose(probabilities(TEXTS[:100], wide), exact[:100], atol=1e-5)
