@@ -13,8 +13,7 @@ from torch import Tensor, nn
 
 from elecbert.models.transformer.layers import Layer, layers_of
 
-# Seven bits. Without VNNI a CPU adds two products in 16 bits, which would overflow.
-_LARGEST_WEIGHT = 63
+_LARGEST_WEIGHT = 127
 _TINY = 1e-12
 
 
@@ -66,7 +65,10 @@ class Int8Linear(nn.Module):
         self._rounding = torch.full_like(mean, self._zero_point + 0.5)
 
         bias = bias + weight @ mean
-        steps = weight.mul_(factors).abs().amax(1).clamp_(min=_TINY) / _LARGEST_WEIGHT
+        weight.mul_(factors)
+        # Without VNNI a CPU adds the products of two neighbours in 16 bits, so the sum of their weights is bounded too.
+        largest = weight.abs().amax(1).maximum((weight[:, :-1:2] + weight[:, 1::2]).abs_().amax(1))
+        steps = largest.clamp_(min=_TINY) / _LARGEST_WEIGHT
         integers = weight.div_(steps[:, None]).round_()
         # The mean input gives exactly the output that it did before the weights were rounded.
         self._bias = bias - steps * (integers @ ((mean - origin) / factors))

@@ -94,7 +94,8 @@ class Runner:
         for precision, faster in self._faster_passes():
             with autocast(self._device, faster.precision):
                 logits = faster.encoder.logits(tokens, batch_size=len(texts))  # int8 is calibrated by its first batch
-            if agrees(logits, np.array(expected)):
+            by_post = len(texts) // self._readings, -1  # or opposite biases in two readings would cancel
+            if agrees(logits.reshape(by_post), np.reshape(expected, by_post)):
                 said = "Running {} in {}, which agrees with {} on a sample of these posts. {} turns this off."
                 note(Message(said, public_name(self._name), precision, reference, Option("precision", reference)))
                 return faster

@@ -54,8 +54,9 @@ def test_outlying_channels_and_tokens_cost_the_others_nothing(seed):
 
 @torch.no_grad()
 def test_the_largest_products_do_not_overflow_and_dead_channels_stay_finite():
-    layer, inputs = nn.Linear(64, 3), torch.linspace(0, 9, 50)[:, None].repeat(1, 64)
+    layer, inputs = nn.Linear(64, 5), torch.linspace(0, 9, 50)[:, None].repeat(1, 64)
     layer.weight[0], layer.weight[1], layer.weight[2] = 1, -1, 0
+    layer.weight[3], layer.weight[4] = torch.tensor([1, 0]).repeat(32), torch.tensor([0, 1, 1, 0]).repeat(16)
     inputs[:, 0] = 0
     torch.testing.assert_close(int8.Int8Linear([layer], floor=0.0)(inputs), layer(inputs), rtol=0.01, atol=0.3)
 
