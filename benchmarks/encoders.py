@@ -28,7 +28,7 @@ _SMALL |= {"max_length": 64, "validation_share": 0.2}
 _PHILIPPINE = {"config": "multilingual", "frozen_layers": 6, "learning_rate": 1e-4, "epochs": 1, "hidden_share": 0.3}
 
 CANDIDATES: dict[str, dict[str, dict[str, Any]]] = {
-    "de2021": {"mdeberta": _GERMAN | {"model": MULTILINGUAL}, "gbert": _GERMAN | {"model": "deepset/gbert-base"}},
+    "de2021": {"mdeberta": _GERMAN | {"model": MULTILINGUAL}, "xlm-r": _GERMAN},
     "us2020": {"distilbert": _SMALL, "distilbert-mlm": _SMALL | {"mlm_steps": 400}},
     "ph2022": {"linear": {"config": "linear", "hidden_share": 0.3}, "mdeberta": _PHILIPPINE | {"model": MULTILINGUAL}},
 }

@@ -13,7 +13,7 @@ from helpers import ELECBERT, ELECTION, kill_when, read, write, write_csv
 
 import elecbert
 from elecbert import ElecbertError
-from elecbert.models.transformer.encoder import Encoder
+from elecbert.models.transformer.encoder import Encoder, _why_not_loaded
 
 STORED = Path(__file__).parents[1] / "models"
 
@@ -96,6 +96,11 @@ def test_a_config_cannot_ask_for_a_kernel_from_the_hub(trained, hub):
     folder = edit_config(trained, attn_implementation="ada/kernel", _attn_implementation="ada/kernel")
     assert elecbert.predict(["the great plan and the road"], folder).classes == {"positive": 1}
     assert not hub.requests
+
+
+def test_a_hub_model_that_cannot_be_loaded_is_not_called_missing():
+    message = _why_not_loaded("ada/old", ValueError("Should have a `model_type` key"))
+    assert "model_type" in message
 
 
 def test_models_that_cannot_answer(trained, encoder, hub):

@@ -233,4 +233,6 @@ def _why_not_loaded(name: str, error: BaseException) -> str:
         return f"Cannot load the model in {name}: {first_line(error)}"
     if "connect" in str(error).lower():
         return hub_out_of_reach(name)
+    if not isinstance(error, OSError):  # it was found, and downloaded
+        return f"Cannot load the model {name}: {first_line(error)}"
     return f"{name!r} is no folder, nor a model on the Hub. Check the name; a private model needs HF_TOKEN."
