@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -25,7 +26,7 @@ from elecbert.data.parsing.strings import name_key
 from elecbert.data.sources import Source, sources_of
 from elecbert.data.tables import as_text, is_blank, with_column
 from elecbert.election.definition import Election
-from elecbert.estimation.gold.order import refuse_sorted
+from elecbert.estimation.gold.order import refuse_sorted, refuse_sorted_by
 from elecbert.estimation.inputs import columns
 from elecbert.models.folder import without_path
 from elecbert.study.labels import Label
@@ -109,6 +110,7 @@ def read_gold(
         raise ElecbertError("A file of gold labels is given twice.")
     ratings, blanks, strangers, has_copies = [], [], set(), False
     drawn: dict[tuple[str, str], bool] = {}
+    designs: dict[tuple[int, str], dict[tuple[str, str], float]] = defaultdict(dict)  # by file and column
     for number, source in enumerate(sources):
         for table, sides in _labelled_tables(source, options, label_map, model):
             has_copies |= all(
@@ -117,8 +119,14 @@ def read_gold(
             is_labelled = np.asarray((sides >= 0).any(axis=1))
             blanks += _blanks(table.filter(~is_labelled), election)
             ids = pc.utf8_trim(_column(table, *_ID_NAMES), _AROUND_AN_ID).to_pylist()
-            for post_id, text, has_label in zip(ids, _column(table, "text").to_pylist(), is_labelled, strict=True):
-                drawn[post_id, text] = has_label or drawn.get((post_id, text), False)
+            keys = list(zip(ids, _column(table, "text").to_pylist(), strict=True))
+            for key, has_label in zip(keys, is_labelled, strict=True):
+                drawn[key] = has_label or drawn.get(key, False)
+            for name in (COPIES_COLUMN, PROBABILITY_COLUMN) * has_copies:
+                with source.named_in_errors():
+                    designs[number, name] |= zip(
+                        keys, columns.numbers(_column(table, name_key(name)), name), strict=True
+                    )
             with source.named_in_errors():
                 rows = _rows(table.filter(is_labelled))
             for (post_id, target, wording, *draw), given in zip(rows, sides[is_labelled], strict=True):
@@ -135,6 +143,8 @@ def read_gold(
         )
     if has_copies:
         refuse_sorted(drawn)
+    for (_, name), values in designs.items():
+        refuse_sorted_by(name, np.array(list(values.values())), np.array([drawn[key] for key in values], bool))
     return Gold(ratings, blanks, sorted(strangers), has_copies)
 
 

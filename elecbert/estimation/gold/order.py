@@ -32,8 +32,20 @@ def refuse_sorted(rows: dict[tuple[str, str], bool]) -> None:
         ranks = rankdata([places[one] for one in keys])
         after = (ranks[is_labelled].sum() - labelled * (labelled + 1) / 2) / (labelled * blank)  # Mann-Whitney
         if max(after, 1 - after) >= _IN_ORDER:
-            raise ElecbertError(
-                f"The {labelled:,} labelled rows are those that come first when the sample is sorted by `{column}`, so "
-                "they are not a random sample, and could give a wrong share.",
-                f"Fill in `label` in the {blank:,} blank rows.",
-            )
+            raise _refusal(column, is_labelled)
+
+
+def refuse_sorted_by(column: str, values: np.ndarray, is_labelled: np.ndarray) -> None:
+    """For a number that is larger in the early rows by design, so that only the file's own order shows a sort."""
+    steps, counts = np.diff(values), np.unique(values, return_counts=True)[1]
+    unusual = len(values) - counts.max(initial=0) if np.isfinite(values).all() else 0
+    if min(unusual, is_labelled.sum(), np.sum(~is_labelled)) >= _FEWEST_ROWS and (steps.min() >= 0 or steps.max() <= 0):
+        raise _refusal(column, is_labelled)
+
+
+def _refusal(column: str, is_labelled: np.ndarray) -> ElecbertError:
+    return ElecbertError(
+        f"The {is_labelled.sum():,} labelled rows are those that come first when the sample is sorted by `{column}`, "
+        "so they are not a random sample, and could give a wrong share.",
+        f"Fill in `label` in the {np.sum(~is_labelled):,} blank rows.",
+    )

@@ -220,6 +220,26 @@ def test_a_sample_that_was_sorted_must_be_finished(column):
     assert elecbert.voteshare(table, ELECTION, gold=files).gold.labels == 100
 
 
+@pytest.mark.parametrize(
+    ("column", "descending"), [("copies", True), ("copies", False), ("inclusion_probability", True)]
+)
+def test_a_sample_that_was_sorted_by_its_copies_must_be_finished(column, descending):
+    rows = [
+        {"id": f"{n}-{copy}", "text": f"opinion {n}", "target": ["Smith", "Jones"][n // 2 % 2], "prediction": "favor"}
+        | {"author": f"fan {n // 2 if n < 300 else n} {copy}"}
+        for n in range(600)
+        for copy in range(1 if n % 5 else 2 + n % 7)
+    ]
+    drawn = [row | {"label": "favor"} for row in draw_sample(rows, n=120, election=ELECTION).table.to_pylist()]
+
+    def share_from_half(gold):
+        return elecbert.voteshare(rows, ELECTION, gold=gold[:60] + [row | {"label": None} for row in gold[60:]])
+
+    assert share_from_half(drawn).gold.labels == 60
+    with pytest.raises(ElecbertError, match="sorted by"):
+        share_from_half(sorted(drawn, key=lambda row: row[column], reverse=descending))
+
+
 def test_a_group_is_thin_if_only_its_viral_texts_were_read():
     weights = weights_of(200, 0)
     votes = taught(weights)
