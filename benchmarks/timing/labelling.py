@@ -20,18 +20,18 @@ posts.to_csv("pandas.csv", index=False, quoting=1)
 """
 _COMMANDS = {
     "pandas apply": ["-c", _PANDAS],
-    "label --exact": ["-m", "elecbert", "label", "posts.csv", "--exact", "--out", "exact.csv"],
-    "label": ["-m", "elecbert", "label", "posts.csv", "--out", "normalised.csv"],
+    "label --exact": ["-m", "elecbert", "label", "posts.csv", "--exact", "--out", "exact.csv", "--overwrite"],
+    "label": ["-m", "elecbert", "label", "posts.csv", "--out", "normalised.csv", "--overwrite"],
 }
 
 
-def _laps(texts: list[str], kind: str, work: Path) -> Table:
-    pd.DataFrame({"text": texts}).to_csv(work / "posts.csv", index=False, quoting=1)
+def _laps(posts: pd.DataFrame, kind: str, work: Path) -> Table:
+    posts.to_csv(work / "posts.csv", index=False, quoting=1)
     speeds = {}
     for name, command in _COMMANDS.items():
         started = time.perf_counter()
         subprocess.run([sys.executable, *command], cwd=work, check=True, capture_output=True)
-        speeds[name] = len(texts) / (time.perf_counter() - started)
+        speeds[name] = len(posts) / (time.perf_counter() - started)
     theirs, ours = (pd.read_csv(work / name)["compound"] for name in ("pandas.csv", "exact.csv"))
     if not theirs.equals(ours):
         sys.exit("--exact differs from vaderSentiment")
@@ -41,5 +41,6 @@ def _laps(texts: list[str], kind: str, work: Path) -> Table:
 def measure(data: Path, work: Path) -> Iterator[Table]:
     rows = [["", "posts", "posts a second", "ratio"]]
     for kind, file in FILES.items():
-        rows += _laps(made_distinct(list(read(data / file)["text"]), range(_POSTS)), kind, work)
-    yield rows + _laps(list(read(data / MOSTLY_RETWEETS)["text"]), "election day's, duplicates and all", work)
+        rows += _laps(pd.DataFrame({"text": made_distinct(list(read(data / file)["text"]), range(_POSTS))}), kind, work)
+    posts = read(data / MOSTLY_RETWEETS)
+    yield rows + _laps(posts[["text"]], "election day's", work) + _laps(posts, "the same, with `lang`", work)

@@ -3,6 +3,7 @@
 The pipeline's answers go through the teacher's calibration, so that the two differ only in their arithmetic.
 """
 
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -42,4 +43,10 @@ def measure(data: Path, work: Path) -> Iterator[Table]:
         f"pipeline, sorted, {fastest_dtype()}": zero_shot_pipeline(),
         "elecbert": ours("zero-shot", task="stance"),
     }
-    yield comparison(contenders, distinct_posts(data / "labelled/us2020-stance-train.csv.gz", 400), "stance")
+    posts, rows = distinct_posts(data / "labelled/us2020-stance-train.csv.gz", 400), [["the first 48 posts", "seconds"]]
+    for name, predict in contenders.items():  # in which elecbert makes its check
+        started = time.perf_counter()
+        predict(list(posts["text"][:48]), list(posts["target"][:48]))
+        rows.append([name, f"{time.perf_counter() - started:.0f}"])
+    yield rows
+    yield comparison(contenders, posts[48:], "the others")

@@ -29,6 +29,8 @@ class Classifier(ABC):
     weights: str | None = None
     # Changes whenever the answers might, so that a resumed run never mixes two models. None caches nothing on disk.
     identity: str | None = None
+    # Whether its answers may differ slightly from run to run, with the precision.
+    rounds: bool = False
     reads_target: bool = False
     # A model that has not learned this election cannot know who "BBM" is, so it is asked about "BBM".
     knows_aliases: bool = True

@@ -12,6 +12,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from elecbert.common.config import Precision
 from elecbert.common.errors import ElecbertError, plain_errors
 from elecbert.common.files import PathLike
 from elecbert.data.classes import POLARITY, SENTIMENT
@@ -113,26 +114,30 @@ class PostClassifier(ClassifierMixin, BaseEstimator):
 
     @classmethod
     def load(
-        cls, folder: ModelLike, *, class_map: str | dict[str, str | None] | None = None, device: Device | None = None
+        cls,
+        folder: ModelLike,
+        *,
+        class_map: str | dict[str, str | None] | None = None,
+        device: Device | None = None,
+        precision: Precision | None = None,
     ) -> Self:
         """A model folder, a study or a Hub model. `class_map` says what classes such as LABEL_0 stand for."""
         given = os.fspath(folder) if isinstance(folder, str | os.PathLike) else name_of(folder)
         name = str(model_in(Path(given).expanduser() if given.startswith("~") else given))
         estimator = cls(Path(name, RECIPE).resolve()) if Path(name, RECIPE).is_file() else cls(model=name)
-        if device:
-            estimator.set_params(device=device)
+        estimator.set_params(**{key: value for key, value in (("device", device), ("precision", precision)) if value})
         with plain_errors():
             estimator._open(name, class_map)
         return estimator
 
     def _open(self, name: str, class_map: str | dict[str, str | None] | None) -> None:
         ours = config_of(name).get("elecbert", {})
-        device: Device = self._overrides.get("device") or "auto"
+        running: Any = {key: self._overrides.get(key) or "auto" for key in ("device", "precision")}
         spellings = dict(zip(ours["classes"], ours["spellings"], strict=True)) if "spellings" in ours else {}
         if class_map or ours.get("thresholds") or set(spellings) <= set(POLARITY):
-            self.classifier_ = load_model(name, class_map=class_map, device=device)
+            self.classifier_ = load_model(name, class_map=class_map, **running)
         else:
-            self.classifier_ = _without_sides(name, tuple(spellings), device)
+            self.classifier_ = _without_sides(name, tuple(spellings), running)
         self._folder, self._class_map = hub_file(name, CONFIG).parent.resolve(), class_map
         self.trained_ = Trained.read(self._folder)
 
@@ -169,9 +174,9 @@ class PostClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
 
-def _without_sides(folder: str, classes: tuple[str, ...], device: Device) -> Classifier:
+def _without_sides(folder: str, classes: tuple[str, ...], running: dict[str, Any]) -> Classifier:
     """A transformer loads only onto the scale from against to for, so classes that take no side borrow it."""
-    options = ModelOptions(class_map=dict(zip(classes, SENTIMENT, strict=False)), device=device)
+    options = ModelOptions(class_map=dict(zip(classes, SENTIMENT, strict=False)), **running)
     classifier = MODEL_TYPES.get(config_of(folder)["model_type"], SAVED).load(folder, options)
     classifier.name, classifier.classes = f"{MODEL}:{public_name(folder)}", classes
     return classifier

@@ -23,7 +23,8 @@ from elecbert.models.registry import kind_of
 
 NOT_DRAWN = Message("not drawn under {}", Option("limit"))
 _PROBES = 16
-_ROUNDING = 0.02  # of a probability on average, in bf16 or int8
+_SAME = 0.02  # of any probability
+_ROUNDING = 0.1  # of the logits' size, on average. int8 is a third of that from fp32
 
 
 class Answers(NamedTuple):
@@ -113,8 +114,9 @@ class Teacher:
         if kind_of(self.classifier).sends_requests or not is_own.any():
             return is_own
         probes = np.flatnonzero(is_own)[:_PROBES]
-        differences = np.abs(np.nan_to_num(self.predictor(table.take(probes)), nan=-1) - earlier[probes])
-        return is_own & (np.nanmax(differences, axis=1).mean() < _ROUNDING)
+        again = self.predictor(table.take(probes))
+        is_same = np.nanmax(np.abs(np.nan_to_num(again, nan=-1) - earlier[probes])) < _SAME
+        return is_own & (is_same or (self.classifier.rounds and _differ_by_rounding(again, earlier[probes])))
 
     def __call__(self, table: pa.Table) -> pa.Table:
         foreign = self.are_foreign(table)
@@ -147,6 +149,13 @@ class Teacher:
             return table
         is_outside = np.isnan(weights) | are_by_people(table[source])
         return with_column(table, SAMPLING_WEIGHT, pa.array(weights, mask=is_outside))
+
+
+def _differ_by_rounding(again: np.ndarray, earlier: np.ndarray) -> bool:
+    """In logits, where rounding is as large for a sure answer as for a doubtful one."""
+    is_known = ~np.isnan(earlier)
+    new, old = (np.log(p / (1 - p)) for p in (one[is_known].clip(1e-3, 1 - 1e-3) for one in (again, earlier)))
+    return bool(np.abs(new - old).mean() < _ROUNDING * np.abs(old).mean())
 
 
 def _column(table: pa.Table, name: str) -> pa.Array | pa.ChunkedArray:

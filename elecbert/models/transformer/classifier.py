@@ -22,6 +22,8 @@ _BULK = 384
 
 
 class TransformerClassifier(Classifier):
+    rounds = True
+
     def __init__(self, name: str, options: ModelOptions) -> None:
         self.weights = name
         self._runner = Runner(name, options)

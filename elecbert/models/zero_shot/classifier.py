@@ -32,7 +32,7 @@ _STATE_WIDTH = 1024
 class ZeroShotClassifier(Classifier):
     """A model that is named reads every post. Those for other languages are loaded when a post first needs them."""
 
-    knows_aliases = False
+    knows_aliases, rounds = False, True
 
     def __init__(self, model: str, options: ModelOptions) -> None:
         self._task, self._options, self._named, self._note = options.task or "sentiment", options, model, NoteOnce()

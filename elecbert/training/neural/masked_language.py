@@ -46,7 +46,7 @@ def continue_pretraining(
         batch = tokens.take(np.array([row["post"] for row in rows]))["input_ids"]
         return masker([{"input_ids": list(map(int, ids))} for ids in batch])
 
-    note(f"Masked-language training on {len(texts):,} distinct posts, {arguments.max_steps:,} steps.")
+    note(f"Masked-language training: {arguments.max_steps:,} steps, which read {len(texts):,} distinct posts.")
     trainer = _MaskedLanguageTrainer(model, arguments, collate, dataset, callbacks=[Checkpoints(), Progress()])
     trainer.remove_callback(transformers.PrinterCallback)
     checkpoint = newest_checkpoint(folder, fingerprint)

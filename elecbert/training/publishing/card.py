@@ -136,6 +136,8 @@ def _provenance(recipe: Recipe, base: str | None, provenance: Mapping[str, Any])
         yield f"Base model: `{base}`, at {provenance.get('base_revision') or 'a revision that was not recorded'}."
     else:
         yield "Base model: none."
+    if isinstance(recipe, TransformerRecipe) and recipe.mlm_steps:
+        yield f"First came {recipe.mlm_steps:,} steps of masked-language training on the posts, with or without labels."
     yield f"Seed: {recipe.seed}."
     if release := provenance.get("release"):
         yield f"Trained with elecbert {release}."

@@ -3,6 +3,7 @@ import pytest
 import tiny
 import torch
 import transformers
+from scipy.special import softmax
 from torch import nn
 
 import elecbert
@@ -129,6 +130,23 @@ def test_labels_given_in_int8_are_known_as_the_models_own(wide, capsys):
     labelled = elecbert.label(TEXTS, labeler=wide).table
     assert "in int8" in capsys.readouterr().err
     assert elecbert.label(labelled, labeler=wide, precision="fp32").table == labelled
+
+
+@pytest.mark.parametrize(("noise", "is_kept"), [(0.05, True), (0.5, False)])
+def test_its_own_labels_outlast_rounding_and_another_models_do_not(wide, noise, is_kept):
+    labelled = elecbert.label(TEXTS[:40], labeler=wide).to_frame()
+    columns = list(labelled.filter(like="p_"))
+    logits = np.log(labelled[columns].to_numpy().clip(1e-4))
+    logits += noise * np.random.default_rng(0).normal(size=logits.shape) * logits.std()
+    labelled[columns] = softmax(logits, axis=1)
+    labelled.loc[0, columns] = softmax(0.7 * logits[0])  # one post in doubt is further off
+    assert (elecbert.label(labelled, labeler=wide, limit=3).table["label"].null_count == 0) == is_kept
+
+
+def test_the_estimator_can_be_held_to_fp32(wide):
+    exact, fast = (elecbert.PostClassifier.load(wide, precision=one).predict_proba(TEXTS) for one in ("fp32", None))
+    np.testing.assert_allclose(exact, probabilities(TEXTS, wide, precision="fp32"), atol=2e-6)
+    assert not np.allclose(exact, fast, atol=1e-5)
 
 
 def test_noise_is_allowed_more_than_a_bias_and_nothing_that_is_no_number():
