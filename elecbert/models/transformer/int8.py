@@ -20,7 +20,8 @@ _TINY = 1e-12
 def quantized_layers(model: Any) -> list[Layer]:
     """They are calibrated by the first batch that goes through them."""
     *lower, last = (
-        layer._replace(query_key_value=Int8Linear([layer.query, layer.key, layer.value])) for layer in layers_of(model)
+        layer._replace(query_key_value=Int8Linear([layer.query, layer.key, layer.value]), kept_distances=[])
+        for layer in layers_of(model)
     )
     # The rest of the last layer reads one token a post, so it would gain nothing.
     return [*map(_with_int8_outputs, lower), last]

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from torch import Tensor, nn
 
+from elecbert.models.transformer.attention import Distances
 from elecbert.models.transformer.dense import dense
 
 
@@ -23,11 +24,19 @@ class Layer(NamedTuple):
     norm: nn.Module
     # The three projections side by side, where one product is faster than three.
     query_key_value: nn.Module | None = None
+    # Where the weights no longer change: the widest distances so far, which serve any shorter batch too.
+    kept_distances: list[Distances] | None = None
 
     def project(self, hidden: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         if self.query_key_value is not None:
             return self.query_key_value(hidden).chunk(3, dim=1)
         return dense(self.query, hidden), dense(self.key, hidden), dense(self.value, hidden)
+
+    def project_distances(self, embeddings: Tensor) -> Distances:
+        kept = [] if self.kept_distances is None else self.kept_distances
+        if not kept or len(kept[0].keys) < len(embeddings):
+            kept[:] = [Distances(dense(self.query, embeddings), dense(self.key, embeddings))]
+        return kept[0]
 
 
 def layers_of(model: Any) -> list[Layer]:

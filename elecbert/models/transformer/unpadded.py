@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import dropout, relu
 
-from elecbert.models.transformer.attention import Distances, FlatAttention, add_dropped
+from elecbert.models.transformer.attention import FlatAttention, add_dropped
 from elecbert.models.transformer.dense import dense
 from elecbert.models.transformer.layers import Layer, layers_of
 from elecbert.models.transformer.prefixes import SHARED_DEPTH, SharedPrefixes
@@ -66,8 +66,7 @@ def unpadded_logits(
     for depth, layer in enumerate(layers, 1):
         rate = layer.attention_dropout * model.training
         if distances is not None:
-            dropped = dropout(distances, layer.down_dropout, model.training)
-            by_distance = Distances(dense(layer.query, dropped), dense(layer.key, dropped))
+            by_distance = layer.project_distances(dropout(distances, layer.down_dropout, model.training))
             context = attend(*layer.project(hidden), rate, by_distance)
             if layer is layers[-1]:
                 context, hidden = context[attention.first_tokens], hidden[attention.first_tokens]

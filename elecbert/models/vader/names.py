@@ -6,6 +6,7 @@ ignores case, except inside `_cased`.
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 
@@ -113,7 +114,10 @@ class Names:
                 if word.lower() in lexicon:
                     self._rules.setdefault(word.lower(), []).append((word[0].isupper(), before or None, after or None))
         self.words = frozenset(self._rules)
-        self._candidates = re.compile(rf"\b(?:{'|'.join(map(re.escape, self.words))})\b", re.IGNORECASE)
+        # Grouped by their first letters, so that most of a post's words are tried against few.
+        groups = groupby(sorted(self.words), key=lambda word: word[0])
+        options = (f"{re.escape(first)}(?:{'|'.join(re.escape(one[1:]) for one in words)})" for first, words in groups)
+        self._candidates = re.compile(rf"\b(?:{'|'.join(options)})\b", re.IGNORECASE)
 
     def masked(self, text: str) -> str:
         """`text` with those words replaced by one that means nothing to VADER, in the same case."""

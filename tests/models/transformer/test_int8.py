@@ -66,7 +66,9 @@ def test_the_largest_products_do_not_overflow_and_dead_channels_stay_finite():
 def test_a_quantized_copy_follows_its_encoder_and_leaves_it_as_it_was(kind):
     encoder = Encoder(tiny.model(kind, list(tiny.WORDS)), tiny.tokenizer())
     tokens = encoder.tokenize(TEXTS, ["smith"] * len(TEXTS))
-    exact, quantized = encoder.logits_and_states(tokens, 1), encoder.quantized().logits_and_states(tokens, 1)
+    copy = encoder.quantized()
+    copy.logits(encoder.tokenize([text[:25] for text in TEXTS], ["smith"] * len(TEXTS)))  # longer posts may follow
+    exact, quantized = encoder.logits_and_states(tokens, 1), copy.logits_and_states(tokens, 1)
     for found, expected in zip(quantized, exact, strict=True):
         assert 1e-3 < relative_error(torch.tensor(found), torch.tensor(expected)) < 0.1
     np.testing.assert_array_equal(encoder.logits(tokens), exact[0])
