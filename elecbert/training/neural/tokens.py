@@ -2,8 +2,11 @@
 
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,11 +16,14 @@ import pyarrow.compute as pc
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
 from elecbert.common.console import progress
+from elecbert.common.parallel import own_cores
 from elecbert.models.questions import ask
 from elecbert.models.transformer.encoder import Encoder, Tokens
 
 _WHOLE_POSTS = 2048
 _POSTS_THAT_SHARE_WORDS = 65_536
+_WORDS_A_SEQUENCE = 256
+_MOST_THREADS = 4  # each holds a few hundred megabytes
 # BERT splits at punctuation as it does at spaces. Doing so first leaves fewer and shorter distinct words.
 _PUNCTUATION = "#@:/.,!?'\"-"
 
@@ -51,15 +57,18 @@ class TokenStore:
 
 
 def _pieces(rows: pa.Table, encoder: Encoder, max_tokens: int) -> Iterator[dict[str, pa.ListArray]]:
-    by_word = not encoder.question and _reads_words_apart(encoder.tokenizer)
-    size = _POSTS_THAT_SHARE_WORDS if by_word else _WHOLE_POSTS
-    for start in range(0, len(rows), size):
-        texts, targets = (rows[name].slice(start, size).to_pylist() for name in ("text", "target"))
-        if by_word:
-            yield {"input_ids": _word_by_word(encoder.preparation(texts), encoder.tokenizer, max_tokens)}
-        else:
-            tokens = encoder.tokenize(texts, ask(encoder.question, targets), max_tokens)
-            yield {name: pa.array(values, pa.list_(pa.int32())) for name, values in tokens.items()}
+    if not encoder.question and _reads_words_apart(encoder.tokenizer):
+        encoder.tokenizer.backend_tokenizer.no_truncation()
+        encoder.tokenizer.backend_tokenizer.no_padding()
+        size = _POSTS_THAT_SHARE_WORDS
+        pieces = (rows["text"].slice(start, size) for start in range(0, len(rows), size))
+        with ThreadPoolExecutor(min(own_cores(), _MOST_THREADS)) as pool:  # Arrow lets go of the interpreter
+            yield from ({"input_ids": ids} for ids in pool.map(partial(_word_by_word, encoder, max_tokens), pieces))
+        return
+    for start in range(0, len(rows), _WHOLE_POSTS):
+        texts, targets = (rows[name].slice(start, _WHOLE_POSTS).to_pylist() for name in ("text", "target"))
+        tokens = encoder.tokenize(texts, ask(encoder.question, targets), max_tokens)
+        yield {name: pa.array(values, pa.list_(pa.int32())) for name, values in tokens.items()}
 
 
 def _reads_words_apart(tokenizer: Any) -> bool:
@@ -76,21 +85,28 @@ def _reads_words_apart(tokenizer: Any) -> bool:
     )
 
 
-def _word_by_word(texts: Sequence[str], tokenizer: Any, max_tokens: int) -> pa.ListArray:
+def _word_by_word(encoder: Encoder, max_tokens: int, texts: pa.ChunkedArray) -> pa.ListArray:
     """What the tokenizer gives for each text, from asking it about each distinct word once."""
-    backend: Tokenizer = tokenizer.backend_tokenizer
-    backend.no_truncation()
-    backend.no_padding()
-    spaced = pa.array(texts, pa.large_string())
+    tokenizer = encoder.tokenizer
+    prepared = pa.array(encoder.preparation(texts.to_pylist())) if encoder.preparation.steps else texts.combine_chunks()
+    spaced = prepared.cast(pa.large_string())
     for symbol in _PUNCTUATION:
         spaced = pc.replace_substring(spaced, symbol, f" {symbol} ")
     posts = pc.split_pattern(spaced, " ")
     words = posts.flatten().dictionary_encode()
-    encodings = backend.encode_batch_fast(words.dictionary.to_pylist(), add_special_tokens=False)
-    of_words = pa.array([one.ids for one in encodings], pa.list_(pa.int32())).take(words.indices)
+    of_words = _tokens_of_words(words.dictionary.to_pylist(), tokenizer.backend_tokenizer).take(words.indices)
     whole = pa.ListArray.from_arrays(of_words.offsets.take(posts.offsets), of_words.values)
     cut = pc.list_slice(whole, 0, max_tokens - 2)
     bounds = cut.offsets.to_numpy()
     places = np.repeat(bounds, 2)[1:-1]  # each post's start and end
     ids = np.insert(cut.values.to_numpy(), places, np.tile([tokenizer.cls_token_id, tokenizer.sep_token_id], len(cut)))
     return pa.ListArray.from_arrays(bounds + 2 * np.arange(len(bounds)), ids)
+
+
+def _tokens_of_words(words: list[str], backend: Tokenizer) -> pa.ListArray:
+    """Many to a sequence, since starting a sequence costs as much as a word does."""
+    sequences = [words[start : start + _WORDS_A_SEQUENCE] for start in range(0, len(words), _WORDS_A_SEQUENCE)]
+    encodings = backend.encode_batch(sequences, add_special_tokens=False, is_pretokenized=True)
+    sizes = [np.bincount(np.array(one.word_ids, int), minlength=_WORDS_A_SEQUENCE) for one in encodings]
+    bounds = np.r_[0, np.concatenate(sizes)[: len(words)].cumsum()]
+    return pa.ListArray.from_arrays(bounds, np.fromiter(chain.from_iterable(one.ids for one in encodings), np.int32))
