@@ -17,7 +17,7 @@ RECIPES: dict[str, dict[str, Any]] = {
     "us2012-sentiment": {"config": "sentiment", "decision": "macro-f1"},
     "us2020-stance": {"config": "stance", "decision": "macro-f1"},
     "pstance": {"config": "stance", "decision": "macro-f1", "max_steps": 80, "validation_share": 0.04},
-    "semeval2017-sentiment": {"config": "sentiment", "decision": "macro-recall", "max_steps": 250},
+    "semeval2017-sentiment": {"config": "sentiment", "decision": "macro-recall", "validation_share": 0.02},
 }
 ROUTES = ("vader", "zero-shot", "student", "trained")
 
@@ -48,7 +48,7 @@ def main() -> None:
         figure = decision.replace("-", "_")
         models = [model_for(route, name, options.data, options.work) for route in options.routes]
         gold = options.data / "labelled" / f"{name}-test.csv.gz"
-        result = elecbert.evaluate(gold, models, decision=decision, precision="bf16", cache=options.work / "answers")
+        result = elecbert.evaluate(gold, models, decision=decision, cache=options.work / "answers")
         print(f"{name}\n{result}\n", flush=True)
         scores = list(result.models.values())
         parts = {name: scores} | {f"  {t}": [one["per_target"][t] for one in scores] for t in scores[0]["per_target"]}

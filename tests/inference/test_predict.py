@@ -3,6 +3,7 @@ import os
 import shutil
 import socket
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -150,10 +151,12 @@ def test_a_folder_in_format_2_still_opens():
 
 
 def test_no_network_is_one_message():
+    # The Hub's client would wait 23 seconds between its tries.
+    impatient = [sys.executable, "-c", "import time, elecbert.cli; time.sleep = float; elecbert.cli.main()"]
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         done = subprocess.run(
-            [*ELECBERT, "predict", write("posts.txt", "hi"), "--model", "ada/votes", "--out", "out.csv"],
+            [*impatient, "predict", write("posts.txt", "hi"), "--model", "ada/votes", "--out", "out.csv"],
             env=os.environ | {"HF_ENDPOINT": f"http://127.0.0.1:{deaf.getsockname()[1]}"},
             capture_output=True,
             text=True,
