@@ -30,6 +30,8 @@ Tokens = Mapping[str, Sequence[Sequence[int]]]
 # Tokens in a batch at prediction: a CPU is fastest while activations stay in its cache.
 _BATCH_TOKENS = {"cpu": 2048}
 _GPU_BATCH_TOKENS = 16_384
+# int8 makes more temporary tensors, and glibc would map larger ones anew each time.
+_INT8_BATCH_TOKENS = 1024
 
 
 class Encoder(nn.Module):
@@ -189,8 +191,9 @@ class Encoder(nn.Module):
         device, lengths = self.model.device, np.array([len(ids) for ids in tokens["input_ids"]])
         longest = lengths.reshape(-1, self._readings).max(axis=1).repeat(self._readings)
         order = np.argsort(-longest, kind="stable")
+        most = _INT8_BATCH_TOKENS if self._layers else _BATCH_TOKENS.get(device.type, _GPU_BATCH_TOKENS)
         while len(order):
-            fitting = batch_size or _BATCH_TOKENS.get(device.type, _GPU_BATCH_TOKENS) // longest[order[0]]
+            fitting = batch_size or most // longest[order[0]]
             batch, order = np.split(order, [max(fitting // self._readings, 1) * self._readings])
             inputs = self.pad({name: [values[index] for index in batch] for name, values in tokens.items()})
             yield batch, {name: value.to(device) for name, value in inputs.items()}
