@@ -15,7 +15,7 @@ SLANG = Path(__file__).with_name("slang")
 
 # Letters with their combining marks, which `\w` leaves out, and with apostrophes between them.
 _WORD = r"[\w\u0300-\u036f\u0900-\u0dff]+(?:'\w+)*"
-# The space and the plain word at the start change no result, and halve the time.
+# The space and the plain word at the start change no result, and save a third of the time.
 _TOKEN = re.compile(rf" ?([a-z]++(?= )|{LINK}|[@#]\w+|<3|[:;=]-?[()DdPp/|](?!\w)|{_WORD}|[^\w\s\ufe0f\u200d])")
 _EMOJI = re.compile(r"[\u2190-\u2bff\U0001f000-\U0001faff]")
 _TAG = re.compile(rf"(?P<link>{LINK})|[#@?!]|[\r\n]+|{_EMOJI.pattern}")

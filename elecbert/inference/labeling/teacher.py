@@ -24,7 +24,7 @@ from elecbert.models.registry import kind_of
 NOT_DRAWN = Message("not drawn under {}", Option("limit"))
 _PROBES = 16
 _SAME = 0.02  # of any probability
-_ROUNDING = 0.1  # of the logits' size, on average. int8 is a third of that from fp32
+_ROUNDING = 0.1  # of the logits' size, on average
 
 
 class Answers(NamedTuple):

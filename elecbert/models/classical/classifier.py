@@ -42,7 +42,7 @@ class Classical:
 
     def logits(self, texts: list[str], targets: list[str]) -> np.ndarray:
         counts = self.ngrams.counts_in(self.weighting.buckets, self.preparation(texts), targets)
-        features = sparse.hstack(self.weighting.weighted(counts), format="csr")
+        features = self.weighting.weighted(counts)
         return self.arrays["scale"] * raw_scores(self.arrays, features) + self.arrays["shifts"]
 
     def save(self, folder: Path, provenance: dict[str, Any]) -> None:

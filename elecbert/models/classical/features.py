@@ -108,12 +108,12 @@ class Weighting(NamedTuple):
         return cls(buckets, rarities)
 
     def __call__(self, blocks: Blocks) -> sparse.csr_matrix:
-        return sparse.hstack(self.weighted(_columns(blocks, self.buckets)), format="csr")
+        return self.weighted(_columns(blocks, self.buckets))
 
-    def weighted(self, blocks: Blocks) -> Blocks:
-        """In place, for blocks that have only its `buckets`."""
+    def weighted(self, blocks: Blocks) -> sparse.csr_matrix:
+        """For blocks that have only its `buckets`. It changes them."""
         for block, rarities in zip(blocks, self.rarities, strict=True):
             block.data = (1 + np.log(block.data)) * rarities.take(block.indices)
             squares = sparse.csr_matrix((block.data**2, block.indices, block.indptr), block.shape)
             block.data /= np.repeat(np.sqrt(squares @ np.ones_like(rarities)), np.diff(block.indptr))
-        return blocks
+        return sparse.hstack(blocks, format="csr")

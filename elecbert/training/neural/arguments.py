@@ -109,13 +109,12 @@ def masked_language_arguments(recipe: TransformerRecipe, folder: Path) -> Traini
         "save_strategy": "no",
         "metric_for_best_model": None,
         "save_total_limit": 2,
+        "train_sampling_strategy": "sequential",
+        "ddp_find_unused_parameters": False,
     }
-    plain |= {"train_sampling_strategy": "sequential", "ddp_find_unused_parameters": False}
     given = recipe.training_arguments or {}
-    plain |= {
-        key: value for key, value in given.items() if "checkpointing" in key or "optim" in key
-    }  # they save memory
-    keys = {"max_steps": recipe.mlm_steps, "compile": False, "training_arguments": plain}
+    saving_memory = {key: value for key, value in given.items() if "checkpointing" in key or "optim" in key}
+    keys = {"max_steps": recipe.mlm_steps, "compile": False, "training_arguments": plain | saving_memory}
     return training_arguments(recipe.model_copy(update=keys), folder, recipe.mlm_steps or 0)
 
 

@@ -37,9 +37,8 @@ def seconds_to_fine_tune(recipe: TransformerRecipe, rows: int, tokens: float) ->
 
 def seconds_to_predict_a_token(model: str, device: Device) -> float:
     """In bulk, and if a faster precision passes its check."""
-    if "int8" in faster_precisions(best_device(device), "fp32"):
-        return _seconds_a_token(model, "auto", device) / _INT8_GAIN
-    return _seconds_a_token(model, "auto", device)
+    gain = _INT8_GAIN if "int8" in faster_precisions(best_device(device), "fp32") else 1
+    return _seconds_a_token(model, "auto", device) / gain
 
 
 def _seconds_a_token(model: str, precision: Precision, device: Device) -> float:
