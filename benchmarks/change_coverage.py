@@ -54,7 +54,7 @@ def population(random: np.random.Generator, same: float, different: float, autho
             "id": np.arange(size),
             "text": np.char.add("opinion ", text.astype(str)),
             "author": author,
-            "created_at": np.datetime64(DATE) - 1 + is_after,
+            "created_at": np.datetime64(DATE) - np.timedelta64(1, "D") * (1 - is_after),
             "target": np.take(ELECTION.names, target),
             "prediction": np.take(SENTIMENT, predicted),
             "truth": side,

@@ -146,6 +146,6 @@ if __name__ == "__main__":
     parser.add_argument("--pause", type=float, default=1, help="mean seconds that a coder takes to read a post")
     parser.add_argument("--labels", type=int, default=300, help="that the scripted coder gives")
     arguments = parser.parse_args()
-    print(f"{os.cpu_count()} cores, with a load of {os.getloadavg()[0]:.1f} before the start")
+    print(f"{os.process_cpu_count()} cores, with a load of {os.getloadavg()[0]:.1f} before the start")
     for part in arguments.parts or parts:
         parts[part](arguments)

@@ -36,7 +36,7 @@ def population(random: np.random.Generator, mistakes: list[list[float]], authors
         {
             "id": np.arange(len(author)),
             "author": author,
-            "created_at": np.datetime64("2031-04-14") + 7 * week,
+            "created_at": np.datetime64("2031-04-14") + np.timedelta64(7, "D") * week,
             "target": np.take(ELECTION.names, target),
             "prediction": np.take(SENTIMENT, predicted),
             "truth": np.take(SENTIMENT, side),

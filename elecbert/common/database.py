@@ -32,7 +32,7 @@ def rows(path: Path, schema: str, query: str, *values: object) -> list[sqlite3.R
 @contextmanager
 def _connected(path: Path, schema: str) -> Iterator[sqlite3.Connection]:
     try:
-        with _turns.setdefault(path, Lock()), closing(sqlite3.connect(path, _LONGEST_WAIT_SECONDS)) as database:
+        with _turns.setdefault(path, Lock()), closing(sqlite3.connect(path, timeout=_LONGEST_WAIT_SECONDS)) as database:
             database.row_factory = sqlite3.Row
             if not database.execute("pragma user_version").fetchone()[0]:
                 database.executescript(schema)

@@ -56,7 +56,8 @@ def test_a_filled_in_gold_workbook():
 def test_an_output_that_somebody_corrected_and_saved(kind):
     out = "out." + kind.replace("excel", "xlsx")
     elecbert.label(RAW, out)
-    getattr(getattr(pd, f"read_{kind}")(out).assign(label="neutral"), f"to_{kind}")(out, index=False)
+    frame = pd.read_excel(out, engine="openpyxl") if kind == "excel" else getattr(pd, f"read_{kind}")(out)
+    getattr(frame.assign(label="neutral"), f"to_{kind}")(out, index=False)
     refused(out, "saved by another program")
 
 

@@ -57,7 +57,7 @@ def _bands(words: np.ndarray, starts: np.ndarray, counts: np.ndarray) -> np.ndar
     for first in range(0, len(counts), _TEXTS_AT_ONCE):
         part = slice(first, first + _TEXTS_AT_ONCE)
         hashes = words[ranges(starts[part], counts[part])] * _MIXER
-        offsets = np.cumsum(np.append(0, counts[part]), dtype=np.uint64)
+        offsets = np.cumulative_sum(counts[part], dtype=np.uint64, include_initial=True)
         rows = RMinHash.digest_matrix_from_flat_token_hashes(hashes, offsets, size, 0).to_rows()
         signatures = np.fromiter(chain.from_iterable(rows), np.uint32, size * len(rows))
         bands[:, part] = signatures.reshape(-1, _HASHES_A_BAND, _BANDS).sum(axis=1).T

@@ -125,7 +125,7 @@ def _threshold(scores: np.ndarray, is_present: np.ndarray) -> float:
     """A trained model has its own for each class: the one that explains the most of its answers."""
     order = np.lexsort((is_present, scores))
     errors = np.concatenate([[0], np.cumsum(np.where(is_present[order], 1, -1))])
-    return np.append(scores[order], np.inf)[errors.argmin()]
+    return np.append(scores[order], np.float64("inf"))[errors.argmin()]
 
 
 def _emptied(table: pa.Table, columns: Sequence[str], rows: np.ndarray) -> pa.Table:
