@@ -72,7 +72,7 @@ def _is_full_disk(error: BaseException | None) -> bool:
     while error is not None:
         if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             return True
-        signs = ("No space left on device", "File too large", "file write failed", "unexpected pos")
+        signs = ("No space left on device", "File too large", "file write failed", "unexpected pos", "iostream error")
         if any(sign in str(error) for sign in signs):
             return True
         error = error.__cause__ or error.__context__

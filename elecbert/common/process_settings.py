@@ -6,6 +6,7 @@ import gc
 import logging
 import os
 import platform
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ContextDecorator, ExitStack, contextmanager
@@ -25,8 +26,13 @@ def own_process() -> None:
         # Importing torch and transformers makes many objects that last. Searching them for garbage, as they
         # are made and again on the way out, takes over a second.
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-        atexit.register(gc.freeze)
+        atexit.register(_skip_the_last_collection)
     _is_own_process.set()
+
+
+def _skip_the_last_collection() -> None:
+    if "triton" not in sys.modules:  # it comes with torch for CUDA, and prints what is left uncollected as leaks
+        gc.freeze()
 
 
 def keep_freed_memory() -> None:

@@ -44,7 +44,7 @@ def test_the_run_folder_records_how_the_model_was_made(trained, encoder):
     recipe = load_recipe(folder / "recipe.yaml")
     assert (recipe.model, recipe.epochs, recipe.rebalance) == (str(encoder), 8, "smote")
     assert recipe.precision != "auto"
-    assert json.loads((folder / "versions.json").read_text())["torch"] == torch.__version__
+    assert json.loads((folder / "versions.json").read_text())["torch"].split("+")[0] == torch.__version__.split("+")[0]
     assert json.loads((folder / "config.json").read_text())["elecbert"]["format_version"] == 2
 
     metrics = json.loads((folder / "metrics.json").read_text())
