@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from helpers import ROOT, write
@@ -58,3 +59,14 @@ def test_a_mistake_exits_2_with_one_message(cli, arguments, message):
     done = cli(*arguments.split(), "--json")
     assert (done.status, done.out, done.err.count("\n")) == (2, "", 1)
     assert message in done.err
+
+
+@pytest.mark.parametrize(("arguments", "meant"), [("votshare", "voteshare"), ("label p.csv --device cdua", "cuda")])
+def test_a_misspelt_command_or_choice_gets_a_suggestion(cli, arguments, meant):
+    assert f"maybe you meant '{meant}'" in cli(*arguments.split()).err
+
+
+def test_a_file_that_cannot_be_reached_is_not_called_missing(cli):
+    Path("loop.csv").symlink_to("loop.csv")
+    done = cli("label", "loop.csv", "--out", "o.csv")
+    assert (done.status, "symbolic links" in done.err) == (2, True)

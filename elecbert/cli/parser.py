@@ -14,6 +14,7 @@ def build_parser() -> ArgumentParser:
     parser = ArgumentParser(
         prog="elecbert", description="From raw election posts to a fine-tuned BERT and a vote share."
     )
+    parser.suggest_on_error = True
     parser.add_argument("--version", action="version", version=f"elecbert {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
@@ -22,6 +23,7 @@ def build_parser() -> ArgumentParser:
         one = commands.add_parser(
             name, help=summary, description=description, argument_default=SUPPRESS, allow_abbrev=False
         )
+        one.suggest_on_error = True
         one.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
         return one
 

@@ -6,7 +6,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -116,6 +116,8 @@ def _named(name: str, options: ReadOptions, out: PathLike | None) -> list[Source
             return [_spooled(name, pipe, options)]
     if re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name) and not _has_known_ending(name) and not path.parent.exists():
         return [Source(name, partial(read_hub_data_set, name))]
+    with suppress(FileNotFoundError, NotADirectoryError, ValueError):
+        path.stat()  # `exists` is also false of a path that cannot be reached, and does not say why
     raise ElecbertError(f"There is no file or folder '{name}'.")
 
 
