@@ -143,7 +143,8 @@ def test_other_compressions(name):
 
 
 def test_a_dump_packed_with_a_long_window():
-    zstd = importlib.import_module(files._UNPACKERS["zst"])
+    from compression import zstd
+
     packer = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: 31})
     assert read(write("RS.zst", packer.compress(b'{"body": "hello"}') + packer.flush()), "text") == ["hello"]
 

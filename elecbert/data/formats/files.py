@@ -3,7 +3,6 @@
 import codecs
 import io
 import re
-import sys
 import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -23,8 +22,7 @@ from elecbert.data.parsing.formulas import unescaped
 
 FORMATS = ("csv", "tsv", "json", "jsonl", "ndjson", "js", "parquet", "xlsx", "txt")
 _QUOTED_HEADER = re.compile(rb'(?:\xef\xbb\xbf)?"(?:[^"]|""|"[,\t]")*"\n')
-_ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
-_UNPACKERS = {"gz": "gzip", "bz2": "bz2", "xz": "lzma", "zst": _ZSTD}
+_UNPACKERS = {"gz": "gzip", "bz2": "bz2", "xz": "lzma", "zst": "compression.zstd"}
 _REDDIT_WINDOW_LOG = 31  # Reddit's dumps are packed with a window of 2 GB
 
 # What people's programs save. With every encoding allowed, a short file passes for an obscure one.

@@ -1,7 +1,6 @@
 """Folders that were made elsewhere, as entries of the catalogue: studies from the command line, and jobs from 0.3.0."""
 
 import json
-import shutil
 from contextlib import suppress
 from pathlib import Path
 
@@ -31,7 +30,7 @@ def adopt_jobs(catalogue: Catalogue, jobs: Jobs, earlier_root: Path | None = Non
     """Each keeps its id, so its address still leads to it. Those in `earlier_root` are moved in with the studies."""
     for record in earlier_root.glob(f"{_JOB_PREFIX}*/{_JOB_RECORD}") if earlier_root else ():
         with suppress(OSError):
-            shutil.move(record.parent, catalogue.root)
+            record.parent.move_into(catalogue.root)
     for record in sorted(catalogue.root.glob(f"{_JOB_PREFIX}*/{_JOB_RECORD}")):
         with suppress(OSError, ValueError, KeyError, TypeError):  # 0.3.0 could not have opened it either
             _adopt_job(catalogue, jobs, record)

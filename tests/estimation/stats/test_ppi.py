@@ -1,5 +1,8 @@
 """The statistics, on synthetic populations whose true shares are known."""
 
+import sys
+from types import SimpleNamespace
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -123,7 +126,8 @@ def test_probabilities_follow_the_weights_and_are_kept_by_the_draw():
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_it_agrees_with_ppi_python_where_a_share_is_a_plain_mean(seed):
+def test_it_agrees_with_ppi_python_where_a_share_is_a_plain_mean(seed, monkeypatch):
+    monkeypatch.setitem(sys.modules, "numba", SimpleNamespace(njit=lambda function: function))  # see pyproject.toml
     from ppi_py import ppi_mean_ci, ppi_mean_pointestimate
 
     random = np.random.default_rng(seed)
