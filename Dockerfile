@@ -1,6 +1,6 @@
 # For a GPU box. PyTorch's wheels bring their own CUDA libraries, so the host needs only a driver and the
 # NVIDIA Container Toolkit. docs/how-to/machines.md shows how to run it.
-FROM python:3.11-slim
+FROM python:3.14-slim
 
 ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility \
     PIP_NO_CACHE_DIR=1 \
@@ -10,11 +10,12 @@ ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility \
 RUN apt-get update && apt-get install --yes --no-install-recommends gcc libc6-dev && rm -rf /var/lib/apt/lists/*
 
 # torch has a layer to itself: it is most of the image, and rarely changes.
-# cu130 needs driver 580 and a Turing card or newer; cu126 takes older ones; cpu takes no CUDA libraries.
-ARG TORCH=cu130
+# cu132 needs driver 580 and a Turing card or newer; cu126 takes older ones; cpu takes no CUDA libraries.
+ARG TORCH=cu132
 WORKDIR /opt/elecbert
-COPY requirements.lock ./
-RUN pip install --constraint requirements.lock --no-deps --index-url "https://download.pytorch.org/whl/${TORCH}" torch \
+COPY requirements.lock elecbert/models/transformer/nvidia.py ./
+RUN sed --in-place "s/^torch==.*/torch==$(python -I nvidia.py "${TORCH}")/" requirements.lock \
+    && pip install --constraint requirements.lock --no-deps --index-url "https://download.pytorch.org/whl/${TORCH}" torch \
     && pip install --constraint requirements.lock torch
 
 COPY pyproject.toml README.md LICENSE ./

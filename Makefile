@@ -1,28 +1,36 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 READY := .venv/.installed
-# The build of torch: cpu, cu126 or cu130, whichever suits this machine. Empty leaves it to pip.
-TORCH ?= $(shell $(PYTHON) -I elecbert/models/transformer/nvidia.py)
+PINS := .venv/constraints.txt
+NVIDIA := $(PYTHON) -I elecbert/models/transformer/nvidia.py
+# The build of torch: cpu, cu126 or cu132, whichever suits this machine. Empty takes PyPI's.
+TORCH ?= $(shell $(NVIDIA))
 TORCH_INDEX ?= https://download.pytorch.org/whl
+export UV_COMPILE_BYTECODE ?= 1
+export UV_SYSTEM_CERTS ?= 1
 
 .PHONY: install demo test lint lock
 
 install: $(READY)
 
-# Where PyTorch's index is out of reach, pip takes torch from its usual one.
-$(READY): pyproject.toml requirements.lock
+# pip installs torch because, where PyTorch's index is out of reach, it goes on to its usual one. uv is faster.
+$(READY): .python-version pyproject.toml requirements.lock
+	@$(PYTHON) --version || { echo 'Install Python $(shell cat .python-version), or name it: make PYTHON=/path/to/python'; exit 1; }
+	@[ "$$($(BIN)/python --version 2>&1)" = "$$($(PYTHON) --version)" ] || rm -rf .venv  # another Python's
 	$(PYTHON) -m venv .venv
-	$(if $(TORCH),$(BIN)/pip install --quiet --constraint requirements.lock --no-deps --retries 1 \
+	sed "s/^torch==.*/torch==$$($(NVIDIA) '$(TORCH)')/" requirements.lock > $(PINS)
+	$(BIN)/pip install --quiet --constraint $(PINS) uv
+	$(if $(TORCH),$(BIN)/pip install --quiet --constraint $(PINS) --no-deps --retries 1 \
 	  --find-links $(TORCH_INDEX)/$(TORCH)/torch/ torch)
-	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[dev]'
-	$(BIN)/python -m compileall -q elecbert  # pip leaves that out of an editable install
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraints $(PINS) --editable '.[dev]'
+	$(BIN)/python -m compileall -q elecbert  # an editable install leaves that out
 	touch $@
 
 demo: $(READY)
 	$(BIN)/elecbert demo --out runs/demo --overwrite
 
 test: $(READY)
-	$(BIN)/pytest --quiet --numprocesses 2
+	$(BIN)/pytest --quiet --numprocesses 2 --dist worksteal
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -32,5 +40,5 @@ lint: $(READY)
 
 # Pins what .venv holds now. Which build of torch suits a machine, and so which CUDA libraries, is left open.
 lock:
-	{ echo '# Made by `make lock`; used as pip constraints.'; \
+	{ echo '# Made by `make lock`; used as constraints.'; \
 	  $(BIN)/pip freeze --exclude-editable | sed -E 's/\+[a-z0-9]+$$//' | grep -vE '^(nvidia-|cuda-|triton)'; } > requirements.lock

@@ -1,15 +1,16 @@
 """The NVIDIA GPUs of this machine, as their driver sees them, and the build of torch that can use them.
 
-The Makefile runs this file before anything is installed, so it imports only the standard library.
+The Makefile and the Dockerfile run this file before anything is installed, so it imports only the standard library.
+It prints the build for this machine or, given a build, the release of torch to install.
 """
 
-import math
 import re
 import subprocess
+import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
-TORCH = "2.13.0"  # the release that `BUILDS` describes
+TORCH = "2.16.0"  # as in requirements.lock
 _VERSION_MISMATCH = 18  # nvidia-smi's exit status once the driver's files are newer than its kernel module
 
 
@@ -21,6 +22,7 @@ class Gpu(NamedTuple):
 
 class Build(NamedTuple):
     name: str
+    release: str
     oldest_driver: int
     oldest_capability: float
     newest_capability: float
@@ -34,11 +36,13 @@ class Build(NamedTuple):
 
     @property
     def install_command(self) -> str:
-        return f"pip install torch=={TORCH}+{self.name} --index-url https://download.pytorch.org/whl/{self.name}"
+        return f"pip install torch=={self.release}+{self.name} --index-url https://download.pytorch.org/whl/{self.name}"
 
 
-# The newest first, which is also PyPI's.
-BUILDS = (Build("cu130", 580, 7.5, math.inf), Build("cu126", 525, 5.0, 9.0))
+BUILDS = (
+    Build("cu132", TORCH, 580, 7.5, 12.9),  # PyPI's. It has no PTX, so a later generation cannot run it.
+    Build("cu126", "2.14.1", 525, 5.0, 9.0),  # later releases have no build for CUDA 12
+)
 
 
 class DriverMismatch(Exception):
@@ -77,5 +81,9 @@ def build_to_install() -> str:
     return build.name if gpus and (build := best_build(gpus)) else "cpu"
 
 
+def release_of(name: str) -> str:
+    return next((build.release for build in BUILDS if build.name == name), TORCH)
+
+
 if __name__ == "__main__":
-    print(build_to_install())
+    print(release_of(sys.argv[1]) if sys.argv[1:] else build_to_install())

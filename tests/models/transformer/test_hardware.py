@@ -1,6 +1,7 @@
 """The driver is a stand-in `nvidia-smi` on PATH. torch is the real one, with no GPU to use."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -24,7 +25,7 @@ OLD_DRIVER = """case "$1" in *compute_cap*) exit 2;; esac; echo 'Tesla T4, 470.8
 
 @pytest.fixture
 def driver(monkeypatch):
-    if torch.backends.cuda.is_built():
+    if torch.backends.cuda.is_built() and shutil.which("nvidia-smi"):
         pytest.skip("it needs a torch that cannot reach a real GPU")
 
     def install(script):
@@ -38,23 +39,32 @@ def driver(monkeypatch):
 @pytest.mark.parametrize(
     ("script", "build", "advice"),
     [
-        (A100, "cu126", "`pip install torch==2.13.0+cu126 --index-url https://download.pytorch.org/whl/cu126`"),
-        ("echo 'NVIDIA H100 80GB HBM3, 580.65.06, 9.0'", "cu130", "torch==2.13.0+cu130"),
-        ("echo 'Tesla V100-SXM2-16GB, 580.65.06, 7.0'", "cu126", "torch==2.13.0+cu126"),
-        ("printf 'RTX 4090, 581.15, 8.9\\r\\nGTX 1080, 581.15, 6.1\\r\\n'", "cu126", "torch==2.13.0+cu126"),
-        ("echo 'NVIDIA GeForce RTX 5090, 570.86.16, 12.0'", "cu130", "driver to 580 or later"),
-        ("echo 'GRID A100D-20C, 535.104.05, [N/A]'", "cu126", "torch==2.13.0+cu126"),
-        (OLD_DRIVER, "cu130", "driver to 580 or later"),
+        (A100, "cu126", "`pip install torch==2.14.1+cu126 --index-url https://download.pytorch.org/whl/cu126`"),
+        ("echo 'NVIDIA H100 80GB HBM3, 580.65.06, 9.0'", "cu132", "torch==2.16.0+cu132"),
+        ("echo 'Tesla V100-SXM2-16GB, 580.65.06, 7.0'", "cu126", "torch==2.14.1+cu126"),
+        ("printf 'RTX 4090, 581.15, 8.9\\r\\nGTX 1080, 581.15, 6.1\\r\\n'", "cu126", "torch==2.14.1+cu126"),
+        ("echo 'NVIDIA GeForce RTX 5090, 570.86.16, 12.0'", "cu132", "driver to 580 or later"),
+        ("echo 'GRID A100D-20C, 535.104.05, [N/A]'", "cu126", "torch==2.14.1+cu126"),
+        (OLD_DRIVER, "cu132", "driver to 580 or later"),
         ("echo 'Tesla K80, 470.82.01, 3.7'", "cpu", "No build of torch"),
-        ("echo 'Failed to initialize NVML: Driver/library version mismatch'; exit 18", "cu130", "restarts"),
+        ("echo 'NVIDIA Future, 700.10, 13.0'", "cpu", "No build of torch"),
+        ("echo 'Failed to initialize NVML: Driver/library version mismatch'; exit 18", "cu132", "restarts"),
     ],
 )
-def test_a_gpu_that_torch_cannot_use_is_refused_with_the_fix(driver, script, build, advice):
+def test_a_gpu_that_torch_cannot_use_is_refused_with_the_fix(driver, monkeypatch, script, build, advice):
     driver(script)
+    monkeypatch.setattr(torch.version, "cuda", None)  # the advice depends on the build that is installed
     with pytest.raises(ElecbertError, match="device='cpu'") as refusal:
         best_device()
     assert advice in str(refusal.value)
     assert nvidia.build_to_install() == build
+
+
+def test_the_build_that_is_installed_is_not_advised(driver, monkeypatch):
+    driver(A100)
+    monkeypatch.setattr(torch.version, "cuda", "12.6")
+    with pytest.raises(ElecbertError, match="This build suits it"):
+        best_device()
 
 
 @pytest.mark.parametrize("script", ["echo 'No devices were found'; exit 6", "echo 'NVIDIA-SMI has failed'; exit 9"])
@@ -75,9 +85,13 @@ def test_whoever_has_switched_the_gpu_off_gets_the_cpu(driver, monkeypatch, name
 
 
 def test_the_build_is_chosen_with_nothing_installed_and_for_the_pinned_torch(driver):
+    def printed(*arguments):
+        return subprocess.check_output([sys.executable, "-I", "-S", nvidia.__file__, *arguments], text=True).strip()
+
     driver(A100)
-    assert subprocess.check_output([sys.executable, "-I", "-S", nvidia.__file__], text=True) == "cu126\n"
-    assert f"\ntorch=={nvidia.TORCH}\n" in (ROOT / "requirements.lock").read_text()
+    assert (printed(), printed("cu126")) == ("cu126", "2.14.1")
+    for build in ("cu132", "cpu", ""):
+        assert f"\ntorch=={printed(build)}\n" in (ROOT / "requirements.lock").read_text()
 
 
 def test_each_command_stops_beside_an_idle_gpu_unless_it_is_told_to_use_the_cpu(driver, cli, encoder, trained):
