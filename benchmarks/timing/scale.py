@@ -58,7 +58,9 @@ def _write_posts(path: Path, texts: list[str], rows: int) -> None:
     with Writer(path) as writer:
         for start in range(0, rows, BATCH_ROWS):
             numbers = range(start, min(start + BATCH_ROWS, rows))
-            seconds = np.datetime64("2020-09-01T00:00:00") + random.integers(60 * 86400, size=len(numbers))
+            seconds = np.datetime64("2020-09-01T00:00:00") + random.integers(60 * 86400, size=len(numbers)).astype(
+                "m8[s]"
+            )
             authors = (rows // 3 * random.random(len(numbers)) ** 2).astype(int)
             columns = {
                 "id": [str(1_300_000_000_000_000_001 + number) for number in numbers],

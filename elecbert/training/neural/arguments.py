@@ -3,6 +3,7 @@
 import dataclasses
 import difflib
 import math
+import sys
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
@@ -95,6 +96,9 @@ def training_arguments(recipe: NeuralRecipe, folder: Path, steps_per_epoch: int)
         arguments = TrainingArguments(**ours | theirs)
     if arguments.lr_scheduler_type in _SCHEDULERS_THAT_WATCH:  # what they watch is `merit`, which should rise
         arguments.lr_scheduler_kwargs = (arguments.lr_scheduler_kwargs or {}) | {"mode": "max"}
+    if arguments.dataloader_num_workers and sys.platform == "linux":
+        # Python's default, forkserver, would run the user's script again in each worker.
+        arguments.dataloader_multiprocessing_context = arguments.dataloader_multiprocessing_context or "fork"
     # With neither bf16 nor fp16, it would take the launcher's `mixed_precision`.
     arguments.mixed_precision = "no" if precision == "fp32" else precision
     # Several GPUs are used through `accelerate launch`. DataParallel would cut batches apart from their pairs.

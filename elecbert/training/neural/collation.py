@@ -43,7 +43,7 @@ class ShuffledAndFilled(Sampler[int]):
 def example_dataset(examples: Examples) -> datasets.Dataset:
     """A row for each example, and a last one, at `FILLER`, that counts for nothing."""
     columns = {"post": examples.post, "partner": examples.partner, "mix": examples.mix}
-    table = pa.table({name: np.append(values, FILLER) for name, values in columns.items()})
+    table = pa.table({name: np.append(values, np.int64(FILLER)) for name, values in columns.items()})
     return datasets.Dataset(table, fingerprint="examples")
 
 

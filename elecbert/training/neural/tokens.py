@@ -53,7 +53,7 @@ class TokenStore:
 
     def take(self, posts: np.ndarray) -> Tokens:
         spans = list(map(slice, self._bounds[posts].tolist(), self._bounds[posts + 1].tolist()))
-        return {name: [flat[span] for span in spans] for name, flat in self._flat.items()}  # type: ignore[misc]
+        return {name: [flat[span] for span in spans] for name, flat in self._flat.items()}
 
 
 def _pieces(rows: pa.Table, encoder: Encoder, max_tokens: int) -> Iterator[dict[str, pa.ListArray]]:

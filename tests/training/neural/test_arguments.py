@@ -1,4 +1,6 @@
 import math
+import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -151,3 +153,11 @@ def test_frozen_layers_keep_away_from_fused_attention_on_an_apple_gpu(monkeypatc
     monkeypatch.delattr(torch.nn.functional, "scaled_dot_product_attention")
     encoder = initialization.load_pretrained(recipe, ["negative", "positive"], reads_target=False).train()
     assert encoder(**encoder.pad(encoder.tokenize(["great plan"]))).isfinite().all()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forking is safe only on Linux")
+def test_a_loaders_workers_are_forked_so_that_a_script_needs_no_main_guard(encoder, monkeypatch):
+    forks, fork = [], os.fork
+    monkeypatch.setattr(os, "fork", lambda: forks.append(1) or fork())
+    elecbert.train(POSTS, "model", model=encoder, max_steps=1, training_arguments={"dataloader_num_workers": 1})
+    assert forks
