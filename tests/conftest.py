@@ -18,7 +18,9 @@ atexit.register(shutil.rmtree, _HOME, ignore_errors=True)
 for _name in [name for name in os.environ if name.startswith(("HF_", "HUGGING"))]:
     del os.environ[_name]
 os.environ.update(HF_ENDPOINT=_HUB.url, HF_HOME=_HOME, HF_HUB_DISABLE_XET="1", HF_HUB_DISABLE_TELEMETRY="1")
-os.environ.update(OMP_NUM_THREADS="1", CUDA_VISIBLE_DEVICES="", NO_PROXY="127.0.0.1", no_proxy="127.0.0.1")
+os.environ.update(OMP_NUM_THREADS="1", NO_PROXY="127.0.0.1", no_proxy="127.0.0.1")
+if not os.environ.get("ELECBERT_TEST_GPU"):
+    os.environ["CUDA_VISIBLE_DEVICES"] = ""
 
 # A shell's background job ignores Ctrl-C, and so would the commands that tests send one to.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -31,6 +31,11 @@ def posts(count, shares=(1, 1, 1), clarity=1.0, seed=0):
     return rows
 
 
+def uneven_posts():
+    """Of many lengths, and with a short last batch."""
+    return [row | {"text": row["text"] + " the" * (n * n % 23)} for n, row in enumerate(posts(209, (3, 1, 2), 0.9))]
+
+
 def marked_posts(count, seed=0):
     """`posts`, with 0/1 columns as well."""
     return [

@@ -7,6 +7,7 @@ import multiprocessing
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
+from itertools import product
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -66,8 +67,10 @@ def _compete(contender: Contender, file: Path, steps: int, folder: Path, line: C
     trainer.train()
 
 
-def posts_a_second(contenders: Mapping[str, Contender], file: Path, *, turns: int, steps: int) -> dict[str, float]:
-    """Over so many `turns` of so many `steps`, after one to warm up. What rebalancing adds is not counted."""
+def posts_a_second(
+    contenders: Mapping[str, Contender], file: Path, *, turns: int, steps: int, warm_up: int = 1
+) -> dict[str, float]:
+    """Over so many `turns` of so many `steps`, after `warm_up` more. What rebalancing adds is not counted."""
     context = multiprocessing.get_context("spawn")
     lines, posts, seconds = {}, {}, dict.fromkeys(contenders, 0.0)
     with tempfile.TemporaryDirectory() as folder:
@@ -76,11 +79,12 @@ def posts_a_second(contenders: Mapping[str, Contender], file: Path, *, turns: in
                 lines[name], theirs = context.Pipe()
                 context.Process(target=_compete, args=(contender, file, steps, Path(folder), theirs)).start()
                 theirs.close()
+            for name, contender in contenders.items():
                 posts[name] = lines[name].recv() * turns * steps * contender.recipe.batch_size
                 lines[name].recv()
-            for name in [*contenders] * turns:
+            for turn, name in product(range(1, warm_up + turns), contenders):
                 lines[name].send(None)
-                seconds[name] += lines[name].recv()
+                seconds[name] += lines[name].recv() * (turn >= warm_up)
         finally:
             for process in context.active_children():
                 process.terminate()

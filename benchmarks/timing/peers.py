@@ -1,6 +1,7 @@
 """What a user could pick instead, at its best settings."""
 
 from collections.abc import Callable
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import datasets
 import numpy as np
 import torch
 import transformers
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from elecbert.models.transformer.encoder import Encoder
 from elecbert.models.transformer.hardware import DTYPES, best_device, resolve_precision
@@ -65,12 +67,35 @@ def fastest_dtype() -> torch.dtype:
     return DTYPES[resolve_precision("auto", best_device(), favour_speed=True)]
 
 
-def pipeline(model: Path, *, sorts: bool = False, dtype: torch.dtype = torch.float32) -> Predict:
-    classify = transformers.pipeline("text-classification", str(model), batch_size=32, truncation=True, dtype=dtype)
+def pipeline(model: Path, *, sorts: bool = False, dtype: torch.dtype = torch.float32, batch_size: int = 32) -> Predict:
+    classify = transformers.pipeline(
+        "text-classification", str(model), batch_size=batch_size, truncation=True, dtype=dtype
+    )
 
     def predict(texts: list[str], targets: list[str]) -> list[str]:
         order = np.argsort(list(map(len, texts))) if sorts else np.arange(len(texts))
         answers = classify([{"text": texts[row], "text_pair": targets[row]} for row in order])
         return [answers[place]["label"] for place in order.argsort()]
+
+    return predict
+
+
+def batched_loop(model: Path, dtype: torch.dtype, batch_size: int = 512) -> Predict:
+    """What a user would write on finding that the pipeline, which tokenises post by post, leaves a GPU idle."""
+    tokenizer, device = transformers.AutoTokenizer.from_pretrained(model), best_device()
+    classifier = transformers.AutoModelForSequenceClassification.from_pretrained(model, dtype=dtype).to(device)
+
+    @torch.inference_mode()
+    @sdpa_kernel([SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION])  # cuDNN's plans anew for each shape
+    def predict(texts: list[str], targets: list[str]) -> list[str]:
+        order, chosen = np.argsort(list(map(len, texts))), []
+        for rows in batched(order.tolist(), batch_size):
+            pairs = [texts[row] for row in rows], [targets[row] for row in rows]
+            tokens = tokenizer(*pairs, truncation=True, padding=True)
+            inputs = {name: torch.from_numpy(np.array(values)).to(device) for name, values in tokens.items()}
+            chosen.append(classifier(**inputs).logits.argmax(1))
+        return [
+            classifier.config.id2label[index] for index in torch.cat(chosen).cpu().numpy()[order.argsort()].tolist()
+        ]
 
     return predict

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
-from torch.nn.functional import dropout, scaled_dot_product_attention
+from torch.nn.functional import dropout, pad, scaled_dot_product_attention
 
-from elecbert.models.transformer.hardware import is_eager_cpu
+from elecbert.models.transformer.hardware import has_flash_attention, is_eager_cpu
 
 _CPU_GROUPS = 4
 
@@ -28,7 +28,7 @@ def _by_distance(tokens: Tensor, distances: Tensor) -> Tensor:
     """At [..., i, j], token i times the vector for the distance j - i."""
     _, heads, length, width = tokens.shape
     middle = len(distances) // 2
-    in_reach = distances[middle - length + 1 : middle + length].view(-1, heads, width)
+    in_reach = distances[middle - length + 1 : middle + length].reshape(-1, heads, width)
     products = torch.einsum("phtw,dhw->phtd", tokens, in_reach).flatten(2)
     # Reading rows one place shorter than they were written moves each a place further left than the last.
     return products[..., length - 1 : -1].unflatten(2, (length, -1))[..., :length]
@@ -37,7 +37,8 @@ def _by_distance(tokens: Tensor, distances: Tensor) -> Tensor:
 class FlatAttention:
     """Attention within each post, over flat tokens.
 
-    Without `places`, posts come longest first and attend in groups of like length, each in a grid just wide enough.
+    FlashAttention reads them as they are. Other kernels need them set out in a padded grid. On a CPU without `places`,
+    posts come longest first and attend in groups of like length, each in a grid just wide enough.
     """
 
     def __init__(self, is_token: Tensor, heads: int, places: Tensor | None = None) -> None:
@@ -45,6 +46,7 @@ class FlatAttention:
         # The flat token in each place of the padded grid. Padding repeats a real one, and is masked.
         self._grid = is_token.flatten().cumsum(0).view_as(is_token) - 1
         self._is_token = is_token
+        self._bounds = pad(is_token.sum(1).cumsum(0, dtype=torch.int32), (1, 0))
         self.first_tokens = self._grid[:, 0]
         self.places = is_token.flatten().nonzero().squeeze(1) if places is None else places
         # Smaller grids save a CPU more than their calls cost; on a GPU it is the other way round.
@@ -59,6 +61,12 @@ class FlatAttention:
     def __call__(
         self, queries: Tensor, keys: Tensor, values: Tensor, dropout_rate: float, distances: Distances | None = None
     ) -> Tensor:
+        if not distances and has_flash_attention(queries, queries.shape[1] // self._heads):
+            by_head = (flat.unflatten(1, (self._heads, -1)) for flat in (queries, keys, values))
+            bounds, width = self._bounds, self._is_token.shape[1]
+            # torch's public `varlen_attn` calls the same kernel, but has no dropout.
+            flash = torch.ops.aten._flash_attention_forward
+            return flash(*by_head, bounds, bounds, width, width, dropout_rate, False, False)[0].flatten(1)
         contexts = []
         for q, k, v, mask in zip(*map(self._by_post, (queries, keys, values)), self._masks, strict=True):
             bias = torch.where(mask[:, None, None], 0, -torch.inf).to(q.dtype)

@@ -3,7 +3,6 @@
 import copy
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 from pickle import UnpicklingError
@@ -18,6 +17,8 @@ from torch import Tensor, nn
 from elecbert.common.errors import ElecbertError, first_line
 from elecbert.models.folder import check_format, hub_out_of_reach
 from elecbert.models.networks import architectures  # noqa: F401, which tells transformers how to load them
+from elecbert.models.transformer.half import half_layers
+from elecbert.models.transformer.hardware import DTYPES, autocast
 from elecbert.models.transformer.int8 import quantized_layers
 from elecbert.models.transformer.layers import Layer
 from elecbert.models.transformer.runtime import neural_runtime
@@ -28,7 +29,7 @@ from elecbert.text.preparation import Preparation
 Tokens = Mapping[str, Sequence[Sequence[int]]]
 
 # Tokens in a batch at prediction: a CPU is fastest while activations stay in its cache.
-_BATCH_TOKENS = {"cpu": 2048}
+_CPU_BATCH_TOKENS = 2048
 _GPU_BATCH_TOKENS = 16_384
 # int8 makes more temporary tensors, and glibc would map larger ones anew each time.
 _INT8_BATCH_TOKENS = 1024
@@ -40,7 +41,7 @@ class Encoder(nn.Module):
         self.model, self.tokenizer = model, tokenizer
         self.unpadded = unpadded and is_covered(model)
         self._layers: Sequence[Layer] = ()  # in place of the model's own
-        self._readings = 1
+        self._readings, self._autocast = 1, "fp32"
         ours = getattr(model.config, "elecbert", {})
         # The second sentence that gives a post's target, if the model was trained with one.
         self.question: str | None = ours.get("question")
@@ -56,7 +57,7 @@ class Encoder(nn.Module):
     def load(cls, name: str, *, needs_head: bool = True, unpadded: bool | None = None, device: str = "cpu") -> Self:
         """`device` is the type of the one that it will be moved to."""
         if unpadded is None:  # it is the default only where it has been checked against the stock pass
-            unpadded = device == "cpu"
+            unpadded = device in ("cpu", "cuda")
         config = load_config(name)
         with _loading(name):
             tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
@@ -119,11 +120,23 @@ class Encoder(nn.Module):
             padded[name] = torch.from_numpy(grid)
         return padded
 
+    def with_layers(self, layers: Sequence[Layer]) -> Self:
+        """A copy whose unpadded pass goes through these, in place of the model's own."""
+        changed = copy.copy(self)
+        changed._layers = layers
+        return changed
+
     def quantized(self) -> Self:
         """A copy that predicts in int8, for an unpadded encoder on an x86 CPU. Its first batch calibrates it."""
-        quantized = copy.copy(self)
-        quantized._layers = quantized_layers(self.model)
-        return quantized
+        return self.with_layers(quantized_layers(self.model))
+
+    def in_precision(self, precision: str) -> Self:
+        """A copy that predicts in fp32, bf16 or fp16, with the weights as they are now."""
+        if precision != "fp32" and self.unpadded and self.model.device.type == "cuda":
+            return self.with_layers(half_layers(self.model, DTYPES[precision]))
+        changed = self.with_layers(())
+        changed._autocast = precision
+        return changed
 
     def sharing_prefixes(self, readings: int) -> Self:
         """A copy that is given each post so many times in a row, with other questions. See `prefixes`."""
@@ -136,32 +149,52 @@ class Encoder(nn.Module):
             return unpadded_logits(self.model, **inputs, layers=self._layers, readings=self._readings)
         return self.model(**inputs).logits
 
-    @neural_runtime
-    @torch.no_grad()
     def logits(
         self, tokens: Tokens, on_batch: Callable[[int], object] | None = None, batch_size: int | None = None
     ) -> np.ndarray:
         """Runs posts of like length together. `on_batch` is told how many each batch held."""
-        logits = np.empty((len(tokens["input_ids"]), self.model.config.num_labels), dtype=np.float32)
-        for batch, inputs in self._batches(tokens, batch_size):
-            logits[batch] = self._without_overflow(lambda inputs: [self(**inputs)], inputs)[0]
-            if on_batch:
-                on_batch(len(batch))
-        return logits
+        return self._outputs(tokens, None, batch_size, on_batch)
 
-    @neural_runtime
-    @torch.no_grad()
     def logits_and_states(
         self, tokens: Tokens, layer: int, batch_size: int | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
         """With each post's mean hidden state after so many layers, which must be fewer than the model has."""
-        size, config = len(tokens["input_ids"]), self.model.config
-        logits, states = (np.empty((size, width), np.float32) for width in (config.num_labels, config.hidden_size))
-        for batch, inputs in self._batches(tokens, batch_size):
-            logits[batch], states[batch] = self._without_overflow(partial(self._with_states, layer), inputs)
-        return logits, states
+        outputs, classes = self._outputs(tokens, layer, batch_size), self.model.config.num_labels
+        return outputs[:, :classes], outputs[:, classes:]
 
-    def _with_states(self, layer: int, inputs: dict[str, Any]) -> list[Tensor]:
+    @neural_runtime
+    @torch.no_grad()
+    def _outputs(
+        self, tokens: Tokens, layer: int | None, batch_size: int | None, on_batch: Callable[[int], object] | None = None
+    ) -> np.ndarray:
+        """Nothing is read back until every batch is on its way, so a GPU works while the next one is padded."""
+        self.eval()
+        config, batches, pending = self.model.config, self._batches(tokens, batch_size), []
+        with autocast(self.model.device, self._autocast):
+            for batch in batches:
+                inputs = self._on_device(self.pad(_rows(tokens, batch)))
+                pending.append(self(**inputs) if layer is None else self._with_states(layer, inputs))
+                if on_batch:
+                    on_batch(len(batch))
+        width = config.num_labels + (0 if layer is None else config.hidden_size)
+        outputs = np.empty((len(tokens["input_ids"]), width), np.float32)
+        if batches:
+            outputs[np.concatenate(batches)] = torch.cat(pending).float().cpu().numpy()
+        # fp16 ends at 65,504, which some models exceed on some posts.
+        is_half = self._autocast != "fp32" or any(layer.half for layer in self._layers)
+        if is_half and len(overflowed := np.flatnonzero(~np.isfinite(outputs).all(axis=1))):
+            outputs[overflowed] = self.in_precision("fp32")._outputs(_rows(tokens, overflowed), layer, batch_size)
+        return outputs
+
+    def _on_device(self, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
+        device = self.model.device
+        if device.type != "cuda":
+            return {name: value.to(device) for name, value in inputs.items()}
+        if self.unpadded:
+            inputs["places"] = torch.from_numpy(np.flatnonzero(inputs["attention_mask"]))
+        return {name: value.pin_memory().to(device, non_blocking=True) for name, value in inputs.items()}
+
+    def _with_states(self, layer: int, inputs: dict[str, Any]) -> Tensor:
         mask = inputs["attention_mask"].bool()
         lengths = mask.sum(1)
         order = lengths.argsort(descending=True, stable=True)  # as in the unpadded pass
@@ -172,31 +205,23 @@ class Encoder(nn.Module):
             output = self.model(**inputs, output_hidden_states=True)
             all_layers = output.encoder_hidden_states if self.model.config.is_encoder_decoder else output.hidden_states
             scores, hidden = output.logits, all_layers[layer][order][mask[order]]
-        means = torch.stack([post.float().mean(0) for post in hidden.split(lengths[order].tolist())])
-        return [scores, means[order.argsort()]]
+        posts = order.repeat_interleave(lengths[order], output_size=len(hidden))
+        sums = torch.zeros(len(mask), hidden.shape[1], device=mask.device).index_add_(0, posts, hidden.float())
+        return torch.cat([scores.float(), sums / lengths[:, None]], dim=1)
 
-    def _without_overflow(
-        self, run: Callable[[dict[str, Tensor]], list[Tensor]], inputs: dict[str, Tensor]
-    ) -> list[np.ndarray]:
-        """fp16 ends at 65,504, which some models exceed on some posts. Such a batch is run again in fp32."""
-        outputs, device = [one.float().cpu().numpy() for one in run(inputs)], self.model.device.type
-        if torch.is_autocast_enabled(device) and not all(np.isfinite(one).all() for one in outputs):
-            with torch.autocast(device, enabled=False):
-                return self._without_overflow(run, inputs)
-        return outputs
-
-    def _batches(self, tokens: Tokens, batch_size: int | None) -> Iterator[tuple[np.ndarray, dict[str, Tensor]]]:
-        """The places and the padded inputs of posts of like length, the longest first."""
-        self.eval()
-        device, lengths = self.model.device, np.array([len(ids) for ids in tokens["input_ids"]])
+    def _batches(self, tokens: Tokens, batch_size: int | None) -> list[np.ndarray]:
+        """The rows of posts of like length, the longest first."""
+        lengths = np.array([len(ids) for ids in tokens["input_ids"]])
         longest = lengths.reshape(-1, self._readings).max(axis=1).repeat(self._readings)
-        order = np.argsort(-longest, kind="stable")
-        most = _INT8_BATCH_TOKENS if self._layers else _BATCH_TOKENS.get(device.type, _GPU_BATCH_TOKENS)
+        order, batches = np.argsort(-longest, kind="stable"), []
+        most = _GPU_BATCH_TOKENS
+        if self.model.device.type == "cpu":
+            most = _INT8_BATCH_TOKENS if self._layers else _CPU_BATCH_TOKENS
         while len(order):
             fitting = batch_size or most // longest[order[0]]
             batch, order = np.split(order, [max(fitting // self._readings, 1) * self._readings])
-            inputs = self.pad({name: [values[index] for index in batch] for name, values in tokens.items()})
-            yield batch, {name: value.to(device) for name, value in inputs.items()}
+            batches.append(batch)
+        return batches
 
     def output_layer(self) -> nn.Linear:
         layers = [
@@ -207,6 +232,10 @@ class Encoder(nn.Module):
         if not layers or layers[-1].bias is None:
             raise ElecbertError(f"A {self.model.config.model_type} model is not an encoder with a classifier head.")
         return layers[-1]
+
+
+def _rows(tokens: Tokens, rows: np.ndarray) -> Tokens:
+    return {name: [values[row] for row in rows.tolist()] for name, values in tokens.items()}
 
 
 def load_config(name: str) -> Any:

@@ -80,6 +80,17 @@ def is_eager_cpu(tensor: torch.Tensor) -> bool:
     return tensor.is_cpu and not torch.compiler.is_compiling()
 
 
+def has_bf16_cores(device: torch.device) -> bool:
+    """Whether it is an NVIDIA GPU from Ampere on."""
+    return device.type == "cuda" and bool(torch.version.cuda) and torch.cuda.get_device_capability(device) >= (8, 0)
+
+
+def has_flash_attention(tokens: torch.Tensor, head_width: int) -> bool:
+    fits = tokens.dtype in (torch.bfloat16, torch.float16) and head_width % 8 == 0 and head_width <= 128
+    # The builds for Windows leave it out.
+    return fits and has_bf16_cores(tokens.device) and torch.backends.cuda.is_flash_attention_available()
+
+
 def resolve_precision(precision: Precision, device: torch.device, *, favour_speed: bool) -> str:
     """Without `favour_speed`, `auto` is fp32, which agrees with any other program that loads the model."""
     if precision == "fp16" and device.type != "cuda":
@@ -98,7 +109,9 @@ def faster_precisions(device: torch.device, than: str) -> list[str]:
     features = torch.cpu.get_capabilities() if device.type == "cpu" and torch.backends.mkldnn.is_available() else {}
     # AMX multiplies bf16 so fast that the work of quantising would take up what int8 saves.
     gains_from_int8 = features.get("avx2") and not features.get("amx_bf16")
-    return ["int8"] * bool(gains_from_int8) + [half] * (half != than)
+    # fp16 has less range than bf16, but three more bits of precision.
+    halves = dict.fromkeys([half, "fp16"] if device.type == "cuda" else [half])
+    return ["int8"] * bool(gains_from_int8) + [one for one in halves if one != than]
 
 
 def autocast(device: torch.device, precision: str) -> torch.autocast:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from elecbert.common.messages import Message, Option
 from elecbert.models.folder import hub_revision, public_name, weights_stamp
 from elecbert.models.options import ModelOptions
 from elecbert.models.transformer.encoder import Encoder
-from elecbert.models.transformer.hardware import autocast, best_device, faster_precisions, resolve_precision
+from elecbert.models.transformer.hardware import best_device, faster_precisions, resolve_precision
 
 _SAMPLE = 64  # texts that a faster precision is checked on; a multiple of any task's readings
 # As shares of the logits' standard deviation over those texts.
@@ -21,24 +21,20 @@ _MOST_ERROR, _MOST_BIAS = 0.05, 0.015
 _NARROWEST = 256
 
 
-class _Pass(NamedTuple):
-    encoder: Encoder
-    precision: str
-
-
 class Runner:
     """A call with `is_bulk` is part of a job that is long enough to pay for checking a faster precision."""
 
     def __init__(self, name: str, options: ModelOptions, *, favour_speed: bool = False, readings: int = 1) -> None:
         """Each post will come so many `readings` times in a row, with other questions."""
         self._readings = readings
-        self._name, self._batch_size, self._device = name, options.batch_size, best_device(options.device)
-        precision = resolve_precision(options.precision, self._device, favour_speed=favour_speed)
-        encoder = Encoder.load(name, unpadded=options.unpadded, device=self._device.type).to(self._device)
-        self.config = encoder.model.config
-        self._reference = self._fastest = _Pass(encoder, precision)
+        self._name, self._batch_size, device = name, options.batch_size, best_device(options.device)
+        # On a GPU, a job that is too short for a check takes no time in fp32 either.
+        precision = resolve_precision(options.precision, device, favour_speed=favour_speed and device.type == "cpu")
+        encoder = Encoder.load(name, unpadded=options.unpadded, device=device.type).to(device)
+        self.config, self._precision = encoder.model.config, precision
+        self._reference = self._fastest = encoder.in_precision(precision)
         may_choose = options.precision == "auto" and getattr(self.config, "hidden_size", 0) >= _NARROWEST
-        faster = faster_precisions(self._device, precision) if may_choose else []
+        faster = faster_precisions(device, precision) if may_choose else []
         self._untried = [one for one in faster if one != "int8" or encoder.unpadded]
         self._sample: list[tuple[str, str, Any]] = []  # with the reference's logits
         self.stamp = (name, hub_revision(name), weights_stamp(name), precision, *self._untried)
@@ -51,24 +47,22 @@ class Runner:
         *,
         is_bulk: bool = False,
     ) -> np.ndarray:
-        encoder, precision = self._pass_for(texts, questions, is_bulk)
-        with autocast(self._device, precision):
-            return self._checked(encoder.logits(encoder.tokenize(texts, questions), on_batch, self._batch_size))
+        encoder = self._encoder_for(texts, questions, is_bulk)
+        return self._checked(encoder.logits(encoder.tokenize(texts, questions), on_batch, self._batch_size))
 
     def logits_and_states(
         self, texts: Sequence[str], questions: Sequence[str], layer: int, *, is_bulk: bool = False
     ) -> tuple[np.ndarray, np.ndarray]:
         """A teacher is asked a little at a time, so its answers before the job is known to be long serve the check."""
-        encoder, precision = self._pass_for(texts, questions, is_bulk)
-        with autocast(self._device, precision):
-            logits, states = encoder.logits_and_states(encoder.tokenize(texts, questions), layer, self._batch_size)
+        encoder = self._encoder_for(texts, questions, is_bulk)
+        logits, states = encoder.logits_and_states(encoder.tokenize(texts, questions), layer, self._batch_size)
         self._add_to_sample(texts, questions, logits)
         return self._checked(logits), states
 
     def _add_to_sample(self, texts: Sequence[str], questions: Sequence[str], logits: np.ndarray) -> None:
         self._sample += list(zip_longest(texts, questions, logits, fillvalue=""))[: _SAMPLE - len(self._sample)]
 
-    def _pass_for(self, texts: Sequence[str], questions: Sequence[str], is_bulk: bool) -> _Pass:
+    def _encoder_for(self, texts: Sequence[str], questions: Sequence[str], is_bulk: bool) -> Encoder:
         if is_bulk and self._untried:
             if missing := _SAMPLE - len(self._sample):
                 first = texts[:missing], questions[:missing]
@@ -76,24 +70,22 @@ class Runner:
             self._fastest, self._untried = self._first_that_agrees(), []
         return self._fastest if is_bulk else self._reference
 
-    def _faster_passes(self) -> Iterator[tuple[str, _Pass]]:
-        encoder = self._reference.encoder
+    def _faster_encoders(self) -> Iterator[tuple[str, Encoder]]:
         for precision in self._untried:
             if precision != "int8":
-                yield precision, _Pass(encoder, precision)
+                yield precision, self._reference.in_precision(precision)
                 continue
-            quantized = encoder.quantized()
+            quantized = self._reference.in_precision("fp32").quantized()
             if self._readings > 1:
-                yield "int8 with shared lower layers", _Pass(quantized.sharing_prefixes(self._readings), "fp32")
-            yield precision, _Pass(quantized, "fp32")
+                yield "int8 with shared lower layers", quantized.sharing_prefixes(self._readings)
+            yield precision, quantized
 
-    def _first_that_agrees(self) -> _Pass:
-        encoder, reference = self._reference
+    def _first_that_agrees(self) -> Encoder:
+        reference = self._precision
         texts, questions, expected = zip(*self._sample, strict=True)
-        tokens = encoder.tokenize(texts, questions if any(questions) else ())
-        for precision, faster in self._faster_passes():
-            with autocast(self._device, faster.precision):
-                logits = faster.encoder.logits(tokens, batch_size=len(texts))  # int8 is calibrated by its first batch
+        tokens = self._reference.tokenize(texts, questions if any(questions) else ())
+        for precision, faster in self._faster_encoders():
+            logits = faster.logits(tokens, batch_size=len(texts))  # int8 is calibrated by its first batch
             by_post = len(texts) // self._readings, -1  # or opposite biases in two readings would cancel
             if agrees(logits.reshape(by_post), np.reshape(expected, by_post)):
                 said = "Running {} in {}, which agrees with {} on a sample of these posts. {} turns this off."

@@ -7,13 +7,14 @@ weights, gradients and the saved folder are the same.
 """
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn.functional import dropout, relu
 
-from elecbert.models.transformer.attention import FlatAttention, add_dropped
+from elecbert.models.transformer.attention import FlatAttention
 from elecbert.models.transformer.dense import dense
 from elecbert.models.transformer.layers import Layer, layers_of
 from elecbert.models.transformer.prefixes import SHARED_DEPTH, SharedPrefixes
@@ -46,8 +47,8 @@ def unpadded_logits(
 ) -> Tensor:
     """What the model's own `logits` would be, for a batch padded on the right.
 
-    `places` says where the real tokens are in the flattened batch, and may continue with any others, which count for
-    nothing. Given that, no shape depends on a tensor's values: the pass can be compiled, and a GPU is never waited for.
+    `places` says where the real tokens are in the flattened batch. Given that, no shape depends on a tensor's values,
+    so a GPU is never waited for, and the pass can be captured as a CUDA graph.
     `layer_outputs` is given each layer's flat hidden states, the longest post's first. `layers` replace the model's.
     With several `readings` of each post in a row, the lower layers share their common tokens, and so have fewer.
     """
@@ -59,31 +60,32 @@ def unpadded_logits(
     hidden = _embed(model, input_ids[order], types[order], attention.places)
     distances = _distance_embeddings(model, input_ids.shape[1])
     layers = layers or layers_of(model)
+    hidden = hidden.to(layers[0].half or hidden.dtype)
     attend: FlatAttention | SharedPrefixes = attention
     if shared_layers := int(SHARED_DEPTH * len(layers)) * (readings > 1):
         attend = shared = SharedPrefixes(attention, input_ids, order, readings)
         hidden = shared.merge(hidden)
     for depth, layer in enumerate(layers, 1):
         rate = layer.attention_dropout * model.training
-        if distances is not None:
-            by_distance = layer.project_distances(dropout(distances, layer.down_dropout, model.training))
-            context = attend(*layer.project(hidden), rate, by_distance)
-            if layer is layers[-1]:
-                context, hidden = context[attention.first_tokens], hidden[attention.first_tokens]
-        elif layer is layers[-1]:
+        if layer is layers[-1] and distances is None and not layer.half:  # on a GPU, fewer kernels beat less arithmetic
             tokens, hidden = hidden, hidden[attention.first_tokens]
             context = attention.from_first_tokens(layer.query(hidden), tokens, layer.key, layer.value, rate)
         else:
-            context = attend(*layer.project(hidden), rate)
-        attended = dense(layer.attention_out, context)
-        hidden = layer.attention_norm(add_dropped(hidden, attended, layer.attention_out_dropout * model.training))
+            by_distance = None
+            if distances is not None:
+                by_distance = layer.project_distances(dropout(distances, layer.down_dropout, model.training))
+            context = attend(*layer.project(hidden), rate, by_distance)
+            if layer is layers[-1]:
+                context, hidden = (flat.index_select(0, attention.first_tokens) for flat in (context, hidden))
+        attended, rate = dense(layer.attention_out, context), layer.attention_out_dropout * model.training
+        hidden = layer.add_and_norm(layer.attention_norm, hidden, attended, rate)
         fed = dense(layer.down, dense(layer.up, hidden, layer.activation))
-        hidden = layer.norm(add_dropped(hidden, fed, layer.down_dropout * model.training))
+        hidden = layer.add_and_norm(layer.norm, hidden, fed, layer.down_dropout * model.training)
         if depth == shared_layers:
             attend, hidden = attention, shared.split(hidden)
         if layer_outputs is not None:
             layer_outputs.append(hidden)
-    return _head(model, hidden)[order.argsort()]
+    return _head(model, hidden.to(model.dtype)).index_select(0, order.argsort())
 
 
 def _embed(model: Any, input_ids: Tensor, token_types: Tensor, places: Tensor) -> Tensor:
@@ -104,8 +106,17 @@ def _distance_embeddings(model: Any, length: int) -> Tensor | None:
         return None
     encoder = model.base_model.encoder
     table = encoder.get_rel_embedding()
-    buckets = encoder.get_rel_pos(table.new_empty(length, 0))[0]
-    return table[(torch.cat([buckets[0].flip(0), buckets[1:, 0]]) + len(table) // 2).clamp(0, len(table) - 1)]
+    buckets = _distance_buckets(length, encoder.position_buckets, encoder.max_relative_positions, table.device)
+    return table.index_select(0, (buckets + len(table) // 2).clamp(0, len(table) - 1))
+
+
+@cache  # they are made on the CPU, and a CUDA graph cannot copy from there
+def _distance_buckets(length: int, buckets: int, farthest: int, device: torch.device) -> Tensor:
+    from transformers.models.deberta_v2.modeling_deberta_v2 import build_relative_position
+
+    tokens = torch.empty(length, 0)
+    between = build_relative_position(tokens, tokens, buckets, farthest)[0]
+    return torch.cat([between[0].flip(0), between[1:, 0]]).to(device)
 
 
 def _head(model: Any, first_tokens: Tensor) -> Tensor:

@@ -56,7 +56,6 @@ def training_arguments(recipe: NeuralRecipe, folder: Path, steps_per_epoch: int)
     device, theirs = best_device(recipe.device), _validated(recipe.training_arguments or {})
     precision = resolve_precision(recipe.precision, device, favour_speed=True)
     steps = recipe.epochs * steps_per_epoch
-    is_replayed = isinstance(recipe, TransformerRecipe) and recipe.compile and device.type == "cuda"
     is_tracked = "report_to" in theirs or "logging_steps" in theirs
     ours = {
         "output_dir": str(folder),
@@ -74,10 +73,7 @@ def training_arguments(recipe: NeuralRecipe, folder: Path, steps_per_epoch: int)
         "fp16": precision == "fp16",
         "use_cpu": device.type == "cpu",
         "dataloader_pin_memory": device.type == "cuda",
-        # A replayed step is so short that collating and copying the next batch must overlap with it.
-        "dataloader_num_workers": int(is_replayed),
-        "dataloader_persistent_workers": is_replayed,
-        "accelerator_config": {"non_blocking": is_replayed},
+        "accelerator_config": {"non_blocking": device.type == "cuda"},  # or each batch would wait for the last step
         "ddp_timeout": _LONGEST_WAIT,
         "eval_strategy": "epoch",
         "logging_strategy": "steps" if is_tracked else "epoch",

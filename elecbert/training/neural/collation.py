@@ -4,12 +4,10 @@ import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import datasets
 import numpy as np
-import pyarrow as pa
 import torch
 from torch import Tensor, nn
-from torch.utils.data import Sampler
+from torch.utils.data import Dataset, Sampler
 
 from elecbert.models.transformer.encoder import Encoder
 from elecbert.training.data.rebalancing import Examples, interpolate
@@ -40,25 +38,31 @@ class ShuffledAndFilled(Sampler[int]):
             yield from batch + [FILLER] * (self._places - len(batch))
 
 
-def example_dataset(examples: Examples) -> datasets.Dataset:
-    """A row for each example, and a last one, at `FILLER`, that counts for nothing."""
-    columns = {"post": examples.post, "partner": examples.partner, "mix": examples.mix}
-    table = pa.table({name: np.append(values, np.int64(FILLER)) for name, values in columns.items()})
-    return datasets.Dataset(table, fingerprint="examples")
+class ExampleRows(Dataset[int]):
+    """Each row is its own number, and `Collator` looks it up. A GPU's step is too short for anything slower."""
+
+    def __init__(self, examples: int) -> None:
+        self._examples = examples
+
+    def __len__(self) -> int:
+        return self._examples
+
+    def __getitem__(self, row: int) -> int:
+        return row
 
 
 class Collator:
     """Each post is tokenised and stored once, however many examples it is in, so a batch looks up its own."""
 
-    def __init__(self, tokens: TokenStore, soft_labels: np.ndarray, encoder: Encoder) -> None:
-        """Both are for the posts, and `soft_labels` are weighted by class."""
-        self._tokens, self._soft_labels, self._encoder = tokens, soft_labels, encoder
+    def __init__(self, examples: Examples, tokens: TokenStore, soft_labels: np.ndarray, encoder: Encoder) -> None:
+        """`tokens` and `soft_labels` are for the posts, and the labels are weighted by class."""
+        self._examples, self._tokens, self._soft_labels, self._encoder = examples, tokens, soft_labels, encoder
 
-    def __call__(self, rows: list[dict[str, float]]) -> dict[str, Tensor]:
+    def __call__(self, rows: list[int]) -> dict[str, Tensor]:
         # A process left with only fillers must still take the step with the others.
-        real = [row for row in rows if row["post"] != FILLER]
-        chosen = real or [{"post": 0, "partner": 0, "mix": 0.0}]
-        post, partner, mix = (np.array([row[name] for row in chosen]) for name in ("post", "partner", "mix"))
+        real = [row for row in rows if row != FILLER]
+        chosen, examples = np.array(real or [0]), self._examples
+        post, partner, mix = examples.post[chosen], examples.partner[chosen], examples.mix[chosen]
         posts, places = np.unique([post, partner], return_inverse=True)
         soft_labels = interpolate(self._soft_labels[post], self._soft_labels[partner], mix)
         return self._encoder.pad(self._tokens.take(posts)) | {
@@ -85,7 +89,9 @@ class Mixer(nn.Module):
     def forward(self, pairs: Tensor, mix: Tensor, soft_labels: Tensor, **inputs: Tensor) -> dict[str, Tensor]:
         logits = self.encoder(**inputs).float()
         return {
-            "logits": torch.lerp(logits[pairs[:, 0]], logits[pairs[:, 1]], mix[:, None]),
+            "logits": torch.lerp(
+                logits.index_select(0, pairs[:, 0]), logits.index_select(0, pairs[:, 1]), mix[:, None]
+            ),
             "soft_labels": soft_labels,
         }
 
@@ -101,7 +107,7 @@ class Mixer(nn.Module):
         self.encoder.model.gradient_checkpointing_enable(**options)
 
 
-def soft_cross_entropy(outputs: dict[str, Tensor], _: Tensor, num_items_in_batch: Tensor) -> Tensor:
+def soft_cross_entropy(outputs: dict[str, Tensor], _: Tensor | None, num_items_in_batch: Tensor) -> Tensor:
     """Divided by the examples in the whole step, over all its batches and processes, so that splits are exact."""
     logits, soft_labels = outputs["logits"], outputs["soft_labels"]
     if soft_labels.ndim > logits.ndim:  # multi-label: with a score of 0 for "absent", this is binary cross-entropy

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -23,15 +24,17 @@ from elecbert.common.process_settings import environment_defaults, release_freed
 from elecbert.evaluation.metrics import Scores
 from elecbert.models.folder import WEIGHTS
 from elecbert.models.transformer.encoder import Encoder
-from elecbert.models.transformer.hardware import autocast
+from elecbert.models.transformer.hardware import has_bf16_cores
+from elecbert.models.transformer.layers import compiled, layers_of
 from elecbert.training.calibration import Calibration
 from elecbert.training.data.augmentation import augmented
 from elecbert.training.data.rebalancing import rebalance
 from elecbert.training.data.rows import Rows, TrainingData
 from elecbert.training.neural.arguments import training_arguments
 from elecbert.training.neural.checkpoints import Checkpoints
-from elecbert.training.neural.collation import Collator, Mixer, ShuffledAndFilled, example_dataset, soft_cross_entropy
+from elecbert.training.neural.collation import Collator, ExampleRows, Mixer, ShuffledAndFilled, soft_cross_entropy
 from elecbert.training.neural.fixed_shapes import FixedShapes
+from elecbert.training.neural.graphed_step import GraphedStep
 from elecbert.training.neural.lora import adapter_parameters
 from elecbert.training.neural.metrics import THROUGH_EVALUATE, Epoch, describe_epoch
 from elecbert.training.neural.tokens import TokenStore
@@ -55,24 +58,25 @@ class FineTuner(Trainer):
         self._class_weights = self.examples.soft_labels(soft_labels).sum(axis=0)
         release_freed_memory()
         tokens = TokenStore(_questions(rows), encoder, folder, recipe.max_length)
-        collator = Collator(tokens, soft_labels * self.examples.class_weights, encoder)
-        mixer, shapes, dataset = Mixer(encoder), None, example_dataset(self.examples)
-        if arguments.world_size > 1 and arguments.ddp_find_unused_parameters is None:
-            arguments.ddp_find_unused_parameters = _may_skip_parameters(mixer, collator([dataset[0]]))
-        if isinstance(recipe, TransformerRecipe) and recipe.compile:
-            torch.compiler.reset()  # or an earlier run's shapes would count toward the limit
-            mixer.compile(mode="reduce-overhead", dynamic=False)
+        collator = Collator(self.examples, tokens, soft_labels * self.examples.class_weights, encoder)
+        self._compiles = isinstance(recipe, TransformerRecipe) and recipe.compile
+        mixer, self._shapes = Mixer(encoder), None
+        if _can_use_graphs(encoder, arguments):
             batch_size, has_pairs = arguments.per_device_train_batch_size, bool(self.examples.mix.any())
-            shapes = FixedShapes(collator, batch_size, recipe.max_length, has_pairs=has_pairs)
+            self._shapes = FixedShapes(collator, batch_size, int(tokens.lengths.max()), has_pairs=has_pairs)
+        elif self._compiles:
+            mixer = Mixer(encoder.with_layers(compiled(layers_of(encoder.model))))
+        if arguments.world_size > 1 and arguments.ddp_find_unused_parameters is None:
+            arguments.ddp_find_unused_parameters = _may_skip_parameters(mixer, collator([0]))
         # TensorBoard's files would otherwise go with the checkpoints, which are removed at the end.
         with environment_defaults(TENSORBOARD_LOGGING_DIR=str(folder.parent / "tensorboard")):
             super().__init__(
                 model=mixer,
                 args=arguments,
-                train_dataset=dataset,
+                train_dataset=ExampleRows(len(self.examples)),
                 # Whole posts, as at prediction, and each in exactly one process.
                 eval_dataset=TokenStore(_own_share(_questions(data.validation)), encoder, folder),
-                data_collator=shapes or collator,
+                data_collator=self._shapes or collator,
                 compute_metrics=self._compute_metrics,
                 compute_loss_func=soft_cross_entropy,
                 callbacks=[Checkpoints(), Progress()],
@@ -92,6 +96,22 @@ class FineTuner(Trainer):
         self.model.load_state_dict(load_file(Path(self.args.output_dir, f"checkpoint-{best['step']}", WEIGHTS)))
         Calibration(**best["calibration"]).fold_into(self.encoder.output_layer())
         return self._epochs(), best
+
+    @cached_property
+    def _graphed_step(self) -> GraphedStep | None:
+        """Made at the first step, when the weights are in their place."""
+        return self._shapes and GraphedStep(self.encoder, self._shapes.largest(), compile=self._compiles)
+
+    def training_step(self, model: Any, inputs: dict[str, Tensor], num_items_in_batch: Tensor) -> Tensor:
+        if not self._graphed_step:
+            return super().training_step(model, inputs, num_items_in_batch)
+        loss = self._graphed_step(inputs, num_items_in_batch, is_last=self.accelerator.sync_gradients)
+        return loss * self.args.world_size  # the Trainer logs the mean over processes
+
+    def _clip_grad_norm(self, model: Any) -> Tensor:
+        return (
+            self._graphed_step.clip(self.args.max_grad_norm) if self._graphed_step else super()._clip_grad_norm(model)
+        )
 
     def _epochs(self) -> list[Epoch]:
         return [entry["eval_report"] for entry in self.state.log_history if "eval_report" in entry]
@@ -168,10 +188,10 @@ class FineTuner(Trainer):
         return validate(prediction.predictions, self.data, self.recipe.decision, self._class_weights, THROUGH_EVALUATE)
 
     def _validation_logits(self) -> np.ndarray:
-        tokens = self.eval_dataset
-        with progress("Validating", "post", len(tokens)) as bar, autocast(self.args.device, self.recipe.precision):
+        tokens, encoder = self.eval_dataset, self.encoder.in_precision(self.recipe.precision)
+        with progress("Validating", "post", len(tokens)) as bar:
             rows = np.split(np.arange(len(tokens)), range(_VALIDATION_PIECE, len(tokens), _VALIDATION_PIECE))
-            pieces = [self.encoder.logits(tokens.take(some), bar.update) for some in rows if len(some)]
+            pieces = [encoder.logits(tokens.take(some), bar.update) for some in rows if len(some)]
         return np.concatenate(gather_object(pieces))
 
     def _mean_loss_of_epoch(self) -> float:
@@ -189,6 +209,10 @@ class FineTuner(Trainer):
                 name: tensor.to("cpu", copy=True).contiguous() for name, tensor in self.model.state_dict().items()
             }
             save_file(weights, Path(output_dir, WEIGHTS))
+
+
+def _can_use_graphs(encoder: Encoder, arguments: Any) -> bool:
+    return encoder.unpadded and arguments.bf16 and has_bf16_cores(arguments.device) and not arguments.torch_compile
 
 
 def _smoothed(soft_labels: np.ndarray, factor: float) -> np.ndarray:

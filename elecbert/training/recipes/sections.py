@@ -58,17 +58,16 @@ class TransformerRecipe(NeuralRecipe):
     mlm_steps: int | None = Field(
         default=None, ge=1, description="steps of masked-language training on the posts, labelled or not, beforehand"
     )
-    unpadded: bool | None = Field(default=None, description="skip padding; done on a CPU, if the encoder allows it")
-    compile: bool = Field(default=False, description="unpadded, in a few fixed shapes that a GPU replays as graphs")
+    unpadded: bool | None = Field(default=None, description="skip padding; the default, if the encoder allows it")
+    compile: bool = Field(default=False, description="also fuse kernels with torch.compile, for long runs")
     lora_rank: int | None = Field(default=None, ge=1, description="train LoRA adapters of this rank, and merge them in")
     lora_learning_rate: float | None = Field(
         default=None, gt=0, description="of the adapters, if not ten times learning_rate"
     )
 
     def conflicts(self) -> dict[str, object]:
-        cannot_compile = self.unpadded is False or self.gradient_accumulation > 1
         return super().conflicts() | {
-            "compile needs unpadded, and no gradient_accumulation": self.compile and cannot_compile,
+            "compile needs unpadded": self.compile and self.unpadded is False,
             "lora_rank, gradient_checkpointing and neftune_noise_alpha do not go with unpadded or compile": (
                 self.needs_stock_pass and (self.unpadded or self.compile)
             ),

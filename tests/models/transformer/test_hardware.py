@@ -136,7 +136,8 @@ def test_a_batch_that_overflows_fp16_is_run_again_in_fp32():
     tokens = encoder.tokenize([row["text"] for row in tiny.posts(5)])
     with torch.autocast("cpu", torch.float16):
         assert encoder(**encoder.pad(tokens)).isnan().all()
-        logits, (same_logits, states) = encoder.logits(tokens), encoder.logits_and_states(tokens, 1)
+    half = encoder.in_precision("fp16")
+    logits, (same_logits, states) = half.logits(tokens), half.logits_and_states(tokens, 1)
     np.testing.assert_array_equal(logits, encoder.logits(tokens))
     np.testing.assert_array_equal(same_logits, logits)
     assert np.isfinite(states).all()

@@ -13,7 +13,7 @@ from elecbert.training.calibration import calibrate
 from elecbert.training.data import neighbours
 from elecbert.training.data.neighbours import nearest_neighbours, post_vectors
 from elecbert.training.data.rebalancing import rebalance
-from elecbert.training.neural.collation import Collator, Mixer, example_dataset
+from elecbert.training.neural.collation import Collator, Mixer
 from elecbert.training.neural.tokens import TokenStore
 
 
@@ -48,7 +48,7 @@ def test_the_model_sees_whole_real_posts_and_learns_from_the_mix_of_their_repres
     examples = rebalance("smote", texts, labels, seed=0)
     encoder = Encoder(tiny.model("bert", ["negative", "positive"]), tiny.tokenizer())
     tokens = TokenStore(pa.table({"text": texts, "target": [""] * 26}), encoder, Path())
-    batch = Collator(tokens, np.eye(2)[labels], encoder)([example_dataset(examples)[30]])
+    batch = Collator(examples, tokens, np.eye(2)[labels], encoder)([30])
     del batch["labels"]
 
     pair = [texts[int(examples.post[30])].as_py(), texts[int(examples.partner[30])].as_py()]

@@ -1,0 +1,125 @@
+"""The GPU's own code paths, each against the stock model. `make test-gpu` runs them."""
+
+import json
+import subprocess
+import sys
+
+import graphed
+import numpy as np
+import pytest
+import tiny
+import torch
+from helpers import ROOT, write_csv
+
+import elecbert
+from elecbert.models.transformer.attention import FlatAttention
+from elecbert.models.transformer.encoder import Encoder
+from elecbert.training.neural import checkpoints
+from elecbert.training.neural.trainer import FineTuner
+
+pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs an NVIDIA GPU and `make test-gpu`")
+
+KINDS = ["bert", "roberta", "distilbert", "deberta-v2"]
+LABELS = ["negative", "neutral", "positive"]
+POSTS = tiny.uneven_posts()
+SETTINGS = {"learning_rate": 1e-3, "epochs": 3, "max_length": 32}
+
+
+def losses(epochs):
+    return np.array([[epoch["train_loss"], epoch["validation_loss"]] for epoch in epochs])
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("frozen_layers", [None, 1])
+def test_the_graphed_step_has_the_stock_models_gradients(kind, frozen_layers):
+    errors = graphed.gradient_errors(kind, frozen_layers, "cuda")
+    assert max(errors.values()) < 0.2, errors
+
+
+@pytest.mark.parametrize(
+    ("kind", "changes", "allowed"),
+    [
+        *((kind, {}, 0.01) for kind in KINDS),
+        ("bert", {"compile": True}, 0.01),
+        ("bert", {"batch_size": 8, "gradient_accumulation": 4}, 0.01),
+        ("bert", {"precision": "fp16"}, 0.01),
+        ("bert", {"precision": "fp32"}, 1e-4),
+        ("deberta-v2", {"precision": "fp16"}, 0.01),
+        ("bert", {"training_arguments": {"gradient_checkpointing": True}}, 0.01),
+    ],
+)
+def test_each_way_to_train_has_the_stock_models_losses(tmp_path, kind, changes, allowed):
+    settings = SETTINGS | {"model": tiny.save(tmp_path / "base", kind)}
+    stock = elecbert.train(POSTS, "stock", **settings, unpadded=False, precision="fp32")
+    ours = elecbert.train(POSTS, "ours", **settings | changes)
+    np.testing.assert_allclose(losses(ours.epochs), losses(stock.epochs), atol=allowed)
+    assert stock.epochs[-1]["train_loss"] < stock.epochs[0]["train_loss"] - 0.05
+
+
+def test_a_resumed_run_drops_the_same_units(tmp_path, monkeypatch):
+    settings = SETTINGS | {"model": tiny.save(tmp_path / "base", dropout=0.3), "rebalance": "none"}
+    whole = elecbert.train(POSTS, "whole", **settings)
+    monkeypatch.setattr(checkpoints, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    step = FineTuner.training_step
+
+    def interrupted(trainer, *arguments):
+        if trainer.state.global_step == 8:
+            raise KeyboardInterrupt
+        return step(trainer, *arguments)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+        patch.setattr(FineTuner, "training_step", interrupted)
+        elecbert.train(POSTS, "resumed", **settings)
+    resumed = elecbert.train(POSTS, "resumed", **settings)
+    np.testing.assert_allclose(losses(resumed.epochs), losses(whole.epochs), atol=2e-3)
+
+
+def test_two_processes_have_the_losses_of_one(encoder, monkeypatch):
+    posts, flags = write_csv("posts.csv", POSTS), [f"--{key.replace('_', '-')}={v}" for key, v in SETTINGS.items()]
+    launch = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes=2"]
+    train = [ROOT / "scripts/finetune.py", f"--data={posts}", f"--model={encoder}", "--out=two", "--json", *flags]
+    if torch.cuda.device_count() == 1:  # they must share it, which only gloo allows
+        train.append("--training-arguments=ddp_backend=gloo")
+        monkeypatch.setenv("ACCELERATE_BYPASS_DEVICE_MAP", "true")
+        monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
+    two = json.loads(subprocess.check_output([*launch, "--main_process_ip=127.0.0.1", *train]))
+    one = elecbert.train(posts, "one", model=encoder, **SETTINGS)
+    assert two["processes"] == 2
+    np.testing.assert_allclose(losses(two["epochs"]), losses(one.epochs), atol=5e-3)
+
+
+def test_lora_and_the_networks_learn(encoder):
+    posts = tiny.posts(600)
+    adapted = elecbert.train(posts, "lora", model=encoder, lora_rank=8, learning_rate=2e-3, epochs=8)
+    network = elecbert.train(posts, "cnn-bilstm", family="cnn-bilstm", learning_rate=3e-3, epochs=6)
+    assert min(max(epoch["accuracy"] for epoch in one.epochs) for one in (adapted, network)) > 0.8
+
+
+def test_flash_attention_drops_the_same_weights_forward_and_backward():
+    is_token = torch.arange(40, device="cuda") < torch.tensor([[40], [17], [1], [33]], device="cuda")
+    queries, keys, values = torch.randn(3, 91, 128, device="cuda", dtype=torch.bfloat16, requires_grad=True)
+    attention = FlatAttention(is_token, 2)
+    context = attention(queries, keys, values, 0.3)
+    assert not torch.allclose(context, attention(queries, keys, values, 0), atol=0.1)
+    (gradient,) = torch.autograd.grad(context, values, context.detach())
+    # The context is linear in the values.
+    assert (gradient.float() * values).sum().item() == pytest.approx(context.float().square().sum().item(), rel=0.01)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(("precision", "allowed"), [("fp32", 1e-4), ("fp16", 1e-2), ("bf16", 6e-2)])
+def test_prediction_agrees_with_the_stock_model_on_a_cpu(kind, precision, allowed):
+    model, texts = tiny.model(kind, LABELS), [row["text"] for row in POSTS]
+    stock = Encoder(model, tiny.tokenizer(), unpadded=False)
+    tokens = stock.tokenize(texts, ["smith"] * len(texts))
+    expected = stock.logits_and_states(tokens, 1)
+    ours = Encoder(model, tiny.tokenizer()).cuda().in_precision(precision)
+    for found, wanted in zip(ours.logits_and_states(tokens, 1, batch_size=50), expected, strict=True):
+        np.testing.assert_allclose(found, wanted, atol=allowed)
+
+
+def test_posts_that_overflow_fp16_are_run_again_in_fp32():
+    encoder = Encoder(tiny.model("bert", LABELS), tiny.tokenizer()).cuda()
+    encoder.model.bert.encoder.layer[0].intermediate.dense.bias.data += 1e5
+    tokens = encoder.tokenize([row["text"] for row in POSTS])
+    np.testing.assert_array_equal(encoder.in_precision("fp16").logits(tokens), encoder.logits(tokens))
