@@ -1,6 +1,6 @@
 """Posts as vectors, and each one's nearest neighbours in O(n log n)."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -16,8 +16,11 @@ _FIT_ROWS = 50_000
 LEAF_ROWS = 2048
 
 
-def post_vectors(texts: pa.ChunkedArray, seed: int) -> np.ndarray:
-    """Unit vectors from latent semantic analysis: TF-IDF over words, reduced by a truncated SVD."""
+def post_vectors(texts: pa.ChunkedArray, seed: int) -> Callable[[np.ndarray], np.ndarray]:
+    """Gives any rows' unit vectors, from latent semantic analysis: TF-IDF over words, reduced by a truncated SVD.
+
+    SMOTE needs one class's at a time, and never the largest's.
+    """
     sample = texts.take(np.random.default_rng(seed).permutation(len(texts))[:_FIT_ROWS]).to_pylist()
     tfidf = TfidfVectorizer(token_pattern=r"\w+|[^\w\s]", sublinear_tf=True, max_features=30_000, dtype=np.float32)
     weights = tfidf.fit_transform(sample)
@@ -26,11 +29,15 @@ def post_vectors(texts: pa.ChunkedArray, seed: int) -> np.ndarray:
         with np.errstate(invalid="ignore", divide="ignore"):  # identical posts leave no variance to explain
             axes = TruncatedSVD(_DIMENSIONS, random_state=seed).fit(weights).components_.T
     project, on_all_cores = partial(_projected, tfidf, axes), ParallelMap(worth_it_from=2 * _FIT_ROWS)
-    vectors = np.empty((len(texts), axes.shape[1]), dtype=np.float32)
-    for start in range(0, len(texts), _FIT_ROWS):
-        piece = texts.slice(start, _FIT_ROWS).to_pylist()
-        vectors[start : start + _FIT_ROWS] = on_all_cores(project, piece)
-    return vectors
+
+    def vectors_of(rows: np.ndarray) -> np.ndarray:
+        vectors = np.empty((len(rows), axes.shape[1]), dtype=np.float32)
+        for start in range(0, len(rows), _FIT_ROWS):
+            piece = slice(start, start + _FIT_ROWS)
+            vectors[piece] = on_all_cores(project, texts.take(rows[piece]).to_pylist())
+        return vectors
+
+    return vectors_of
 
 
 def _projected(tfidf: TfidfVectorizer, axes: np.ndarray, texts: list[str]) -> np.ndarray:

@@ -66,13 +66,13 @@ def rebalance(method: Rebalance, texts: pa.ChunkedArray, labels: np.ndarray, see
     return Examples(rows, rows, np.zeros(len(rows)), labels[rows], weights)
 
 
-def _smote(vectors: np.ndarray, labels: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _smote(vectors_of: Callable[[np.ndarray], np.ndarray], labels: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """SMOTE returns points, and we need to know which two posts each lies between.
 
     So it is run on one-hot rows, with neighbours looked up among the real vectors. A row that comes back has
     two entries: their columns are the posts, and their values the weights.
     """
-    finder = _NeighboursOfOneHotRows(lambda rows: nearest_neighbours(vectors[rows], _NEIGHBOURS, seed))
+    finder = _NeighboursOfOneHotRows(lambda rows: nearest_neighbours(vectors_of(rows), _NEIGHBOURS, seed))
     one_hot = sparse.identity(len(labels), format="csr")
     mixed = SMOTE(k_neighbors=finder, random_state=seed).fit_resample(one_hot, labels)[0].tocsr()
     first, last = mixed.indptr[:-1], mixed.indptr[1:] - 1
