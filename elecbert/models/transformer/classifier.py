@@ -15,8 +15,6 @@ from elecbert.models.options import ModelOptions
 from elecbert.models.questions import ask, entailment_index
 from elecbert.models.transformer.runner import Runner
 
-# Texts that are sorted by length together, and then saved: the most that a crash can cost.
-_PIECE = 2048
 # Fewer texts are done before a faster precision would have paid for its check.
 _BULK = 384
 
@@ -49,10 +47,8 @@ class TransformerClassifier(Classifier):
 
     def probabilities(self, texts: list[str], targets: list[str]) -> Iterator[np.ndarray]:
         with progress("Predicting", "post", len(texts)) as bar:
-            for start in range(0, len(texts), _PIECE):
-                piece = slice(start, start + _PIECE)
-                questions = ask(self._question, targets[piece])
-                logits = self._runner.logits(texts[piece], questions, bar.update, is_bulk=len(texts) >= _BULK)
+            questions = ask(self._question, targets)
+            for logits in self._runner.logits(texts, questions, bar.update, is_bulk=len(texts) >= _BULK):
                 yield expit(logits) if self.multi_label else softmax(logits, axis=1) @ self._outputs_to_classes
 
 

@@ -96,11 +96,9 @@ class Encoder(nn.Module):
     def tokenize(self, texts: Sequence[str], questions: Sequence[str] = (), max_tokens: int | None = None) -> Tokens:
         """Each text, paired with its question if it has one."""
         has_types = bool(questions) and getattr(self.model.config, "type_vocab_size", 0) > 1
+        pairs = zip_longest(self.preparation(texts), questions)
         tokens = self.tokenizer(
-            [
-                (text, question) if question else text
-                for text, question in zip_longest(self.preparation(texts), questions)
-            ],
+            [(text, question) if question else text for text, question in pairs],
             truncation=True,
             max_length=min(max_tokens or self.max_tokens, self.max_tokens),
             return_attention_mask=False,

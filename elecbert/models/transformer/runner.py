@@ -1,7 +1,8 @@
 """An encoder on the best device, run over any number of texts, in the fastest precision that gives the same answers."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import zip_longest
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, pairwise, zip_longest
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,10 @@ from elecbert.models.folder import hub_revision, public_name, weights_stamp
 from elecbert.models.options import ModelOptions
 from elecbert.models.transformer.encoder import Encoder
 from elecbert.models.transformer.hardware import best_device, faster_precisions, resolve_precision
+from elecbert.models.transformer.runtime import neural_runtime
 
+# Texts that are sorted by length together, and then saved: the most that a crash can cost.
+_PIECE = 2048
 _SAMPLE = 64  # texts that a faster precision is checked on; a multiple of any task's readings
 # As shares of the logits' standard deviation over those texts.
 _MOST_ERROR, _MOST_BIAS = 0.05, 0.015
@@ -46,9 +50,17 @@ class Runner:
         on_batch: Callable[[int], object] | None = None,
         *,
         is_bulk: bool = False,
-    ) -> np.ndarray:
+    ) -> Iterator[np.ndarray]:
+        """In pieces. Each is tokenised while the one before it runs, which on a GPU takes no longer."""
         encoder = self._encoder_for(texts, questions, is_bulk)
-        return self._checked(encoder.logits(encoder.tokenize(texts, questions), on_batch, self._batch_size))
+        # torch's thread count is set for the thread that enters the runtime first, so that must be this one.
+        with neural_runtime, ThreadPoolExecutor(1) as pool:
+            ahead = (
+                pool.submit(encoder.tokenize, texts[start : start + _PIECE], questions[start : start + _PIECE])
+                for start in range(0, len(texts), _PIECE)
+            )
+            for tokens, _ in pairwise(chain(ahead, [None])):
+                yield self._checked(encoder.logits(tokens.result(), on_batch, self._batch_size))
 
     def logits_and_states(
         self, texts: Sequence[str], questions: Sequence[str], layer: int, *, is_bulk: bool = False
@@ -66,7 +78,7 @@ class Runner:
         if is_bulk and self._untried:
             if missing := _SAMPLE - len(self._sample):
                 first = texts[:missing], questions[:missing]
-                self._add_to_sample(*first, self.logits(*first))
+                self._add_to_sample(*first, *self.logits(*first))
             self._fastest, self._untried = self._first_that_agrees(), []
         return self._fastest if is_bulk else self._reference
 
