@@ -17,8 +17,8 @@ from timing.posts import read
 import elecbert
 from elecbert.common.console import columns
 
-Post = tuple[str, str, float]  # author, text, seconds
-Rewording = Callable[[str, random.Random], str]
+type Post = tuple[str, str, float]  # author, text, seconds
+type Rewording = Callable[[str, random.Random], str]
 FILLERS = "really honestly folks truly today clearly please again still just wow friends seriously now".split()
 
 

@@ -166,7 +166,7 @@ def main() -> None:
     heading = ["", "cases", "mean error", "worst", "median width", "covered, %", "with sampling error", "resampled"]
     print(columns([heading, *(row for title, own in found.items() for row in left_out_rows(title, own))]))
 
-    english, others, vader = map(fit, ["zero-shot", "zero-shot", "vader"], found.values())
+    english, others, vader = map(fit, ["zero-shot", "zero-shot", "vader"], found.values(), strict=False)
     # A language that was never measured may be like the worst of those that were.
     each = [
         fit("", [case for case in found["teacher, other languages"] if case.data_set != name])

@@ -10,4 +10,5 @@ def describe_machine() -> str:
 
     name = torch.cuda.get_device_name() if torch.cuda.is_available() else platform.machine()
     cpu = torch.cpu.get_capabilities().get("cpu_name", "")
-    return f"{cpu} {name}, {os.cpu_count()} cores, torch {version('torch')}, transformers {version('transformers')}"
+    libraries = f"torch {version('torch')}, transformers {version('transformers')}"
+    return f"{cpu} {name}, {os.process_cpu_count()} cores, {libraries}"

@@ -44,7 +44,7 @@ def main() -> None:
             share = scores[0]["shares"]["negative"]["probability"]
             figures.append([*(one["macro_f1"] for one in scores), half_width, share, trained.seconds])
         formats = ("{:.3f}", "{:.3f}", "±{:.3f}", "{:.1%}", "{:.0f}")
-        rows.append([method, *map(str.format, formats, np.mean(figures, axis=0))])
+        rows.append([method, *map(str.format, formats, np.mean(figures, axis=0), strict=False)])
     print(f"{len(scoring):,} posts, against people's labels; {SHARES['negative']:.0%} are negative\n{columns(rows)}")
 
 

@@ -14,7 +14,7 @@ from elecbert.models.zero_shot.hypotheses import HYPOTHESES, Calibration, questi
 from teacher.models import cached_model
 from teacher.rows import OTHER_LANGUAGES, rows_of
 
-Models = tuple[str, ...]
+type Models = tuple[str, ...]
 FOR_OTHER_LANGUAGES = [DEFAULT_MODELS["stance"][writing] for writing in ("Latin script", "other script")]
 # Each class counts by this power of its share, which is halfway to equal classes: the sets' mixes are far apart.
 _BALANCE = 0.5

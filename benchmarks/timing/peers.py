@@ -17,7 +17,7 @@ from elecbert.training.data.rows import Rows, TrainingData
 from elecbert.training.recipes.sections import TransformerRecipe
 
 # From texts and their targets to the names of their classes.
-Predict = Callable[[list[str], list[str]], list[str]]
+type Predict = Callable[[list[str], list[str]], list[str]]
 
 
 def stock_trainer(
@@ -89,7 +89,7 @@ def batched_loop(model: Path, dtype: torch.dtype, batch_size: int = 512) -> Pred
     @sdpa_kernel([SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION])  # cuDNN's plans anew for each shape
     def predict(texts: list[str], targets: list[str]) -> list[str]:
         order, chosen = np.argsort(list(map(len, texts))), []
-        for rows in batched(order.tolist(), batch_size):
+        for rows in batched(order.tolist(), batch_size, strict=False):
             pairs = [texts[row] for row in rows], [targets[row] for row in rows]
             tokens = tokenizer(*pairs, truncation=True, padding=True)
             inputs = {name: torch.from_numpy(np.array(values)).to(device) for name, values in tokens.items()}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-Table = list[list[str]]
+type Table = list[list[str]]
 
 FILES = {"short": "labelled/us2012-sentiment-train.csv.gz", "long": "corpora/us2020-tweets.csv.gz"}
 TEST = "labelled/us2012-sentiment-test.csv.gz"

@@ -53,7 +53,7 @@ class Inspection(RowCounts):
     # Distinctive phrases and hashtags, as `topics` takes them.
     suggested_topics: dict[str, list[str]] = field(default_factory=dict)
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """A row for each candidate."""
         import pandas as pd
 

@@ -9,7 +9,7 @@ from elecbert.common.config import Settings
 from elecbert.models.options import ChatOptions, ModelOptions
 
 # Makes a command's parser from its name and summary.
-NewCommand = Callable[[str, str], ArgumentParser]
+type NewCommand = Callable[[str, str], ArgumentParser]
 
 _POSTS = "files, a folder, a study, a Hub data set, or - for standard input"
 _OUT = "its extension sets the format: csv, tsv, jsonl, json (each also .gz), parquet or xlsx"

@@ -54,14 +54,14 @@ def _watch_flags(watch: ArgumentParser) -> None:
     flags.column_flags(reading, ["text", "target", "id", "author", "created-at"])
 
 
-def _show_server(server: "Server", as_json: bool) -> None:
+def _show_server(server: Server, as_json: bool) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with server, suppress(KeyboardInterrupt):
         show_result(server.address, as_json)
         server.wait()
 
 
-def _show_updates(updates: Iterable["Update"], as_json: bool) -> None:
+def _show_updates(updates: Iterable[Update], as_json: bool) -> None:
     with suppress(KeyboardInterrupt):
         for update in updates:
             if not as_json:

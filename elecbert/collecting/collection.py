@@ -78,7 +78,7 @@ def collect(
             shutil.rmtree(work_folder, ignore_errors=True)
 
 
-def _collect(client: Service, requests: dict[str, str], collection: "_Collection", limit: int | None) -> Collected:
+def _collect(client: Service, requests: dict[str, str], collection: _Collection, limit: int | None) -> Collected:
     result = Collected(str(collection.path), total=len(collection.ids))
     pending = {request: subject for request, subject in requests.items() if not collection.is_finished(request)}
     if pending:
@@ -128,7 +128,7 @@ class _Collection:
             for number, line in enumerate(iter(file.readline, b""), 1):
                 try:
                     self.ids.add(json.loads(line)["id"])
-                except (ValueError, KeyError, TypeError):
+                except ValueError, KeyError, TypeError:
                     if line.endswith(b"\n"):
                         raise ElecbertError(f"Line {number} of {self.path} is not a collected post.") from None
                     file.truncate(file.tell() - len(line))  # half written; its page will come again

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Protocol
 
 from elecbert.common.errors import ElecbertError
-from elecbert.common.http import Reply, TryAgain, retrying
+from elecbert.common.http import TryAgain, retrying
 
 ATTEMPTS = 8
 
@@ -42,7 +42,7 @@ class MaybeUnavailable(TryAgain):
     """If it lasts, it is about this subject and not the service."""
 
 
-def with_retries(request: Callable[[], Reply]) -> Reply:
+def with_retries[Reply](request: Callable[[], Reply]) -> Reply:
     try:
         return retrying(request, ATTEMPTS)
     except MaybeUnavailable as failure:

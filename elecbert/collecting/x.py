@@ -96,7 +96,7 @@ class X:
             raise TryAgain("X cannot be reached") from None
         try:
             reply = dict(response.json(object_hook=_with_stored_names))
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             reply = {}
         if response.status_code == 200 and _is_page(reply):
             return reply

@@ -68,7 +68,7 @@ class YouTube:
             return request.execute()
         except self._refusal as error:
             raise self._meaning_of(error) from None
-        except (OSError, self._no_connection):
+        except OSError, self._no_connection:
             raise TryAgain("YouTube cannot be reached") from None
 
     def _meaning_of(self, error: Any) -> Exception:

@@ -7,12 +7,9 @@ from collections.abc import Callable
 from dataclasses import fields
 from functools import wraps
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from elecbert.common.errors import plain_errors
-
-Arguments = ParamSpec("Arguments")
-Returned = TypeVar("Returned")
 
 # Arguments that may name files. Posts are not among them: a list of strings may be posts, so the reader decides.
 _PATHS = frozenset(
@@ -21,7 +18,7 @@ _PATHS = frozenset(
 _HOME = re.compile(r"^(zero-shot:)?(~[/\\].*|~)$")
 
 
-def public(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
+def public[**Arguments, Returned](function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
     """An option set to None is left out, and `~` is expanded as a shell would have."""
     parameters = inspect.signature(function).parameters
     positional = [name for name, one in parameters.items() if one.kind == one.POSITIONAL_OR_KEYWORD]

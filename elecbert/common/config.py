@@ -1,7 +1,7 @@
 """Typed settings from YAML: shipped files by name, unknown keys refused, defaults < file < flags."""
 
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, model_validator
@@ -84,10 +84,7 @@ def read_yaml(path: Path) -> Any:
         ) from None
 
 
-AnySettings = TypeVar("AnySettings", bound=Settings)
-
-
-def validate(kind: type[AnySettings], values: Any, origin: str) -> AnySettings:
+def validate[AnySettings: Settings](kind: type[AnySettings], values: Any, origin: str) -> AnySettings:
     try:
         return kind.model_validate(values)
     except ValidationError as error:

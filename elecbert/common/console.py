@@ -49,7 +49,7 @@ class _LogLines(io.StringIO):
         return len(text)
 
 
-def progress(description: str, unit: str, total: int | None = None, initial: int = 0) -> "tqdm[Any]":
+def progress(description: str, unit: str, total: int | None = None, initial: int = 0) -> tqdm[Any]:
     """A bar with the time left. Quick jobs never show it, and a log file gets a line every ten seconds."""
     on_screen = sys.stderr.isatty()
     return tqdm(

@@ -22,7 +22,7 @@ class ElecbertError(Exception):
     def worded(self, style: OptionStyle) -> str:
         return " ".join(sentence.worded(style) for sentence in (self.problem, *self.fixes))
 
-    def within(self, place: str) -> "ElecbertError":
+    def within(self, place: str) -> ElecbertError:
         return ElecbertError(Message("{}: {}", place, self.problem), *self.fixes)
 
     def __str__(self) -> str:

@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from elecbert.common.errors import ElecbertError
 
-PathLike = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 
 
 @contextmanager

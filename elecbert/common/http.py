@@ -3,14 +3,12 @@
 import os
 import time
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import tenacity
 
 from elecbert.common.console import note
 from elecbert.common.errors import ElecbertError
-
-Reply = TypeVar("Reply")
 
 
 class TryAgain(Exception):
@@ -19,7 +17,7 @@ class TryAgain(Exception):
         self.seconds = seconds
 
 
-def retrying(request: Callable[[], Reply], attempts: int, wait: Callable[[float], Any] | None = None) -> Reply:
+def retrying[Reply](request: Callable[[], Reply], attempts: int, wait: Callable[[float], Any] | None = None) -> Reply:
     """Waits as long as the service says, or twice as long each time. The last failure is raised."""
     return tenacity.Retrying(
         retry=tenacity.retry_if_exception_type(TryAgain),

@@ -13,7 +13,7 @@ class Option:
     value: Any = ...
 
 
-OptionStyle = Callable[[Option], str]
+type OptionStyle = Callable[[Option], str]
 
 
 def as_keyword(option: Option) -> str:

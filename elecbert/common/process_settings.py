@@ -11,9 +11,6 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ContextDecorator, ExitStack, contextmanager
 from functools import cache, partial
-from typing import TypeVar
-
-T = TypeVar("T")
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
@@ -70,7 +67,7 @@ class TemporarySetting(ContextDecorator):
             if not self._users:
                 self._undo.close()
 
-    def during_each(self, items: Iterator[T]) -> Iterator[T]:
+    def during_each[T](self, items: Iterator[T]) -> Iterator[T]:
         """In force while an item is made, and not while the caller has it."""
         while True:
             with self:
@@ -82,7 +79,7 @@ class TemporarySetting(ContextDecorator):
 
 
 @contextmanager
-def swapped(setter: Callable[[T], T], value: T) -> Iterator[None]:
+def swapped[T](setter: Callable[[T], T], value: T) -> Iterator[None]:
     """For a `setter` that returns the value that it replaces."""
     earlier = setter(value)
     try:

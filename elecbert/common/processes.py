@@ -2,14 +2,13 @@
 
 import os
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from elecbert.common.errors import CutShort
 
 if TYPE_CHECKING:
     import torch
 
-T = TypeVar("T")
 
 # One that has resumed its share waits while the others work out theirs.
 _LONGEST_WAIT = timedelta(hours=12)
@@ -19,7 +18,7 @@ def process_count() -> int:
     return int(os.environ.get("WORLD_SIZE", "1"))
 
 
-def accelerator() -> "torch.device | None":
+def accelerator() -> torch.device | None:
     import torch
 
     wants_cpu = os.environ.get("ACCELERATE_USE_CPU", "").lower() == "true"
@@ -33,7 +32,7 @@ def distributed_state() -> Any:
     return PartialState(cpu=not accelerator(), timeout=_LONGEST_WAIT)
 
 
-def all_gather(value: T) -> list[T]:
+def all_gather[T](value: T) -> list[T]:
     """Every process's `value`, in order of rank."""
     from accelerate.utils import gather_object
 

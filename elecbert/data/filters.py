@@ -14,7 +14,7 @@ from elecbert.common.messages import Message, Option
 from elecbert.data.tables import as_text
 
 # "COL=V" or "COL!=V", several of those, or a mapping from a column to its value or values.
-WhereLike = str | Sequence[str] | Mapping[str, Any] | None
+type WhereLike = str | Sequence[str] | Mapping[str, Any] | None
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ class RowCounts:
             if name:
                 _add(self.left_out_by_candidate.setdefault(reason, {}), name, count)
 
-    def include(self, earlier: "RowCounts") -> None:
+    def include(self, earlier: RowCounts) -> None:
         """Counts from the stage that read the input, whose copy this one read."""
         self.rows_read, self.rejects = earlier.rows_read, earlier.rejects
         self.left_out, self.flawed = earlier.left_out | self.left_out, self.flawed | earlier.flawed

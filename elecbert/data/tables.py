@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, count
-from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -17,13 +16,13 @@ INPUT_ROW = "elecbert input row"
 HOLDS_JSON = {b"content": b"json"}
 
 
-Texts: TypeAlias = Sequence[str] | pa.Array | pa.ChunkedArray
+type Texts = Sequence[str] | pa.Array | pa.ChunkedArray
 
 
 def text_hashes(texts: Texts, *others: Texts, seeds: Iterable[int] | None = None) -> np.ndarray:
     """A hash for each text, together with what the other columns have in its row."""
     encoded = _encoded(texts) if isinstance(texts, pa.Array | pa.ChunkedArray) else map(str.encode, texts)
-    digests = map(xxh3_64_intdigest, encoded) if seeds is None else map(xxh3_64_intdigest, encoded, seeds)
+    digests = map(xxh3_64_intdigest, encoded) if seeds is None else map(xxh3_64_intdigest, encoded, seeds, strict=True)
     hashes = np.fromiter(digests, np.uint64, len(texts))
     return hashes * np.uint64(3) + text_hashes(*others) if others else hashes
 

@@ -109,7 +109,7 @@ class Election(Settings):
     events: tuple[Event, ...] = ()
 
     @classmethod
-    def load(cls, election: "ElectionLike") -> "Election":
+    def load(cls, election: ElectionLike) -> Election:
         if isinstance(election, Election):
             return election
         if isinstance(election, Mapping):
@@ -140,7 +140,7 @@ class Election(Settings):
     def _known_zone(cls, zone: str) -> str:
         try:
             return zone if zone == "UTC" else ZoneInfo(zone).key
-        except (KeyError, ValueError, OSError):
+        except KeyError, ValueError, OSError:
             raise ValueError(f"{zone!r} is not a time zone such as America/New_York") from None
 
     @field_validator("prior", mode="before")
@@ -242,4 +242,4 @@ class Election(Settings):
         raise ElecbertError(f"{spelling!r} is not one of the election's candidates: {listing(self.names)}.")
 
 
-ElectionLike = Election | Mapping[str, Any] | PathLike
+type ElectionLike = Election | Mapping[str, Any] | PathLike

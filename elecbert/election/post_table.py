@@ -30,7 +30,7 @@ class PostTable(RowCounts):
     table: pa.Table | None = field(default=None, repr=False, metadata=_IN_MEMORY_ONLY)
     election: Election | None = field(default=None, repr=False, metadata=_IN_MEMORY_ONLY)
     # For each row, its label in the DataFrame that it came from.
-    index: "pd.Index | None" = field(default=None, repr=False, compare=False, metadata=_IN_MEMORY_ONLY)
+    index: pd.Index | None = field(default=None, repr=False, compare=False, metadata=_IN_MEMORY_ONLY)
 
     def __len__(self) -> int:
         return self.rows
@@ -44,7 +44,7 @@ class PostTable(RowCounts):
             return self.table
         return pa.concat_tables(PostReader(self.as_source(), {}, every_row=True), promote_options="default")
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """A DataFrame's index is kept. A post that has a row for each of several candidates repeats its label."""
         import pandas as pd
 
@@ -70,6 +70,6 @@ class PostTable(RowCounts):
         return summary + replace(self, table=self.table[:_ROWS_SHOWN], index=index).to_frame()._repr_html_()
 
 
-def index_of(posts: PostReader, writer: Writer) -> "pd.Index | None":
+def index_of(posts: PostReader, writer: Writer) -> pd.Index | None:
     """The input's index, for the rows that `writer` was given."""
     return None if posts.index is None else posts.index[writer.input_rows()]

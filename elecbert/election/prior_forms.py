@@ -19,14 +19,14 @@ class PriorFile(Settings):
     votes_column: str | None = None
     region_column: str | None = None
 
-    def within(self, folder: Path) -> "PriorFile":
+    def within(self, folder: Path) -> PriorFile:
         """With an absolute path, which holds in any working folder. It may have been typed on Windows."""
         path = folder / Path(self.file.replace("\\", "/")).expanduser()
         return self.model_copy(update={"file": str(path.resolve())})
 
 
 # A string is a shipped election's name. A mapping is from names or parties to votes or percentages.
-PriorForm = PriorFile | dict[str, str | float] | str
+type PriorForm = PriorFile | dict[str, str | float] | str
 
 
 def prior_form(value: Any) -> PriorForm | None:

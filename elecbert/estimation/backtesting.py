@@ -81,7 +81,7 @@ class Trial:
 class Backtest:
     trials: list[Trial]
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """A row for each election and method. Errors are in points."""
         import pandas as pd
 

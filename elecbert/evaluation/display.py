@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def scores_frame(models: Mapping[str, Scores]) -> "pd.DataFrame":
+def scores_frame(models: Mapping[str, Scores]) -> pd.DataFrame:
     """A row for each model: its overall scores, the ends of any intervals, and each class's F1."""
     import pandas as pd
 
@@ -25,7 +25,7 @@ def _flat(scores: Scores) -> dict[str, float]:
     return row | {f"f1_{name}": one["f1"] for name, one in scores["per_class"].items()}
 
 
-def scores_html(heading: str, frame: "pd.DataFrame", notes: list[str]) -> str:
+def scores_html(heading: str, frame: pd.DataFrame, notes: list[str]) -> str:
     table = frame.T.to_html(
         float_format=lambda value: f"{value:,.0f}" if value > 1 and value % 1 == 0 else f"{value:.3f}", na_rep=""
     )

@@ -13,7 +13,7 @@ import pyarrow as pa
 from elecbert.data.labels import are_by_people, whose_labels
 from elecbert.models.provenance import is_by_lexicon
 
-Scores = dict[str, Any]
+type Scores = dict[str, Any]
 
 
 def confusion(labels: np.ndarray, predictions: np.ndarray, classes: int) -> np.ndarray:

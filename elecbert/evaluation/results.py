@@ -32,7 +32,7 @@ class _Comparison(RowCounts):
     def compared(self) -> dict[str, Scores]:
         return self.models | {f"always {self.majority['class']}": self.majority}
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """A row for each model, and one for the majority baseline."""
         return scores_frame(self.compared())
 

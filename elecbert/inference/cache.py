@@ -15,7 +15,7 @@ from elecbert.common.files import whole_file
 from elecbert.data.tables import text_hashes
 
 # Given texts, and any columns that go with them, yields their scores in order, in pieces that are worth saving.
-Scorer = Callable[..., Iterable[np.ndarray]]
+type Scorer = Callable[..., Iterable[np.ndarray]]
 
 
 class PredictionCache:
@@ -30,7 +30,7 @@ class PredictionCache:
         for path in self._folder.glob("*.npy") if self._folder else ():
             try:
                 entries = np.load(path)
-            except (ValueError, EOFError):
+            except ValueError, EOFError:
                 continue
             self._keep(entries["key"], entries["scores"])
 

@@ -77,7 +77,7 @@ class Predictor:
             return askable, texts, [""] * len(texts)
         targets = target_names(posts, self._election).filter(askable).to_pylist()
         if self._election and not self.classifier.knows_aliases:
-            targets = list(map(self._election.as_called_in, texts, targets))
+            targets = list(map(self._election.as_called_in, texts, targets, strict=True))
         return askable, texts, targets
 
     def __call__(self, posts: pa.Table) -> np.ndarray:

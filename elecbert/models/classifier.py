@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
@@ -57,11 +57,11 @@ class Classifier(ABC):
         An empty target asks about the post as a whole.
         """
 
-    def names_for(self, texts: "pa.ChunkedArray", is_answered: np.ndarray) -> "str | pa.Array":
+    def names_for(self, texts: pa.ChunkedArray, is_answered: np.ndarray) -> str | pa.Array:
         """Its `name`, or one for each text if that depends on the text."""
         return self.name
 
-    def for_election(self, election: "Election | None") -> "Classifier":
+    def for_election(self, election: Election | None) -> Classifier:
         """Itself, or a copy that knows the candidates."""
         return self
 
@@ -81,4 +81,4 @@ class FittedEstimator(Protocol):
     def classifier_(self) -> Classifier: ...
 
 
-ModelLike: TypeAlias = PathLike | Classifier | FittedEstimator
+type ModelLike = PathLike | Classifier | FittedEstimator

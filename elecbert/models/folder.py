@@ -31,7 +31,7 @@ def read_provenance(folder: Path) -> dict[str, Any] | None:
     """The `elecbert` entry, or None if the folder holds no finished model of ours."""
     try:
         config = json.loads((folder / CONFIG).read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     if not isinstance(config, dict):
         return None

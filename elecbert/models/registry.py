@@ -7,7 +7,6 @@ import pkgutil
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from elecbert.common.errors import ElecbertError
 from elecbert.data.labels import LLM, MODEL, ZERO_SHOT
@@ -16,7 +15,7 @@ from elecbert.models.folder import CLASSICAL
 from elecbert.models.options import ModelOptions
 
 # Called with what follows the colon, or with the folder or Hub name. A string is a "module:name" to import.
-Loader: TypeAlias = Callable[[str, ModelOptions], Classifier] | str
+type Loader = Callable[[str, ModelOptions], Classifier] | str
 
 
 @dataclass(frozen=True)

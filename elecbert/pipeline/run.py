@@ -52,7 +52,7 @@ class Run:
         parts = (*student, self.voteshare, caution, self.report.accounts, self.report.whereabouts)
         return "\n\n".join(str(part) for part in parts if part)
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         return self.voteshare.to_frame()
 
     def _repr_html_(self) -> str:

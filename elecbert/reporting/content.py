@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Drawing = Callable[["Figure"], None]
-Row = dict[str, Any]
+type Drawing = Callable[[Figure], None]
+type Row = dict[str, Any]
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import fields
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -14,14 +14,11 @@ from elecbert.election.results.prior import Prior
 from elecbert.election.results.result import Result
 from elecbert.study.folder import Study
 
-Arguments = ParamSpec("Arguments")
-Returned = TypeVar("Returned")
-
 # Those of a study's settings that decide which posts count, and how much.
 COUNTING = ("method", "since", "until", "drop_retweets", "drop_copies", "exclude_authors", "weight_column")
 
 
-def takes_study(
+def takes_study[**Arguments, Returned](
     *stages: str, settings: Callable[[Study, Mapping[str, Any]], dict[str, Any]] = lambda *_: {}
 ) -> Callable[[Callable[Arguments, Returned]], Callable[Arguments, Returned]]:
     """The first argument may be a study, for the output of the first of `stages` that it has.

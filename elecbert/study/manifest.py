@@ -65,7 +65,7 @@ class Manifest:
         try:
             stored = json.loads(path.read_bytes())
             return cls._of_study(path, stored) if path.name == MANIFEST else cls._of_run(folder, stored)
-        except (ValueError, TypeError, KeyError, AttributeError):
+        except ValueError, TypeError, KeyError, AttributeError:
             raise ElecbertError(
                 f"{path} is damaged, or is not elecbert's.", Message("Move it away, and give {}.", Option("election"))
             ) from None

@@ -7,7 +7,6 @@ posts in bulk, and the identifier, which is slow, reads only the rest.
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache, partial
-from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -25,7 +24,7 @@ from elecbert.text.language import (
     with_relatives,
 )
 
-Column: TypeAlias = pa.Array | pa.ChunkedArray
+type Column = pa.Array | pa.ChunkedArray
 
 _TELLING_SHARE = 0.05
 # How likely the known languages may be, relative to the likeliest: by the text alone, and if its tag agrees.
@@ -93,7 +92,7 @@ def _have_telling_words(texts: Column, languages: Sequence[str]) -> np.ndarray:
 
 def _are_other(known: set[str], texts: list[str | None], tagged_other: list[bool]) -> np.ndarray:
     is_other = cache(partial(_is_other, known=known))  # retweets are many
-    return np.fromiter(map(is_other, texts, tagged_other), bool, len(texts))
+    return np.fromiter(map(is_other, texts, tagged_other, strict=True), bool, len(texts))
 
 
 def _is_other(text: str | None, is_tagged_other: bool, known: set[str]) -> bool:

@@ -7,7 +7,7 @@ import pkgutil
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from elecbert.common.errors import ElecbertError
 from elecbert.training.recipes.common import Recipe
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from elecbert.training.job import FittedModel, TrainingJob
 
 # A string is a "module:name" to import.
-Trainer: TypeAlias = "Callable[[TrainingJob[Any]], FittedModel] | str"
+type Trainer = Callable[[TrainingJob[Any]], FittedModel] | str
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Family:
     # Whether several processes can train it together.
     distributed: bool = False
 
-    def train(self, job: "TrainingJob[Any]") -> "FittedModel":
+    def train(self, job: TrainingJob[Any]) -> FittedModel:
         return (pkgutil.resolve_name(self.trainer) if isinstance(self.trainer, str) else self.trainer)(job)
 
 

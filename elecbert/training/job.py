@@ -3,18 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from elecbert.evaluation.metrics import Scores
 from elecbert.text.preparation import Preparation
 from elecbert.training.data.rows import TrainingData
 from elecbert.training.recipes.common import Recipe
 
-AnyRecipe = TypeVar("AnyRecipe", bound=Recipe, covariant=True)
-
 
 @dataclass(frozen=True)
-class TrainingJob(Generic[AnyRecipe]):
+class TrainingJob[AnyRecipe: Recipe]:
     # Split, but not yet prepared or rebalanced.
     data: TrainingData
     recipe: AnyRecipe

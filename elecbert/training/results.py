@@ -54,7 +54,7 @@ class Trained(RowCounts):
             return None
         try:
             return cls(**json.loads((folder / METRICS).read_bytes()), model=str(folder))
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             raise ElecbertError(f"{folder / METRICS} is damaged, or is not this release's.") from None
 
     @property
@@ -72,7 +72,7 @@ class Trained(RowCounts):
     def score_rows(self) -> list[list[str]]:
         return (multi_label_rows if self.multi_label else score_rows)(self.compared())
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """Validation scores: a row for the model that was kept, and one for each baseline."""
         return scores_frame(self.compared())
 

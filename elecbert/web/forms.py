@@ -9,7 +9,7 @@ from flask import request
 from pydantic import ConfigDict, Field, StringConstraints
 
 from elecbert import synthetic
-from elecbert.common.config import CONFIGS, AnySettings, Settings, validate
+from elecbert.common.config import CONFIGS, Settings, validate
 from elecbert.common.errors import ElecbertError, listing
 from elecbert.data.options import HEADER_SEARCH_ROWS, ReadOptions
 from elecbert.data.parsing.dates import DateOrder
@@ -28,11 +28,11 @@ Role = Literal["text", "author", "created_at", "id", "lang", "location", "region
 Table = Literal["results", "prior"]
 
 
-def form(kind: type[AnySettings]) -> AnySettings:
+def form[AnySettings: Settings](kind: type[AnySettings]) -> AnySettings:
     request.max_content_length = MAX_JSON_BYTES
     try:
         sent = json.loads(request.get_data() or b"{}")
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise ElecbertError("The request is not valid JSON.") from None
     if not isinstance(sent, dict):
         raise ElecbertError("The request must be a JSON object.")

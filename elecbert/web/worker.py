@@ -14,12 +14,10 @@ from collections.abc import Callable
 from contextlib import redirect_stderr, suppress
 from queue import SimpleQueue
 from threading import Lock, Thread
-from typing import Any, TypeVar
+from typing import Any
 
 from elecbert.common.errors import ElecbertError, plain_errors
 from elecbert.common.process_settings import own_process
-
-Answer = TypeVar("Answer")
 
 CRASHED = "The work on this file stopped short, perhaps for lack of memory. Try again, or try a smaller file."
 FAULT = "Something went wrong that is not your doing. Whoever runs this app can see the details in its log."
@@ -35,7 +33,7 @@ class Worker:
         self._is_closed = False
         self._process: subprocess.Popen[bytes] | None = None
 
-    def call(self, function: Callable[..., Answer], *arguments: Any) -> Answer:
+    def call[Answer](self, function: Callable[..., Answer], *arguments: Any) -> Answer:
         with self._turn:
             process = self._running()
             assert process.stdin
@@ -44,7 +42,7 @@ class Worker:
                 process.stdin.write(pickle.dumps((function, arguments)))
                 process.stdin.flush()
                 answer = pickle.load(process.stdout)
-            except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+            except EOFError, OSError, ValueError, pickle.UnpicklingError:
                 self._end()
                 raise ElecbertError(CRASHED) from None
         if isinstance(answer, ElecbertError):
@@ -65,7 +63,7 @@ class Worker:
         with self._turn:
             self._end()
 
-    def _running(self) -> "subprocess.Popen[bytes]":
+    def _running(self) -> subprocess.Popen[bytes]:
         if not self._process or self._process.poll() is not None:
             self._end()
             self._process = subprocess.Popen(

@@ -209,7 +209,7 @@ def test_reports_made_at_once_are_those_made_alone():
         return everything(elecbert.report(posts(smith=(at, 2, 3)), f"{folder}{at}"))
 
     with ThreadPoolExecutor(2) as threads:
-        assert list(threads.map(made, range(2), "aa")) == list(map(made, range(2), "bb"))
+        assert list(threads.map(made, range(2), "aa")) == list(map(made, range(2), "bb", strict=True))
 
 
 def test_a_model_is_shown_as_trained_and_beside_others_on_a_test_file():

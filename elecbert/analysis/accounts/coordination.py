@@ -34,7 +34,7 @@ class Network:
 
 
 # Says which pairs to link, given each account's posts of the kind.
-PairTest = Callable[[Pairs, np.ndarray], np.ndarray]
+type PairTest = Callable[[Pairs, np.ndarray], np.ndarray]
 
 
 def find_networks(activity: Activity, window: int | None) -> Iterator[Network]:

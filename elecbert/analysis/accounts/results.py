@@ -124,7 +124,7 @@ class Audit(RowCounts):
     def flagged_authors(self) -> list[str]:
         return self.table["author"].filter(self.table["flagged"]).to_pylist()
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """A row for each account, the flagged ones first."""
         return self.table.to_pandas()
 

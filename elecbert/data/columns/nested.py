@@ -12,7 +12,7 @@ from elecbert.data.parsing.markup import rich_text_to_text
 from elecbert.data.parsing.strings import name_key
 from elecbert.data.tables import HOLDS_JSON, as_text
 
-Path = tuple[str, ...]  # a column, and then keys
+type Path = tuple[str, ...]  # a column, and then keys
 
 _DEEPEST = 6
 _LONGEST_LITERAL = 100_000
@@ -33,12 +33,12 @@ def _from_text(cell: Any) -> Any:
         return cell
     try:
         return json.loads(cell, strict=False)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         pass
     try:
         with warnings.catch_warnings(action="ignore"):
             value = ast.literal_eval(cell[:_LONGEST_LITERAL])
-    except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+    except ValueError, TypeError, SyntaxError, RecursionError, MemoryError:
         return cell
     return value.decode(errors="replace") if isinstance(value, bytes) else value if isinstance(value, dict) else cell
 

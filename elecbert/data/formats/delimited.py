@@ -24,7 +24,7 @@ from elecbert.data.options import HEADER_SEARCH_ROWS, MAX_LINE_CHARACTERS, MAX_P
 from elecbert.data.parsing.kinds import DATA_KINDS, kind_of
 from elecbert.data.parsing.strings import name_key
 
-Opener = Callable[[str | None], TextIO]  # takes `newline`, as `open` does
+type Opener = Callable[[str | None], TextIO]  # takes `newline`, as `open` does
 
 _SEPARATORS = ",;\t|"
 # Decoded text never holds a lone surrogate, so these two cannot clash with a post.

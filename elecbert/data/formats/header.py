@@ -11,7 +11,7 @@ from elecbert.data.options import Request
 from elecbert.data.parsing.kinds import DATA_KINDS, Kind, kind_of, usual_kind
 from elecbert.data.parsing.strings import name_key
 
-Row = list[str]
+type Row = list[str]
 
 _MOST_FULL_TITLE_ROWS = 10
 _COLUMNS_COMPARED, _ROWS_COMPARED = 100, 20

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import batched, chain, islice
 from typing import Any
 
 import pyarrow as pa
@@ -29,14 +29,13 @@ def read_json(open_text: Opener, request: Request) -> Iterator[pa.Table]:
 
 def tables_from_records(records: Iterable[Mapping[str, Any]]) -> Iterator[pa.Table]:
     names: dict[str, None] = {}  # grows, so that a batch has every column seen so far
-    records = iter(records)
-    while batch := list(islice(records, BATCH_ROWS)):
+    for batch in batched(records, BATCH_ROWS, strict=False):
         names.update(dict.fromkeys(chain.from_iterable(batch)))
         table = table_of([column_of(str(name), [record.get(name) for record in batch]) for name in names])
         yield table.replace_schema_metadata(_origin(batch))
 
 
-def _origin(batch: list[Mapping[str, Any]]) -> dict[bytes, str] | None:
+def _origin(batch: Sequence[Mapping[str, Any]]) -> dict[bytes, str] | None:
     """The platform of most of these posts, and for each standard name the path that mostly gave it."""
     if Post not in set(map(type, batch)):
         return None
@@ -57,7 +56,7 @@ def column_of(name: str, values: Sequence[Any]) -> tuple[pa.Field, pa.Array]:
         values = [None if value is None else _encode(value) for value in values]
     try:
         array = pa.array(values, from_pandas=True)
-    except (pa.ArrowException, OverflowError, UnicodeEncodeError):
+    except pa.ArrowException, OverflowError, UnicodeEncodeError:
         # A post cut off in the middle of an emoji holds half a surrogate pair, which UTF-8 cannot.
         texts = [None if value is None or value != value else str(value).encode(errors="replace") for value in values]
         array = pa.array(texts, pa.string())

@@ -84,6 +84,6 @@ def _parsed(content: bytes, separator: str, header: Header) -> pa.Table | None:
         if width == 1:  # where "" is an empty post, and not an empty row
             return None
         is_empty = reduce(pc.and_, map(is_blank, table.columns))
-        is_header = reduce(pc.and_, map(pc.equal, table.columns, header.cells))
+        is_header = reduce(pc.and_, map(pc.equal, table.columns, header.cells, strict=False))
         table = table.filter(pc.invert(pc.or_(is_empty, is_header)))
     return table_under(header, table.columns)

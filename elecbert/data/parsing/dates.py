@@ -107,7 +107,7 @@ def _parse_day(value: str, order: DateOrder) -> datetime | None:
             parser.parse(value, default=default, dayfirst=day_first, yearfirst=year_first, tzinfos=_zone_offset)
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
         )
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         has_words = re.search(r"[^\W\d_]", value) and re.search(r"(?:19|20)\d\d|\d:\d\d", value)
         return _multilingual_parser(day_first).get_date_data(value).date_obj if has_words else None
     # They differ when the year, month or day is missing.

@@ -7,7 +7,7 @@ match.
 from functools import cache
 from typing import Any
 
-Record = dict[str, Any]
+type Record = dict[str, Any]
 
 
 def under(prefixes: tuple[str, ...], *paths: str) -> tuple[str, ...]:

@@ -29,7 +29,7 @@ class Computed:
         return None if values.count(None) == len(values) else self.compute(*values)
 
 
-Fields = dict[str, tuple[str | Computed, ...]]
+type Fields = dict[str, tuple[str | Computed, ...]]
 
 
 def paragraphs(*texts: Any) -> str:

@@ -99,7 +99,7 @@ class _Custom(NamedTuple):
     two_surnames: bool
 
     @classmethod
-    def of(cls, country: str | None, contestants: Mapping[str, Contestant]) -> "_Custom":
+    def of(cls, country: str | None, contestants: Mapping[str, Contestant]) -> _Custom:
         if country:
             return cls(country in _FIRST_NAME_COUNTS, country in _TWO_SURNAMES)
         return cls(False, any(map(_LOOKS_SPANISH.search, contestants)))

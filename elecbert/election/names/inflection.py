@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 # A pattern for the end of a name, and what takes its place. The first that fits is used.
-Rules = tuple[tuple[str, str], ...]
+type Rules = tuple[tuple[str, str], ...]
 
 _SHORTEST = 4  # with an ending, a shorter name is often another word
 # These endings and scripts tell the language by themselves.

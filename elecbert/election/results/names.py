@@ -14,7 +14,7 @@ from elecbert.election.definition import Election
 _FILLERS = frozenset(("jr", "sr", "ii", "iii", "the", "party"))
 _TICKET = re.compile(r"[/&(\[–-]| and ", re.IGNORECASE)
 
-Words = tuple[str, ...]
+type Words = tuple[str, ...]
 
 
 class Fit(IntEnum):

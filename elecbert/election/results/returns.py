@@ -44,7 +44,7 @@ class Returns:
     choices: list[str] = field(default_factory=list)
 
     @classmethod
-    def of_mapping(cls, votes: Mapping[str, object], origin: str, candidate: Callable[[str], str | None]) -> "Returns":
+    def of_mapping(cls, votes: Mapping[str, object], origin: str, candidate: Callable[[str], str | None]) -> Returns:
         texts = {name: str(value) for name, value in votes.items() if candidate(name) or not names_no_contestant(name)}
         has_sign = any("%" in text for text in texts.values())
         entries = [

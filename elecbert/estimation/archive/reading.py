@@ -75,7 +75,7 @@ class Archive:
         path = Path(only).expanduser()
         try:
             return cls(files) if (files := layout.data_files(path)) else None
-        except (zipfile.BadZipFile, zlib.error, ValueError, LookupError, TypeError):
+        except zipfile.BadZipFile, zlib.error, ValueError, LookupError, TypeError:
             raise ElecbertError(f"{path} is damaged.", "Get another copy, or export its study again.") from None
 
     def voteshare(self, **options: Any) -> VoteShare:

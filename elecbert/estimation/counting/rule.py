@@ -24,7 +24,7 @@ _UNREAD_DATE = "date not understood"
 _MOST_UNREAD_DATES = 0.05
 EXCLUDED = "by excluded accounts"
 
-DayLike = str | datetime.date | None
+type DayLike = str | datetime.date | None
 
 
 @dataclass(frozen=True)

@@ -21,21 +21,21 @@ from elecbert.estimation.stats.transfer import Transfer
 class Votes:
     """The observations in `rows` under a method. `whole` is given for a group: the votes that it is a part of."""
 
-    def __init__(self, observations: Observations, method: str, rows: np.ndarray, whole: "Votes | None" = None) -> None:
+    def __init__(self, observations: Observations, method: str, rows: np.ndarray, whole: Votes | None = None) -> None:
         self.observations, self.method, self.rows, self._whole = observations, method, rows, whole
         self.estimator = get_estimator(method)
         self.candidate = observations.candidate[rows]
         self.cluster = numbered(observations.author[rows]) if whole else observations.author[rows]
         self.n_candidates = len(observations.names)
 
-    def part(self, rows: np.ndarray, weight: np.ndarray | None = None) -> "Votes":
+    def part(self, rows: np.ndarray, weight: np.ndarray | None = None) -> Votes:
         """Some of these rows, weighted by the method among themselves unless `weight` is given."""
         part = Votes(self.observations, self.method, rows, self)
         if weight is not None:
             part.weight = weight
         return part
 
-    def for_or_against(self, whom: int) -> "Votes":
+    def for_or_against(self, whom: int) -> Votes:
         """The posts about one candidate, whose share is then the favourable part of those that take a side."""
         theirs = Votes(self.observations, self.method, self.rows[self.candidate == whom])
         theirs.transfer = Transfer(np.roll(np.eye(self.n_candidates), 1, axis=1))
@@ -87,7 +87,7 @@ class Votes:
             transfer=self.transfer,
         )
 
-    def _by_student(self, whole: "Votes") -> Shares:
+    def _by_student(self, whole: Votes) -> Shares:
         """A group's share by the student, corrected as the whole was. How the student errs in groups is not known."""
         own, (correction, size) = self.as_classified(), whole._correction
         if not (own.size and size):

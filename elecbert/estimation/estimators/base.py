@@ -1,7 +1,5 @@
 """The interface of an estimator."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:

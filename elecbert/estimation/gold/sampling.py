@@ -47,7 +47,7 @@ class Sampled(RowCounts):
     seed: int
     table: pa.Table = field(repr=False, metadata={"is_summary": False})
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """The rows as they were drawn, with an empty `label`. Once that is filled in, it can be given as `gold`."""
         return self.table.to_pandas()
 

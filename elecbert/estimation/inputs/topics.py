@@ -23,8 +23,8 @@ from elecbert.election.names.aliases import Contestant, aliases_of
 from elecbert.election.names.mentions import Matcher
 
 # A file, the name of a shipped dictionary, or a mapping from each topic to its terms.
-TopicsLike = PathLike | Mapping[str, Any] | None
-Topics = dict[str, list[str]]
+type TopicsLike = PathLike | Mapping[str, Any] | None
+type Topics = dict[str, list[str]]
 
 MOST_TOPICS = 200
 _TOPIC_HEADINGS = {"topic", "topics", "issue", "issues", "category", "theme"}

@@ -6,8 +6,8 @@ from html import escape
 from elecbert.common.console import columns, worded
 from elecbert.common.messages import Message
 
-Table = list[list[str]]  # headings first
-Block = str | Message | Table
+type Table = list[list[str]]  # headings first
+type Block = str | Message | Table
 
 
 def as_text(blocks: Iterable[Block]) -> str:

@@ -21,7 +21,7 @@ class Scorer:
     def by_name(self, values: np.ndarray) -> dict[str, Any]:
         return dict(zip(self.names, values.tolist(), strict=True))
 
-    def within(self, region: str | None) -> "Scorer":
+    def within(self, region: str | None) -> Scorer:
         as_cast = self.result.regions.get(region) if self.result and region else None
         return Scorer(self.names, None if as_cast is None else Result(as_cast, {}), [])
 
@@ -37,7 +37,7 @@ class Scorer:
             ours = np.array([regional[name] for name in self.regions])
             results = normalised(np.array([self.result.regions[name] for name in self.regions]))
             mae, rmse = _mae_and_rmse(100 * (ours - results))
-            called = sum(map(_calls_winner, ours, results))
+            called = sum(map(_calls_winner, ours, results, strict=True))
             scores["by_region"] = RegionErrors(regions=len(ours), mae=mae, rmse=rmse, winners_called=called)
         return Scored(shares=self.by_name(100 * shares), **scores)
 

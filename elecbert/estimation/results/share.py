@@ -21,7 +21,7 @@ class VoteShare(ShareSummary):
 
     def to_frame(
         self, *, groups: bool = False, differences: bool = False, change: bool = False, topics: bool = False
-    ) -> "pd.DataFrame":
+    ) -> pd.DataFrame:
         """A row for each candidate, in percent. The forecast has a `to_frame` of its own.
 
         With `groups`, each group's rows follow those of the whole, whose `by` and `group` are "all". `posts` and

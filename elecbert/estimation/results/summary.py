@@ -13,7 +13,7 @@ from elecbert.estimation.estimators.base import ShareEstimator
 if TYPE_CHECKING:
     import pandas as pd
 
-ByCandidate = dict[str, float]
+type ByCandidate = dict[str, float]
 
 
 @dataclass(kw_only=True)
@@ -58,7 +58,7 @@ class Estimate(Scored):
             for name, (low, high) in self.intervals.items()
         ]
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         import pandas as pd
 
         return pd.DataFrame(self.records())

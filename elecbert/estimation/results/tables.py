@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from elecbert.estimation.results.blocks import Table
 from elecbert.estimation.results.summary import Estimate
 
-Columns = Mapping[str, Mapping[str, str]]  # by heading, and then by row
+type Columns = Mapping[str, Mapping[str, str]]  # by heading, and then by row
 
 
 def by_row(estimates: Mapping[str, Estimate], extra: Columns) -> Table:

@@ -25,7 +25,7 @@ class ClusterSums:
         distinct, cluster = np.unique(keys, return_inverse=True)
         return cls(distinct, np.array([np.bincount(cluster, row, len(distinct)) for row in values]))
 
-    def products(self, other: "ClusterSums") -> np.ndarray:
+    def products(self, other: ClusterSums) -> np.ndarray:
         _, ours, theirs = np.intersect1d(self.keys, other.keys, assume_unique=True, return_indices=True)
         return np.sum(self.sums[:, ours] * other.sums[:, theirs], axis=1)
 
@@ -48,7 +48,7 @@ class Influence:
             ClusterSums.of(text[drawn] + author[drawn].astype(np.uint64), from_drawing[:, drawn]),
         )
 
-    def covariance(self, other: "Influence") -> np.ndarray:
+    def covariance(self, other: Influence) -> np.ndarray:
         """For each candidate."""
         shared_texts = self.by_text.products(other.by_text) - self.by_both.products(other.by_both)
         return self.by_author.products(other.by_author) + shared_texts

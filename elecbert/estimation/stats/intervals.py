@@ -83,7 +83,7 @@ class Shares:
     def top_two(self) -> np.ndarray:
         return np.argsort(-self.values, kind="stable")[:2]
 
-    def toward(self, other: np.ndarray, own_part: float) -> "Shares":
+    def toward(self, other: np.ndarray, own_part: float) -> Shares:
         """Mixed with `other` values. The interval stays as wide as its own data leave it, and takes in the mix."""
         if own_part >= 1:
             return self

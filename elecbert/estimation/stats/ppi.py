@@ -43,7 +43,7 @@ def ppi_shares(
     clusters: ArrayLike | None = None,
     transfer: Transfer | None = None,
     use_predictions: bool = True,
-) -> "PPI":
+) -> PPI:
     """Shares whose intervals allow for the classifier's errors, by prediction-powered inference.
 
     The first three arrays, `weights`, `clusters` and `transfer` are those of `estimate_shares`. `labelled` has the
@@ -89,7 +89,7 @@ class LabelledSample:
     # The same for copies of a text, which are drawn and labelled together. None if each entry was drawn by itself.
     unit: np.ndarray | None = None
 
-    def among(self, places: np.ndarray) -> "LabelledSample":
+    def among(self, places: np.ndarray) -> LabelledSample:
         """Its part among some of the entries, whose `places` are in order, numbered as those are."""
         at = np.searchsorted(places, self.at)
         inside = np.append(places, -1)[at] == self.at
@@ -129,7 +129,7 @@ class PPI:
     """What `ppi_shares` returns. With no label that takes a side, the shares are unknown."""
 
     def __init__(
-        self, mentions: Mentions, labelled: LabelledSample, use_predictions: bool, first_phase: "PPI | None" = None
+        self, mentions: Mentions, labelled: LabelledSample, use_predictions: bool, first_phase: PPI | None = None
     ) -> None:
         """`first_phase` estimates the classifier's means, where it has read the labelled posts but not all others."""
         self._mentions, self._first_phase = mentions, first_phase

@@ -17,7 +17,7 @@ class NormalisingLabeler:
     columns: tuple[str, ...] = ("normalised",)
     counted: tuple[str, ...] = ()
 
-    def __init__(self, posts: Posts, normaliser: "Normaliser") -> None:
+    def __init__(self, posts: Posts, normaliser: Normaliser) -> None:
         self._posts, self._normaliser = posts, normaliser
         self.name = normaliser.name
 

@@ -17,7 +17,7 @@ from elecbert.models.classical.hashing import murmur_hashes
 
 _BUCKETS = 2**22
 
-Blocks = list[sparse.csr_matrix]
+type Blocks = list[sparse.csr_matrix]
 
 
 class Ngrams(NamedTuple):

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing, contextmanager, suppress
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 import requests
@@ -21,8 +21,6 @@ from elecbert.models.options import ChatOptions
 _ATTEMPTS = 4
 _TIMEOUTS = (10, 300)  # seconds to connect, and to answer
 _FAILURES_IN_A_ROW = 10
-
-Answer = TypeVar("Answer")
 
 
 class _NotSent(Exception):
@@ -44,7 +42,7 @@ class Chat:
         self._stopping = threading.Event()
         self.model = model or self._only_model()
 
-    def ask(self, prompts: Sequence[str], read: Callable[[int, str], Answer | None]) -> list[Answer | None]:
+    def ask[Answer](self, prompts: Sequence[str], read: Callable[[int, str], Answer | None]) -> list[Answer | None]:
         """`read` is given a prompt's position and its reply, and returns None if that is no valid answer."""
         keys = [xxh3_128_hexdigest(repr((self._url, self.model, prompt)).encode()) for prompt in prompts]
         with self._cache() as cache:
@@ -70,9 +68,7 @@ class Chat:
             note(f"{len(bad):,} replies were no valid answer, such as {bad[0][:80]!r}.")
         return answers
 
-    def _replies(
-        self, prompts: Sequence[str], pending: dict[int, bool]
-    ) -> Generator[tuple[int, str | Refused], None, None]:
+    def _replies(self, prompts: Sequence[str], pending: dict[int, bool]) -> Generator[tuple[int, str | Refused]]:
         """`pending` has the positions to ask about, and whether each has failed in an earlier run."""
         pool = ThreadPoolExecutor(self._options.concurrency)
         unsent = failures = 0
@@ -150,7 +146,7 @@ class Chat:
             return str(only["id"])
         except TryAgain as failure:
             raise ElecbertError(f"{failure}.") from None
-        except (Refused, LookupError, TypeError, ValueError):
+        except Refused, LookupError, TypeError, ValueError:
             raise ElecbertError("Say which of the endpoint's models to ask, as in llm:NAME.") from None
 
     @contextmanager

@@ -41,7 +41,7 @@ class _Prompted:
             values = {"{text}": json.dumps(text, ensure_ascii=False), "{target}": target or "its subject"}
             return re.sub(r"\{(text|target)\}", lambda match: values[match[0]], self._prompt)
 
-        answers = self._chat.ask(list(map(fill, texts, targets)), read)
+        answers = self._chat.ask(list(map(fill, texts, targets, strict=True)), read)
         if self._chat.is_capped:
             self.no_answer_reason = worded(CAPPED)
         return answers

@@ -26,7 +26,7 @@ from elecbert.models.transformer.unpadded import is_covered, unpadded_logits
 from elecbert.text.preparation import Preparation
 
 # `input_ids` for each post and, where the model tells a post from its question by them, `token_type_ids`.
-Tokens = Mapping[str, Sequence[Sequence[int]]]
+type Tokens = Mapping[str, Sequence[Sequence[int]]]
 
 # Tokens in a batch at prediction: a CPU is fastest while activations stay in its cache.
 _CPU_BATCH_TOKENS = 2048

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, pairwise, zip_longest
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from elecbert.common.errors import ElecbertError
 from elecbert.common.messages import Message, Option
 from elecbert.models.folder import hub_revision, public_name, weights_stamp
 from elecbert.models.options import ModelOptions
-from elecbert.models.transformer.encoder import Encoder
+from elecbert.models.transformer.encoder import Encoder, Tokens
 from elecbert.models.transformer.hardware import best_device, faster_precisions, resolve_precision
 from elecbert.models.transformer.runtime import neural_runtime
 
@@ -53,14 +53,14 @@ class Runner:
     ) -> Iterator[np.ndarray]:
         """In pieces. Each is tokenised while the one before it runs, which on a GPU takes no longer."""
         encoder = self._encoder_for(texts, questions, is_bulk)
+
+        def tokenized(start: int) -> Tokens:
+            return encoder.tokenize(texts[start : start + _PIECE], questions[start : start + _PIECE])
+
         # torch's thread count is set for the thread that enters the runtime first, so that must be this one.
         with neural_runtime, ThreadPoolExecutor(1) as pool:
-            ahead = (
-                pool.submit(encoder.tokenize, texts[start : start + _PIECE], questions[start : start + _PIECE])
-                for start in range(0, len(texts), _PIECE)
-            )
-            for tokens, _ in pairwise(chain(ahead, [None])):
-                yield self._checked(encoder.logits(tokens.result(), on_batch, self._batch_size))
+            for tokens in pool.map(tokenized, range(0, len(texts), _PIECE), buffersize=1):
+                yield self._checked(encoder.logits(tokens, on_batch, self._batch_size))
 
     def logits_and_states(
         self, texts: Sequence[str], questions: Sequence[str], layer: int, *, is_bulk: bool = False

@@ -35,7 +35,7 @@ class Analyzer(SentimentIntensityAnalyzer):
         posts, starts = np.unique(words.post_of_hit, return_index=True)
         bounds, valences, buts = [*starts.tolist(), None], words.valences().tolist(), words.first_places(["but"])
         compounds = [0.0] * len(texts)
-        for post, span in zip(posts.tolist(), map(slice, bounds, bounds[1:]), strict=True):
+        for post, span in zip(posts.tolist(), map(slice, bounds, bounds[1:], strict=False), strict=True):
             own = valences[span]
             if post in buts:
                 _weigh_around_but(own, words.hits[span].tolist(), buts[post])

@@ -22,7 +22,7 @@ class VaderClassifier(Classifier):
         self.vader, self.identity = vader, repr(vader)
         self.name = self.loaded_from = vader.name
 
-    def for_election(self, election: Election | None) -> "VaderClassifier":
+    def for_election(self, election: Election | None) -> VaderClassifier:
         return VaderClassifier(Vader.for_election(election, exact=self.vader.exact))
 
     def probabilities(self, texts: list[str], targets: list[str]) -> Iterator[np.ndarray]:

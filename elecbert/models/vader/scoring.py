@@ -28,7 +28,7 @@ class Vader:
     aliases: tuple[str, ...] = ()
 
     @classmethod
-    def for_election(cls, election: "Election | None", *, exact: bool) -> Self:
+    def for_election(cls, election: Election | None, *, exact: bool) -> Self:
         aliases = election.aliases.values() if election else ()
         return cls(exact, tuple(alias.strip("*") for names in aliases for alias in names))
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -15,7 +15,7 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from elecbert.reporting.palette import FAINT, INK, MUTED
 
-Numbers: TypeAlias = Sequence[float] | np.ndarray
+type Numbers = Sequence[float] | np.ndarray
 
 _MARKERS = "os^vP*Xph"
 _LEGEND_CHARACTERS = 62

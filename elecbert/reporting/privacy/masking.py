@@ -78,7 +78,7 @@ def without_names(texts: Sequence[str], names: NameIndex, election: Election | N
         text = WORD.sub(lambda word: SOMEONE if next(answers) else word[0], text)
         return re.sub(f"[@#]?{SOMEONE}(?:[ .-]{SOMEONE})*", SOMEONE, text)
 
-    return list(map(masked, texts, words))
+    return list(map(masked, texts, words, strict=True))
 
 
 class _NameFinder:

@@ -71,7 +71,7 @@ class Exported:
     def __fspath__(self) -> str:
         return self.out
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         return self.voteshare.to_frame()
 
     def __str__(self) -> str:

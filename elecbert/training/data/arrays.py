@@ -20,7 +20,7 @@ from elecbert.election.targets import target_names
 from elecbert.training.data.rows import UNLABELLED, TrainingData, are_originals, split_rows
 from elecbert.training.recipes.common import Recipe
 
-LabelMap = str | Mapping[Any, str]
+type LabelMap = str | Mapping[Any, str]
 
 
 def table_of_posts(posts: Any) -> pa.Table:

@@ -66,7 +66,9 @@ def rebalance(method: Rebalance, texts: pa.ChunkedArray, labels: np.ndarray, see
     return Examples(rows, rows, np.zeros(len(rows)), labels[rows], weights)
 
 
-def _smote(vectors_of: Callable[[np.ndarray], np.ndarray], labels: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _smote(
+    vectors_of: Callable[[np.ndarray], np.ndarray], labels: np.ndarray, seed: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """SMOTE returns points, and we need to know which two posts each lies between.
 
     So it is run on one-hot rows, with neighbours looked up among the real vectors. A row that comes back has

@@ -44,7 +44,7 @@ def newest_checkpoint(folder: Path, fingerprint: str) -> Path | None:
 def _read(path: Path) -> Any:
     try:
         return json.loads(path.read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-Inputs = Mapping[str, Tensor]
+type Inputs = Mapping[str, Tensor]
 
 
 class _Capture(NamedTuple):

@@ -11,7 +11,7 @@ from elecbert.evaluation.metrics import Scores, score
 from elecbert.evaluation.multi_label_metrics import score_multi_label
 from elecbert.training.validation import Scorers
 
-Epoch = dict[str, Any]
+type Epoch = dict[str, Any]
 
 
 class ClassificationMetrics(evaluate.Metric):

@@ -52,7 +52,7 @@ class TokenStore:
         return np.diff(self._bounds)
 
     def take(self, posts: np.ndarray) -> Tokens:
-        spans = list(map(slice, self._bounds[posts].tolist(), self._bounds[posts + 1].tolist()))
+        spans = list(map(slice, self._bounds[posts].tolist(), self._bounds[posts + 1].tolist(), strict=True))
         return {name: [flat[span] for span in spans] for name, flat in self._flat.items()}
 
 

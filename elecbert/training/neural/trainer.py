@@ -100,7 +100,7 @@ class FineTuner(Trainer):
     @cached_property
     def _graphed_step(self) -> GraphedStep | None:
         """Made at the first step, when the weights are in their place."""
-        return self._shapes and GraphedStep(self.encoder, self._shapes.largest(), compile=self._compiles)
+        return GraphedStep(self.encoder, self._shapes.largest(), compile=self._compiles) if self._shapes else None
 
     def training_step(self, model: Any, inputs: dict[str, Tensor], num_items_in_batch: Tensor) -> Tensor:
         if not self._graphed_step:

@@ -40,7 +40,7 @@ class WeightGradients:
 
 
 class _Dense(nn.Module):
-    def __init__(self, layer: nn.Module, gradients: WeightGradients) -> None:
+    def __init__(self, layer: Any, gradients: WeightGradients) -> None:
         super().__init__()
         self.layer, self.gradients = layer, gradients
 

@@ -63,7 +63,7 @@ class Card:
     def is_edited(self) -> bool:
         return bool(self._added_lines() or self._changed_metadata())
 
-    def with_edits_of(self, earlier: "Card", known: "Card | None" = None) -> "Card":
+    def with_edits_of(self, earlier: Card, known: Card | None = None) -> Card:
         """This card, edited as `earlier` was. Edits that `known` has too are this card's own to keep or withdraw."""
         known = known or self
         changed = {
@@ -87,7 +87,7 @@ class Card:
     def _changed_metadata(self) -> dict[str, Any]:
         return {key: value for key, value in self.metadata.items() if _hash(value) != self.own_metadata.get(key)}
 
-    def _with_lines_of(self, earlier: "Card", known: set[str]) -> tuple[list[str], list[str]]:
+    def _with_lines_of(self, earlier: Card, known: set[str]) -> tuple[list[str], list[str]]:
         """The edited lines, and the edits that have no place among them."""
         # For each line that elecbert wrote before: where it or its successor is now, and whether it is unchanged.
         places, unchanged = [], set()

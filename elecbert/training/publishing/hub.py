@@ -51,7 +51,7 @@ class Published:
     def __str__(self) -> str:
         return f"Uploaded {', '.join(self.files)} to {self.url}, {self.repository}"
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         import pandas as pd
 
         return pd.DataFrame({"file": self.files, "url": self.url})

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
@@ -14,7 +14,7 @@ from elecbert.training.families import FAMILIES, Family, recipe_keys
 from elecbert.training.recipes.common import Recipe
 
 # The name of a shipped recipe, a YAML file, its keys, or a recipe itself.
-RecipeLike: TypeAlias = PathLike | Mapping[str, Any] | Recipe
+type RecipeLike = PathLike | Mapping[str, Any] | Recipe
 
 # Release 0.3.0 stored every family's keys with a model, whichever family it was.
 _STORED_TOGETHER = {"model", "epochs", "batch_size", "schedule", "compile", "word_ngrams", "alpha", "search"}

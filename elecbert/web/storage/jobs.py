@@ -21,7 +21,7 @@ from elecbert.web.worker import Worker
 
 INTERRUPTED = "The app was stopped before this was finished. Your file is still here: start it again."
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 Kind = Literal["estimate", "report", "labelled"]
 State = Literal["queued", "running", "done", "failed", "cancelled", "interrupted"]
 

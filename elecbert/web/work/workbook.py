@@ -18,7 +18,7 @@ from elecbert.common.errors import ElecbertError
 from elecbert.data.writing.encoders import EXCEL_COLUMNS
 
 # The values to add to each row. Rows and columns are counted from 0.
-Rows = Mapping[int, Sequence[object]]
+type Rows = Mapping[int, Sequence[object]]
 
 
 def _element(name: str) -> re.Pattern[str]:

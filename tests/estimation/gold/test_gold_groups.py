@@ -48,7 +48,7 @@ def test_each_week_follows_its_own_labels_against_the_classifiers_trend():
     gold = labelled(POSTS, by="week")
     assert sorted(Counter(row["id"][:6] for row in gold).values()) == pytest.approx([57.5, 72.5, 170], abs=1)
     result = elecbert.voteshare(POSTS, ELECTION, gold=gold, by="week")
-    assert all(map(covers, [result, *result.groups.values()], [WHOLE, *SUPPORT]))
+    assert all(map(covers, [result, *result.groups.values()], [WHOLE, *SUPPORT], strict=True))
     assert [week.shares["Smith"] for week in result.groups.values()] == pytest.approx(SUPPORT, abs=10)
     assert sum(week.gold_labels for week in result.groups.values()) == 300
     assert result.sensitivity["last 7 days"].shares == pytest.approx(result.groups["week of 2031-05-05"].shares)
@@ -63,7 +63,7 @@ def test_over_many_stratified_samples_the_whole_is_unbiased_and_the_intervals_co
         result = elecbert.voteshare(posts, ELECTION, gold=gold, by="week")
         found.append([result, *result.groups.values()])
     assert np.mean([one[0].shares["Smith"] for one in found]) == pytest.approx(truths[0], abs=2)
-    assert np.mean([list(map(covers, one, truths)) for one in found]) > 0.92
+    assert np.mean([list(map(covers, one, truths, strict=True)) for one in found]) > 0.92
 
 
 def test_a_week_with_few_labels_is_pooled_and_has_no_leader():

@@ -37,7 +37,8 @@ def test_smote_keeps_every_post_and_adds_points_between_near_neighbours():
     examples = rebalance("smote", texts, labels, seed=0)
     assert examples.post[:360].tolist() == examples.partner[:360].tolist() == list(range(360))
 
-    nearest = NearestNeighbors(n_neighbors=5).fit(post_vectors(texts, 0)(np.arange(300, len(texts)))).kneighbors()[1] + 300
+    vectors = post_vectors(texts, 0)(np.arange(300, len(texts)))
+    nearest = NearestNeighbors(n_neighbors=5).fit(vectors).kneighbors()[1] + 300
     for post, partner in zip(examples.post[360:], examples.partner[360:], strict=True):
         assert partner in nearest[post - 300] or post in nearest[partner - 300]
     assert np.quantile(examples.mix[360:], [0.25, 0.5, 0.75]) == pytest.approx([0.25, 0.5, 0.75], abs=0.1)
