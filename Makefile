@@ -9,7 +9,7 @@ TORCH_INDEX ?= https://download.pytorch.org/whl
 export UV_COMPILE_BYTECODE ?= 1
 export UV_SYSTEM_CERTS ?= 1
 
-.PHONY: install demo test lint lock
+.PHONY: install demo test test-gpu lint lock
 
 install: $(READY)
 
@@ -31,6 +31,9 @@ demo: $(READY)
 
 test: $(READY)
 	$(BIN)/pytest --quiet --numprocesses 2 --dist worksteal
+
+test-gpu: $(READY)
+	ELECBERT_TEST_GPU=1 $(BIN)/pytest --quiet tests/test_gpu.py
 
 lint: $(READY)
 	$(BIN)/ruff check .

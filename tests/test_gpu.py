@@ -1,6 +1,7 @@
 """The GPU's own code paths, each against the stock model. `make test-gpu` runs them."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -9,7 +10,7 @@ import numpy as np
 import pytest
 import tiny
 import torch
-from helpers import ROOT, write_csv
+from helpers import ROOT, write, write_csv
 
 import elecbert
 from elecbert.models.transformer.attention import FlatAttention
@@ -17,12 +18,17 @@ from elecbert.models.transformer.encoder import Encoder
 from elecbert.training.neural import checkpoints
 from elecbert.training.neural.trainer import FineTuner
 
-pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs an NVIDIA GPU and `make test-gpu`")
+pytestmark = pytest.mark.skipif(not os.environ.get("ELECBERT_TEST_GPU"), reason="needs an NVIDIA GPU: `make test-gpu`")
 
 KINDS = ["bert", "roberta", "distilbert", "deberta-v2"]
 LABELS = ["negative", "neutral", "positive"]
 POSTS = tiny.uneven_posts()
-SETTINGS = {"learning_rate": 1e-3, "epochs": 3, "max_length": 32}
+SETTINGS = {"learning_rate": 1e-3, "epochs": 3, "max_length": 32, "unpadded": True}
+
+
+@pytest.fixture(autouse=True)
+def _on_a_gpu():
+    assert torch.cuda.is_available()  # or some would pass on the CPU
 
 
 def losses(epochs):
@@ -45,12 +51,12 @@ def test_the_graphed_step_has_the_stock_models_gradients(kind, frozen_layers):
         ("bert", {"precision": "fp16"}, 0.01),
         ("bert", {"precision": "fp32"}, 1e-4),
         ("deberta-v2", {"precision": "fp16"}, 0.01),
-        ("bert", {"training_arguments": {"gradient_checkpointing": True}}, 0.01),
+        ("bert", {"unpadded": False, "training_arguments": {"gradient_checkpointing": True}}, 0.01),
     ],
 )
 def test_each_way_to_train_has_the_stock_models_losses(tmp_path, kind, changes, allowed):
     settings = SETTINGS | {"model": tiny.save(tmp_path / "base", kind)}
-    stock = elecbert.train(POSTS, "stock", **settings, unpadded=False, precision="fp32")
+    stock = elecbert.train(POSTS, "stock", **settings | {"unpadded": False, "precision": "fp32"})
     ours = elecbert.train(POSTS, "ours", **settings | changes)
     np.testing.assert_allclose(losses(ours.epochs), losses(stock.epochs), atol=allowed)
     assert stock.epochs[-1]["train_loss"] < stock.epochs[0]["train_loss"] - 0.05
@@ -75,14 +81,14 @@ def test_a_resumed_run_drops_the_same_units(tmp_path, monkeypatch):
 
 
 def test_two_processes_have_the_losses_of_one(encoder, monkeypatch):
-    posts, flags = write_csv("posts.csv", POSTS), [f"--{key.replace('_', '-')}={v}" for key, v in SETTINGS.items()]
+    posts, recipe = write_csv("posts.csv", POSTS), write("recipe.yaml", json.dumps(SETTINGS))
     launch = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes=2"]
-    train = [ROOT / "scripts/finetune.py", f"--data={posts}", f"--model={encoder}", "--out=two", "--json", *flags]
+    train = [ROOT / "scripts/finetune.py", f"--data={posts}", f"--model={encoder}", f"--config={recipe}", "--out=two"]
     if torch.cuda.device_count() == 1:  # they must share it, which only gloo allows
         train.append("--training-arguments=ddp_backend=gloo")
         monkeypatch.setenv("ACCELERATE_BYPASS_DEVICE_MAP", "true")
         monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
-    two = json.loads(subprocess.check_output([*launch, "--main_process_ip=127.0.0.1", *train]))
+    two = json.loads(subprocess.check_output([*launch, "--main_process_ip=127.0.0.1", *train, "--json"]))
     one = elecbert.train(posts, "one", model=encoder, **SETTINGS)
     assert two["processes"] == 2
     np.testing.assert_allclose(losses(two["epochs"]), losses(one.epochs), atol=5e-3)

@@ -20,7 +20,7 @@ _COMPILED = {"grouped": False, "torch_compile_mode": "reduce-overhead"}
 
 
 def _recipe(config: str = "paper", **changes: object) -> TransformerRecipe:
-    return cast(TransformerRecipe, load_recipe(config, precision="bf16", **changes))
+    return cast(TransformerRecipe, load_recipe(config, precision="bf16", unpadded=True, **changes))
 
 
 def training(file: Path, kind: str) -> Table:
@@ -50,7 +50,7 @@ def prediction(model: Path, file: Path, kind: str) -> Table:
     contenders = {
         "a loop over sorted batches, bf16": batched_loop(model, torch.bfloat16),
         "pipeline, sorted, bf16": pipeline(model, sorts=True, dtype=torch.bfloat16, batch_size=256),
-        "elecbert": ours(model),
+        "elecbert": ours(model, unpadded=True),
     }
     texts = made_distinct(list(read(file)["text"]), range(32_768))
     return comparison(contenders, pd.DataFrame({"text": texts}), kind)

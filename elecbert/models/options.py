@@ -54,7 +54,7 @@ class ModelOptions(ChatOptions):
         default=None, description="what a model's classes mean: LABEL_0=negative,LABEL_1=positive"
     )
     batch_size: int | None = Field(default=None, ge=1, description="posts in a batch, if not by their length")
-    unpadded: bool | None = Field(default=None, description="skip padding; the default, if the encoder allows it")
+    unpadded: bool | None = Field(default=None, description="skip padding; done on a CPU, if the encoder allows it")
     precision: Precision = Field(default="auto", description="auto: the fastest that agrees with fp32 on a sample")
     device: Device = Field(default="auto", description="where a neural model runs; auto: a GPU if there is one")
 

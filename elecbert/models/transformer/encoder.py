@@ -57,7 +57,7 @@ class Encoder(nn.Module):
     def load(cls, name: str, *, needs_head: bool = True, unpadded: bool | None = None, device: str = "cpu") -> Self:
         """`device` is the type of the one that it will be moved to."""
         if unpadded is None:  # it is the default only where it has been checked against the stock pass
-            unpadded = device in ("cpu", "cuda")
+            unpadded = device == "cpu"
         config = load_config(name)
         with _loading(name):
             tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)

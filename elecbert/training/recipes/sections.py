@@ -58,7 +58,7 @@ class TransformerRecipe(NeuralRecipe):
     mlm_steps: int | None = Field(
         default=None, ge=1, description="steps of masked-language training on the posts, labelled or not, beforehand"
     )
-    unpadded: bool | None = Field(default=None, description="skip padding; the default, if the encoder allows it")
+    unpadded: bool | None = Field(default=None, description="skip padding; done on a CPU, if the encoder allows it")
     compile: bool = Field(default=False, description="also fuse kernels with torch.compile, for long runs")
     lora_rank: int | None = Field(default=None, ge=1, description="train LoRA adapters of this rank, and merge them in")
     lora_learning_rate: float | None = Field(
