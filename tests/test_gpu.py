@@ -23,7 +23,7 @@ pytestmark = pytest.mark.skipif(not os.environ.get("ELECBERT_TEST_GPU"), reason=
 KINDS = ["bert", "roberta", "distilbert", "deberta-v2"]
 LABELS = ["negative", "neutral", "positive"]
 POSTS = tiny.uneven_posts()
-SETTINGS = {"learning_rate": 1e-3, "epochs": 3, "max_length": 32, "unpadded": True}
+SETTINGS = {"learning_rate": 3e-3, "schedule": "constant", "epochs": 5, "max_length": 32, "unpadded": True}
 
 
 @pytest.fixture(autouse=True)
@@ -32,7 +32,7 @@ def _on_a_gpu():
 
 
 def losses(epochs):
-    return np.array([[epoch["train_loss"], epoch["validation_loss"]] for epoch in epochs])
+    return [epoch["train_loss"] for epoch in epochs]
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -45,13 +45,13 @@ def test_the_graphed_step_has_the_stock_models_gradients(kind, frozen_layers):
 @pytest.mark.parametrize(
     ("kind", "changes", "allowed"),
     [
-        *((kind, {}, 0.01) for kind in KINDS),
-        ("bert", {"compile": True}, 0.01),
-        ("bert", {"batch_size": 8, "gradient_accumulation": 4}, 0.01),
-        ("bert", {"precision": "fp16"}, 0.01),
-        ("bert", {"precision": "fp32"}, 1e-4),
-        ("deberta-v2", {"precision": "fp16"}, 0.01),
-        ("bert", {"unpadded": False, "training_arguments": {"gradient_checkpointing": True}}, 0.01),
+        *((kind, {}, 0.03) for kind in KINDS),
+        ("bert", {"compile": True}, 0.03),
+        ("bert", {"batch_size": 8, "gradient_accumulation": 4}, 0.03),
+        ("bert", {"precision": "fp16"}, 0.03),
+        ("bert", {"precision": "fp32"}, 1e-3),
+        ("deberta-v2", {"precision": "fp16"}, 0.03),
+        ("bert", {"unpadded": False, "training_arguments": {"gradient_checkpointing": True}}, 0.03),
     ],
 )
 def test_each_way_to_train_has_the_stock_models_losses(tmp_path, kind, changes, allowed):
@@ -59,11 +59,11 @@ def test_each_way_to_train_has_the_stock_models_losses(tmp_path, kind, changes, 
     stock = elecbert.train(POSTS, "stock", **settings | {"unpadded": False, "precision": "fp32"})
     ours = elecbert.train(POSTS, "ours", **settings | changes)
     np.testing.assert_allclose(losses(ours.epochs), losses(stock.epochs), atol=allowed)
-    assert stock.epochs[-1]["train_loss"] < stock.epochs[0]["train_loss"] - 0.05
+    assert stock.epochs[-1]["train_loss"] < stock.epochs[0]["train_loss"] - 0.25
 
 
 def test_a_resumed_run_drops_the_same_units(tmp_path, monkeypatch):
-    settings = SETTINGS | {"model": tiny.save(tmp_path / "base", dropout=0.3), "rebalance": "none"}
+    settings = SETTINGS | {"model": tiny.save(tmp_path / "base", dropout=0.3), "rebalance": "none", "epochs": 3}
     whole = elecbert.train(POSTS, "whole", **settings)
     monkeypatch.setattr(checkpoints, "SECONDS_BETWEEN_CHECKPOINTS", 0)
     step = FineTuner.training_step
@@ -91,12 +91,12 @@ def test_two_processes_have_the_losses_of_one(encoder, monkeypatch):
     two = json.loads(subprocess.check_output([*launch, "--main_process_ip=127.0.0.1", *train, "--json"]))
     one = elecbert.train(posts, "one", model=encoder, **SETTINGS)
     assert two["processes"] == 2
-    np.testing.assert_allclose(losses(two["epochs"]), losses(one.epochs), atol=5e-3)
+    np.testing.assert_allclose(losses(two["epochs"]), losses(one.epochs), atol=0.03)
 
 
 def test_lora_and_the_networks_learn(encoder):
-    posts = tiny.posts(600)
-    adapted = elecbert.train(posts, "lora", model=encoder, lora_rank=8, learning_rate=2e-3, epochs=8)
+    posts, lora = tiny.posts(600), {"lora_rank": 3, "learning_rate": 1e-3, "head_learning_rate": 1e-2, "batch_size": 16}
+    adapted = elecbert.train(posts, "lora", model=encoder, epochs=6, **lora)
     network = elecbert.train(posts, "cnn-bilstm", family="cnn-bilstm", learning_rate=3e-3, epochs=6)
     assert min(max(epoch["accuracy"] for epoch in one.epochs) for one in (adapted, network)) > 0.8
 

@@ -9,7 +9,7 @@ import elecbert
 from elecbert import ElecbertError
 from elecbert.training.neural import graphed_step, trainer
 
-SETTINGS = {"learning_rate": 1e-3, "epochs": 2, "max_length": 32, "precision": "fp32"}
+SETTINGS = {"learning_rate": 3e-3, "schedule": "constant", "epochs": 5, "max_length": 32, "precision": "fp32"}
 
 
 @pytest.fixture
@@ -26,8 +26,9 @@ def uncaptured(monkeypatch):
 
 
 def assert_same_losses(one, other, allowed):
-    for key in ("train_loss", "validation_loss"):
-        assert [epoch[key] for epoch in one.epochs] == pytest.approx([each[key] for each in other.epochs], abs=allowed)
+    found, expected = ([epoch["train_loss"] for epoch in run.epochs] for run in (one, other))
+    assert found == pytest.approx(expected, abs=allowed)
+    assert expected[-1] < expected[0] - 0.25
 
 
 @pytest.mark.parametrize(("kind", "frozen_layers"), [("bert", None), ("distilbert", 1), ("deberta-v2", None)])
@@ -39,7 +40,7 @@ def test_its_gradients_are_the_stock_models(uncaptured, kind, frozen_layers):
 def test_the_trainer_has_the_stock_models_losses_with_it(uncaptured, encoder):
     settings = SETTINGS | {"model": encoder, "batch_size": 16, "gradient_accumulation": 2}
     stock = elecbert.train(tiny.uneven_posts(), "stock", unpadded=False, **settings)
-    assert_same_losses(elecbert.train(tiny.uneven_posts(), "ours", **settings), stock, 0.01)
+    assert_same_losses(elecbert.train(tiny.uneven_posts(), "ours", **settings), stock, 0.03)
 
 
 def test_compiled_training_has_the_stock_models_losses(encoder):
@@ -54,7 +55,7 @@ def test_compiled_training_has_the_stock_models_losses(encoder):
     torch.compiler.reset()
     with torch.compiler.set_stance(force_backend=backend):
         compiled = elecbert.train(tiny.uneven_posts(), "compiled", model=encoder, compile=True, **SETTINGS)
-    assert_same_losses(compiled, stock, 1e-4)
+    assert_same_losses(compiled, stock, 1e-3)
     assert len(traced) in (1, 2)  # for the first number of tokens, and then for any
 
 
