@@ -1,26 +1,22 @@
-"""A Hugging Face sequence classifier with its tokenizer: loading it, and getting logits from token ids."""
+"""A Hugging Face sequence classifier with its tokenizer: from texts to token ids, and from those to logits."""
 
 import copy
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from itertools import zip_longest
 from pathlib import Path
-from pickle import UnpicklingError
 from typing import Any, Self
 
 import numpy as np
 import torch
 import transformers
-from safetensors import SafetensorError
 from torch import Tensor, nn
 
-from elecbert.common.errors import ElecbertError, first_line
-from elecbert.models.folder import check_format, hub_out_of_reach
-from elecbert.models.networks import architectures  # noqa: F401, which tells transformers how to load them
+from elecbert.common.errors import ElecbertError
 from elecbert.models.transformer.half import half_layers
 from elecbert.models.transformer.hardware import DTYPES, autocast
 from elecbert.models.transformer.int8 import quantized_layers
 from elecbert.models.transformer.layers import Layer
+from elecbert.models.transformer.pretrained import load_tokenizer, load_weights
 from elecbert.models.transformer.runtime import neural_runtime
 from elecbert.models.transformer.unpadded import is_covered, unpadded_logits
 from elecbert.text.preparation import Preparation
@@ -58,25 +54,12 @@ class Encoder(nn.Module):
         """`device` is the type of the one that it will be moved to."""
         if unpadded is None:  # it is the default only where it has been checked against the stock pass
             unpadded = device == "cpu"
-        config = load_config(name)
-        with _loading(name):
-            tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-            model, report = transformers.AutoModelForSequenceClassification.from_pretrained(
-                name,
-                config=config,
-                dtype=torch.float32,
-                # Named here because a folder's config could otherwise ask for a kernel from the Hub.
-                attn_implementation=None,
-                output_loading_info=True,
-                trust_remote_code=False,
-            )
-        if report["missing_keys"] and needs_head:
+        model, is_whole = load_weights(transformers.AutoModelForSequenceClassification, name)
+        if needs_head and not is_whole:
             raise ElecbertError(
                 f"{name} has no trained classifier head, so it would answer at random. Fine-tune it first."
             )
-        if len(tokenizer) <= len(tokenizer.all_special_ids):  # transformers makes an empty one without a word
-            raise ElecbertError(f"{name} has no tokenizer files.")
-        return cls(model, tokenizer, unpadded=unpadded)
+        return cls(model, load_tokenizer(name), unpadded=unpadded)
 
     @neural_runtime
     def save(self, folder: Path, provenance: dict[str, Any]) -> None:
@@ -234,35 +217,3 @@ class Encoder(nn.Module):
 
 def _rows(tokens: Tokens, rows: np.ndarray) -> Tokens:
     return {name: [values[row] for row in rows.tolist()] for name, values in tokens.items()}
-
-
-def load_config(name: str) -> Any:
-    if not Path(name).is_dir() and (name.startswith((".", "/", "~")) or Path(name).exists() or name.count("/") > 1):
-        raise ElecbertError(f"There is no model folder '{name}'.")
-    with _loading(name):
-        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
-    check_format(config.to_dict(), name)
-    return config
-
-
-@contextmanager
-def _loading(name: str) -> Iterator[None]:
-    try:
-        with neural_runtime:
-            yield
-    except (OSError, ValueError, RuntimeError, SafetensorError, UnpicklingError) as error:
-        raise ElecbertError(_why_not_loaded(name, error)) from error
-
-
-def _why_not_loaded(name: str, error: BaseException) -> str:
-    if "trust_remote_code" in str(error):
-        return f"{name} needs code of its own to load, and elecbert never runs code from a model."
-    if Path(name).is_dir():
-        if not Path(name, "config.json").is_file():
-            return f"{name} is not a finished model folder: it has no config.json."
-        return f"Cannot load the model in {name}: {first_line(error)}"
-    if "connect" in str(error).lower():
-        return hub_out_of_reach(name)
-    if not isinstance(error, OSError):  # it was found, and downloaded
-        return f"Cannot load the model {name}: {first_line(error)}"
-    return f"{name!r} is no folder, nor a model on the Hub. Check the name; a private model needs HF_TOKEN."

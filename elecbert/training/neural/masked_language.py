@@ -6,7 +6,6 @@ from typing import Any
 import datasets
 import numpy as np
 import pyarrow as pa
-import torch
 import transformers
 from torch import Tensor
 from torch.nn.functional import cross_entropy
@@ -15,6 +14,7 @@ from elecbert.common.console import note
 from elecbert.common.errors import ElecbertError
 from elecbert.common.messages import Message, Option
 from elecbert.models.transformer.encoder import Encoder
+from elecbert.models.transformer.pretrained import load_weights
 from elecbert.training.data.rows import TrainingData
 from elecbert.training.neural.arguments import masked_language_arguments
 from elecbert.training.neural.checkpoints import Checkpoints, newest_checkpoint
@@ -56,14 +56,8 @@ def continue_pretraining(
 
 def _with_language_head(encoder: Encoder, recipe: TransformerRecipe) -> Any:
     if type(encoder.model.config) in transformers.MODEL_FOR_MASKED_LM_MAPPING:
-        model, report = transformers.AutoModelForMaskedLM.from_pretrained(
-            recipe.model,
-            dtype=torch.float32,
-            attn_implementation=None,
-            output_loading_info=True,
-            trust_remote_code=False,
-        )
-        if not report["missing_keys"]:
+        model, is_whole = load_weights(transformers.AutoModelForMaskedLM, recipe.model)
+        if is_whole:
             own = dict(encoder.model.base_model.named_parameters())
             for name, parameter in model.base_model.named_parameters():
                 parameter.requires_grad_(own[name].requires_grad)

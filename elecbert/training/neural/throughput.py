@@ -10,8 +10,8 @@ import torch
 from elecbert.common.config import Precision
 from elecbert.models.options import Device
 from elecbert.models.transformer.dense import dense
-from elecbert.models.transformer.encoder import load_config
 from elecbert.models.transformer.hardware import DTYPES, best_device, faster_precisions, resolve_precision
+from elecbert.models.transformer.pretrained import load_config
 from elecbert.models.transformer.runtime import forked_random_state, neural_runtime
 from elecbert.training.recipes.sections import TransformerRecipe
 
