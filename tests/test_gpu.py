@@ -2,20 +2,24 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
+import weakref
 
 import graphed
 import numpy as np
 import pytest
 import tiny
 import torch
+from accelerate.utils import send_to_device
 from helpers import ROOT, write, write_csv
 
 import elecbert
 from elecbert.models.transformer.attention import FlatAttention
 from elecbert.models.transformer.encoder import Encoder
 from elecbert.training.neural import checkpoints
+from elecbert.training.neural.graphed_step import GraphedStep
 from elecbert.training.neural.trainer import FineTuner
 
 pytestmark = pytest.mark.skipif(not os.environ.get("ELECBERT_TEST_GPU"), reason="needs an NVIDIA GPU: `make test-gpu`")
@@ -62,7 +66,7 @@ def test_each_way_to_train_has_the_stock_models_losses(tmp_path, kind, changes, 
     assert stock.epochs[-1]["train_loss"] < stock.epochs[0]["train_loss"] - 0.25
 
 
-def test_a_resumed_run_drops_the_same_units(tmp_path, monkeypatch):
+def test_a_resumed_run_drops_the_same_units(tmp_path, monkeypatch, capsys):
     settings = SETTINGS | {"model": tiny.save(tmp_path / "base", dropout=0.3), "rebalance": "none", "epochs": 3}
     whole = elecbert.train(POSTS, "whole", **settings)
     monkeypatch.setattr(checkpoints, "SECONDS_BETWEEN_CHECKPOINTS", 0)
@@ -77,21 +81,42 @@ def test_a_resumed_run_drops_the_same_units(tmp_path, monkeypatch):
         patch.setattr(FineTuner, "training_step", interrupted)
         elecbert.train(POSTS, "resumed", **settings)
     resumed = elecbert.train(POSTS, "resumed", **settings)
+    assert "Resuming from step 8" in capsys.readouterr().err
     np.testing.assert_allclose(losses(resumed.epochs), losses(whole.epochs), atol=2e-3)
 
 
-def test_two_processes_have_the_losses_of_one(encoder, monkeypatch):
+def test_two_processes_have_the_losses_of_one(encoder):
+    """As two machines, so that one GPU can serve both, which only gloo allows."""
     posts, recipe = write_csv("posts.csv", POSTS), write("recipe.yaml", json.dumps(SETTINGS))
-    launch = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes=2"]
-    train = [ROOT / "scripts/finetune.py", f"--data={posts}", f"--model={encoder}", f"--config={recipe}", "--out=two"]
-    if torch.cuda.device_count() == 1:  # they must share it, which only gloo allows
-        train.append("--training-arguments=ddp_backend=gloo")
-        monkeypatch.setenv("ACCELERATE_BYPASS_DEVICE_MAP", "true")
-        monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
-    two = json.loads(subprocess.check_output([*launch, "--main_process_ip=127.0.0.1", *train, "--json"]))
+    train = [sys.executable, ROOT / "scripts/finetune.py", f"--data={posts}", f"--model={encoder}", "--out=two"]
+    train += [f"--config={recipe}", "--training-arguments=ddp_backend=gloo", "--json"]
+    shared = os.environ | {"WORLD_SIZE": "2", "LOCAL_RANK": "0", "GLOO_SOCKET_IFNAME": "lo"}
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        shared |= {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(unused.getsockname()[1])}
+    with subprocess.Popen(train, env=shared | {"RANK": "1"}) as second:
+        try:
+            two = json.loads(subprocess.check_output(train, env=shared | {"RANK": "0"}, timeout=300))
+        finally:
+            second.kill()
     one = elecbert.train(posts, "one", model=encoder, **SETTINGS)
     assert two["processes"] == 2
     np.testing.assert_allclose(losses(two["epochs"]), losses(one.epochs), atol=0.03)
+
+
+def test_each_replay_drops_other_units():
+    encoder = Encoder(tiny.model("bert", LABELS, dropout=0.3), tiny.tokenizer()).cuda()
+    fixed = graphed.collators(encoder)[1]
+    step, batch = GraphedStep(encoder, fixed.largest(), compile=False), send_to_device(fixed(range(16)), "cuda")
+    assert len({step(batch, torch.tensor(16).cuda(), is_last=True).item() for _ in range(3)}) == 3
+
+
+def test_every_step_is_replayed_and_the_memory_is_given_back(encoder, monkeypatch):
+    replays, replay = [], torch.cuda.CUDAGraph.replay
+    monkeypatch.setattr(
+        torch.cuda.CUDAGraph, "replay", lambda graph: replays.append(weakref.ref(graph)) or replay(graph)
+    )
+    elecbert.train(POSTS, "model", model=encoder, max_steps=5, **SETTINGS)
+    assert [graph() for graph in replays] == [None] * 5
 
 
 def test_lora_and_the_networks_learn(encoder):

@@ -57,6 +57,7 @@ def layers_of(model: Any) -> list[Layer]:
 
 def compiled(layers: Sequence[Layer]) -> list[Layer]:
     """Products and attention are single kernels already, so what lies between them is all that there is to fuse."""
+    torch.compiler.reset()  # or an earlier run's variants would count toward its limit
     fused = torch.compile(_add_and_norm)
     return [layer._replace(add_and_norm=fused) for layer in layers]
 

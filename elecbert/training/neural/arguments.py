@@ -3,6 +3,7 @@
 import dataclasses
 import difflib
 import math
+import re
 import sys
 import warnings
 from collections.abc import Mapping
@@ -45,6 +46,10 @@ def check_setup(recipe: NeuralRecipe) -> None:
 def _try_out(arguments: TrainingArguments) -> None:
     if missing := set(arguments.report_to) - set(get_available_reporting_integrations()):
         raise _refusal(f"report_to names {listing(missing)}, which is no tracker or is not installed.")
+    if re.search("schedule_free|lomo", arguments.optim.value):
+        raise _refusal(
+            f"optim cannot be {arguments.optim.value}, which needs training and validation steps of its own."
+        )
     layer = torch.nn.Linear(1, 1)
     Trainer.get_optimizer_cls_and_kwargs(arguments, layer)
     steps = arguments.get_warmup_steps(arguments.max_steps), arguments.max_steps

@@ -1,10 +1,13 @@
 """A function of tensors, captured as a CUDA graph for each shape of its inputs and from then on replayed."""
 
+import gc
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
+
+from elecbert.common.process_settings import swapped
 
 type Inputs = Mapping[str, Tensor]
 
@@ -46,8 +49,18 @@ class CudaGraphs:
         with torch.random.fork_rng([self._stream.device]), torch.cuda.stream(self._stream):
             self._function(inputs)
             self._stream.synchronize()
-        with torch.cuda.graph(graph, self._pool, self._stream, capture_error_mode="thread_local"):
+        # Another graph that was collected in the middle of a capture would end it.
+        with (
+            swapped(_set_collecting, False),
+            torch.cuda.graph(graph, self._pool, self._stream, capture_error_mode="thread_local"),
+        ):
             return _Capture(graph, inputs, self._function(inputs))
+
+
+def _set_collecting(is_on: bool) -> bool:
+    was_on = gc.isenabled()
+    (gc.enable if is_on else gc.disable)()
+    return was_on
 
 
 def _shapes(inputs: Inputs) -> tuple[torch.Size, ...]:

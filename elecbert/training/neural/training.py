@@ -1,11 +1,13 @@
 """Training a neural family, in one process or several."""
 
+import gc
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
+import torch
 from accelerate import PartialState
 from scipy.special import logit
 from transformers import set_seed
@@ -51,7 +53,11 @@ def train_neural(job: TrainingJob[NeuralRecipe], new_encoder: Callable[[], Encod
         encoder.preparation = job.preparation
         rank = recipe.lora_rank if isinstance(recipe, TransformerRecipe) else None
         with adapted(encoder, rank) if rank else nullcontext():
-            return _fit(encoder, replace(job, recipe=recipe))
+            fitted = _fit(encoder, replace(job, recipe=recipe))
+    if device.type == "cuda":  # the Trainer is full of cycles, and holds the optimiser's state and the graphs
+        gc.collect()
+        torch.cuda.empty_cache()
+    return fitted
 
 
 def _fit(encoder: Encoder, job: TrainingJob[NeuralRecipe]) -> FittedModel:

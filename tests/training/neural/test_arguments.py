@@ -87,6 +87,7 @@ def test_a_key_takes_effect(encoder, plain, arguments):
         ("lr_scheduler_type=wavy", "wavy"),
         ("lr_scheduler_type=cosine_with_min_lr", "min_lr"),
         ("optim=adamw_bnb_8bit", "bitsandbytes"),
+        ("optim=schedule_free_adamw", "steps of its own"),
         ("report_to=tensorbored", "no tracker"),
         ("num_train_epochs=2", "`epochs`"),
         ("bf16=true", "`precision`"),
