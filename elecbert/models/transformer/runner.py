@@ -51,7 +51,7 @@ class Runner:
         *,
         is_bulk: bool = False,
     ) -> Iterator[np.ndarray]:
-        """In pieces. Each is tokenised while the one before it runs, which on a GPU takes no longer."""
+        """In pieces. Each is tokenised while the one before it runs, so that a GPU need not wait."""
         encoder = self._encoder_for(texts, questions, is_bulk)
 
         def tokenized(start: int) -> Tokens:
