@@ -1,5 +1,7 @@
 """What `inspect` found, as data and in words."""
 
+from __future__ import annotations
+
 import json
 from dataclasses import dataclass, field
 from functools import partial

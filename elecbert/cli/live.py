@@ -1,5 +1,7 @@
 """The commands that keep running: the web app and the monitor. Ctrl-C is how they end, and is no failure."""
 
+from __future__ import annotations
+
 import signal
 import sys
 from argparse import ArgumentParser

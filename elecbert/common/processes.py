@@ -1,5 +1,7 @@
 """The processes that `accelerate launch` starts, on one machine or several."""
 
+from __future__ import annotations
+
 import os
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any

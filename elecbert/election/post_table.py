@@ -1,5 +1,7 @@
 """Posts as a stage returns them, and as the next one takes them."""
 
+from __future__ import annotations
+
 import json
 from dataclasses import dataclass, field, replace
 from html import escape

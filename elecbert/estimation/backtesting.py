@@ -1,5 +1,7 @@
 """`elecbert backtest`: every method on several elections, in one table."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields, replace
 from pathlib import Path

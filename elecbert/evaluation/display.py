@@ -1,5 +1,7 @@
 """Scores as a DataFrame, and a result as a notebook shows it."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from html import escape
 from typing import TYPE_CHECKING

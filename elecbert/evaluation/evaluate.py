@@ -31,6 +31,7 @@ from elecbert.inference.tasks import task_of_labels
 from elecbert.models.classifier import ModelLike
 from elecbert.models.loading import by_name, load_classifier
 from elecbert.models.options import ModelOptions, ModelSettings, refuse_if_capped
+from elecbert.models.provenance import shares_trained_on
 from elecbert.models.registry import needs_task
 from elecbert.study.arguments import takes_study
 
@@ -88,6 +89,7 @@ def evaluate(
         **{key: scores[0][key] for key in ("n", "accuracy", "macro_f1", "macro_recall")},
         label_sources=count_values(rows["label_source"]),
         models=dict(zip(predictors, scores, strict=True)),
+        trained_on=shares_trained_on({name: one.classifier.weights for name, one in predictors.items()}, rows["text"]),
         majority=majority | baseline,
     )
 

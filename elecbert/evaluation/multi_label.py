@@ -19,6 +19,7 @@ from elecbert.evaluation.multi_label_metrics import (
 from elecbert.evaluation.results import MultiLabelEvaluation
 from elecbert.inference.predictor import Predictor
 from elecbert.models.options import refuse_if_capped
+from elecbert.models.provenance import shares_trained_on
 
 
 def evaluate_multi_label(reader: Posts, predictors: Mapping[str, Predictor]) -> MultiLabelEvaluation:
@@ -49,11 +50,13 @@ def evaluate_multi_label(reader: Posts, predictors: Mapping[str, Predictor]) -> 
             "intervals": multi_label_intervals(indicators, answers >= thresholds),
             "unanswered": int(np.isnan(answers[:, 0]).sum()),
         }
+    rows = pa.concat_tables(batches)
     keys = ("n", "accuracy", "macro_f1", "macro_recall", "jaccard", "macro_auc", "hamming_loss")
     return MultiLabelEvaluation(
         **vars(reader.row_counts),
         **{key: next(iter(models.values()))[key] for key in keys},
-        label_sources=count_values(pa.concat_tables(batches)["source"]),
+        label_sources=count_values(rows["source"]),
         models=models,
+        trained_on=shares_trained_on({name: one.classifier.weights for name, one in predictors.items()}, rows["text"]),
         majority=multi_label_baseline(indicators, classes),
     )

@@ -1,5 +1,7 @@
 """What `evaluate` returns: models side by side."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -9,6 +11,7 @@ from elecbert.data.row_counts import RowCounts
 from elecbert.evaluation.display import scores_frame, scores_html
 from elecbert.evaluation.metrics import Scores, scored_against
 from elecbert.evaluation.multi_label_metrics import HEADINGS, formatted, multi_label_rows
+from elecbert.models.provenance import MOST_TRAINED_ON
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,6 +31,8 @@ class _Comparison(RowCounts):
     label_sources: dict[str, int]
     models: dict[str, Scores]
     majority: Scores
+    # For each model that was trained or validated on any of these posts, the share of them.
+    trained_on: dict[str, float]
 
     def compared(self) -> dict[str, Scores]:
         return self.models | {f"always {self.majority['class']}": self.majority}
@@ -37,7 +42,15 @@ class _Comparison(RowCounts):
         return scores_frame(self.compared())
 
     def _repr_html_(self) -> str:
-        return scores_html(f"{self.n:,} rows, {scored_against(self.label_sources)}", self.to_frame(), self._notes())
+        return scores_html(self._heading("rows"), self.to_frame(), self._notes())
+
+    def _heading(self, unit: str) -> str:
+        seen = (
+            f"These are no test scores for {name}, which has seen {share:.0%} of the posts in training."
+            for name, share in self.trained_on.items()
+            if share > MOST_TRAINED_ON
+        )
+        return "\n".join([f"{self.n:,} {unit}, {scored_against(self.label_sources)}", *seen])
 
     def _notes(self) -> list[str]:
         return self.lines()
@@ -48,8 +61,7 @@ class Evaluation(_Comparison):
     def __str__(self) -> str:
         scores = self.compared()
         rows = [["", *scores], *([heading, *values] for heading, values in _table_rows(list(scores.values())))]
-        heading = f"{self.n:,} rows, {scored_against(self.label_sources)}"
-        return "\n".join([heading, columns(rows), "", *self._notes()])
+        return "\n".join([self._heading("rows"), columns(rows), "", *self._notes()])
 
     def _notes(self) -> list[str]:
         notes = ["Intervals are 95 %, from resampling the rows."]
@@ -70,7 +82,7 @@ class MultiLabelEvaluation(_Comparison):
     hamming_loss: float
 
     def __str__(self) -> str:
-        parts = [f"{self.n:,} posts, {scored_against(self.label_sources)}"]
+        parts = [self._heading("posts")]
         parts.append(columns(multi_label_rows(self.compared())))
         for name, scores in self.models.items():
             rows = [[name, *_PER_LABEL, "tp", "fp", "fn", "tn"]]

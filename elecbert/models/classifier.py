@@ -1,5 +1,7 @@
 """What every model looks like to the rest of the package."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property

@@ -6,6 +6,7 @@ VADER and `llm:NAME` have no weights to show, and a teacher's answers under `kee
 """
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +27,8 @@ TRAINED_ON = "trained-on.npy"
 # Those among them that it was only validated on.
 HELD_OUT = "held-out.npy"
 
+# The share of a test set that a model may have seen. Two samples of one campaign share a few copies of viral posts.
+MOST_TRAINED_ON = 0.05
 _DIGEST = re.compile(r"@([0-9a-f]{12})$")
 
 
@@ -94,6 +97,11 @@ def share_trained_on(model: PathLike, texts: Texts) -> float | None:
     column = texts if isinstance(texts, pa.Array | pa.ChunkedArray) else pa.array(texts, pa.string())
     keys = copy_keys(column.drop_null())
     return float(np.isin(keys, np.load(record)).mean()) if len(keys) else 0.0
+
+
+def shares_trained_on(weights: Mapping[str, str | None], texts: Texts) -> dict[str, float]:
+    """Under each model's name, for those that have seen any of `texts`."""
+    return {name: share for name, model in weights.items() if model and (share := share_trained_on(model, texts))}
 
 
 def held_out_keys(model: str | None) -> np.ndarray:

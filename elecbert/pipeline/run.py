@@ -1,5 +1,7 @@
 """`elecbert run` and `elecbert demo`."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path

@@ -61,7 +61,9 @@ def time_ahead(posts: Posts, recipe: Recipe) -> str:
 
     parts = ", ".join(f"{_spoken(taken)} {what}" for what, taken in seconds.items())
     requests = f" Before that come {asked:,} requests to the endpoint." * bool(kind.sends_requests and asked)
-    return f"Expect about {_spoken(sum(seconds.values()))} on this machine, downloads aside: {parts}.{requests}"
+    return (
+        f"Expect about {_spoken(max(sum(seconds.values()), 60))} on this machine, downloads aside: {parts}.{requests}"
+    )
 
 
 def _seconds_a_post(model: str, corpus: _Corpus, recipe: Recipe) -> float:
@@ -90,5 +92,7 @@ def _survey(posts: Posts, kept: Callable[[pa.Table], pa.Table], *, reads_target:
 
 
 def _spoken(seconds: float) -> str:
-    minutes = max(round(seconds / 60), 1)
+    minutes = round(seconds / 60)
+    if not minutes:
+        return "seconds"
     return f"{minutes} min" if minutes < 100 else f"{minutes / 60:,.{1 if minutes < 600 else 0}f} h"

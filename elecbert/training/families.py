@@ -3,6 +3,8 @@
 A trainer is imported when it is first used, so that a classical model never loads torch.
 """
 
+from __future__ import annotations
+
 import pkgutil
 import re
 from collections.abc import Callable

@@ -1,5 +1,7 @@
 """What training leaves: a model to save, and the record that `train` returns."""
 
+from __future__ import annotations
+
 import json
 from dataclasses import dataclass, field
 from pathlib import Path

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Annotated, Any, Literal, Self, cast
 
 from flask import request
-from pydantic import ConfigDict, Field, StringConstraints
+from pydantic import ConfigDict, Field, StringConstraints, model_validator
 
 from elecbert import synthetic
 from elecbert.common.config import CONFIGS, Settings, validate
@@ -84,6 +84,15 @@ class StudySettings(Layout):
     date: datetime.date | None = None
     results_where: str | None = None
     prior_where: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_the_elections_own(cls, given: Any) -> Any:
+        """Naming a shipped election is enough."""
+        key = given.get("election") if isinstance(given, dict) and "candidates" not in given else None
+        if not isinstance(key, str) or key in ("", OWN):
+            return given
+        return cls.of(key, shipped_election(key)).model_dump(include={"candidates", "date"}) | given
 
     @classmethod
     def of(cls, key: str, election: Election | None) -> Self:

@@ -1,6 +1,8 @@
 import inspect
 import json
 import pickle
+import pkgutil
+from importlib import import_module
 from pathlib import Path
 
 import datasets
@@ -115,3 +117,13 @@ def test_a_trained_or_loaded_model_goes_where_its_name_does():
 def test_a_frames_long_integers_and_lists_come_back_as_they_were():
     frame = FRAME[:2].assign(tags=[[1, 2], [3]], reply=pd.array([2**53 + 1, None], dtype="Int64"))
     assert elecbert.label(frame).to_frame()[["tags", "reply"]].equals(frame[["tags", "reply"]])
+
+
+def test_every_signature_can_be_inspected():
+    """Python evaluates annotations then, and some name what is imported for the type checker alone."""
+    for found in pkgutil.walk_packages(elecbert.__path__, "elecbert."):
+        module = import_module(found.name) if found.name != "elecbert.__main__" else elecbert
+        own = [one for one in vars(module).values() if getattr(one, "__module__", None) == found.name]
+        members = [member for one in own if inspect.isclass(one) for member in vars(one).values()]
+        for function in filter(inspect.isfunction, own + members):
+            assert inspect.signature(function)

@@ -75,3 +75,13 @@ def test_labels_for_each_target_all_count_and_a_posts_label_counts_once(entailme
     assert elecbert.evaluate(elecbert.label(posts, election=ELECTION).table, "vader").n == 2
     aimed = elecbert.label(posts, election=ELECTION, labeler=f"zero-shot:{entailment}").table
     assert elecbert.evaluate(aimed, "vader").n == 4
+
+
+def test_scores_on_a_models_own_training_posts_are_headed_as_such():
+    posts, others = tiny.posts(100), tiny.posts(100, seed=1)
+    elecbert.train(posts, "model", config="naive-bayes")
+    mixed, fresh = (elecbert.evaluate(rows, ["model", "vader"]) for rows in (posts + others, others))
+    assert (list(mixed.trained_on.values()), fresh.trained_on) == ([0.5], {})
+    assert "no test scores" in str(mixed).splitlines()[1]
+    assert "50%" in mixed._repr_html_()
+    assert "no test scores" not in str(fresh)

@@ -101,3 +101,11 @@ def test_labels_are_given_while_the_teacher_runs_and_both_survive_a_kill(chat):
     assert (done["job"]["state"], done["labels"]) == ("done", 6)
     assert len(chat.prompts()) == len(set(chat.prompts())) + 2  # only the one that was cut off, twice
     assert elecbert.voteshare(Path(done["folder"])).shares == done["share"]["shares"]
+
+
+def test_naming_a_shipped_election_is_enough(app):
+    study = app.study(("posts.csv", "text\nBiden is great\n"))
+    study("PATCH", "", settings={"election": "us2020"})
+    settings = study("GET", "")["settings"]
+    assert ([name for name, _ in settings["candidates"]], settings["date"]) == (["Biden", "Trump"], "2020-11-03")
+    assert app("PATCH", study.path, json={"settings": {"election": "atlantis"}}).status_code == 400

@@ -1,5 +1,7 @@
 """What `audit` found, as data and in words. The words name no account."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from html import escape
 from typing import TYPE_CHECKING

@@ -1,5 +1,7 @@
 """The default: an account that posts a hundred times still has one vote."""
 
+from __future__ import annotations
+
 from typing import TYPE_CHECKING
 
 from elecbert.estimation.estimators.base import ShareEstimator

@@ -1,5 +1,7 @@
 """The interface of an estimator."""
 
+from __future__ import annotations
+
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:

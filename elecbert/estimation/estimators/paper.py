@@ -1,5 +1,7 @@
 """The rule of the ElecBERT paper: every post is one vote, by its class, whenever it was written."""
 
+from __future__ import annotations
+
 from typing import TYPE_CHECKING
 
 from elecbert.data.classes import NEGATIVE, POSITIVE

@@ -1,5 +1,7 @@
 """A baseline that needs no classifier: every mention is a vote."""
 
+from __future__ import annotations
+
 from typing import TYPE_CHECKING
 
 from elecbert.estimation.estimators.base import ShareEstimator

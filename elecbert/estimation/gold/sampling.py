@@ -1,5 +1,7 @@
 """`elecbert sample`: a random sample for people to label, drawn so that `voteshare` can use it as gold labels."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path

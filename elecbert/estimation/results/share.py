@@ -1,5 +1,7 @@
 """What `voteshare` returns."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from itertools import chain
 from typing import TYPE_CHECKING

@@ -3,6 +3,8 @@
 Shares are percentages, and errors are points: the share less the result. With no result, errors are None.
 """
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 

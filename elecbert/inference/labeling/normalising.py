@@ -1,5 +1,7 @@
 """Slang and abbreviations spelled out by a chat model, beside the post as it was written."""
 
+from __future__ import annotations
+
 from typing import TYPE_CHECKING
 
 import pyarrow as pa

@@ -1,5 +1,7 @@
 """VADER over many texts, on all cores."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Self

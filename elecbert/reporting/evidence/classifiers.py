@@ -19,11 +19,8 @@ from elecbert.evaluation.results import Evaluation, MultiLabelEvaluation
 from elecbert.models.classifier import ModelLike
 from elecbert.models.folder import public_name
 from elecbert.models.loading import by_name, name_of
-from elecbert.models.provenance import made_by, share_trained_on
+from elecbert.models.provenance import MOST_TRAINED_ON, made_by, share_trained_on
 from elecbert.training.results import Trained
-
-# Two samples of one campaign share a few copies of viral posts.
-_MOST_TRAINED_ON = 0.05
 
 
 @dataclass(frozen=True)
@@ -92,7 +89,7 @@ def _trained_on(models: Sequence[str], test: Posts) -> dict[str, float | None]:
     texts = pa.chunked_array([table["text"].combine_chunks() for table in test], pa.string())
     shares = {model: share_trained_on(model, texts) for model in ours}
     for model, share in shares.items():
-        if share and share > _MOST_TRAINED_ON:
+        if share and share > MOST_TRAINED_ON:
             raise ElecbertError(
                 f"{model} learned from {share:.0%} of the test posts, so its score on them is no test score.",
                 "Give labelled posts that it was not trained on.",

@@ -1,5 +1,7 @@
 """`elecbert export`."""
 
+from __future__ import annotations
+
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path

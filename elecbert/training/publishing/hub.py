@@ -1,5 +1,7 @@
 """`elecbert publish`. What is uploaded is listed file by file, so that posts cannot go along by accident."""
 
+from __future__ import annotations
+
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
