@@ -1,5 +1,7 @@
 """What a person sees while a command runs. It all goes to standard error; results go to standard output."""
 
+from __future__ import annotations
+
 import io
 import os
 import sys
