@@ -61,9 +61,8 @@ def time_ahead(posts: Posts, recipe: Recipe) -> str:
 
     parts = ", ".join(f"{_spoken(taken)} {what}" for what, taken in seconds.items())
     requests = f" Before that come {asked:,} requests to the endpoint." * bool(kind.sends_requests and asked)
-    return (
-        f"Expect about {_spoken(max(sum(seconds.values()), 60))} on this machine, downloads aside: {parts}.{requests}"
-    )
+    total = _spoken(max(sum(seconds.values()), 60))
+    return f"Expect about {total} on this machine, downloads aside: {parts}.{requests}"
 
 
 def _seconds_a_post(model: str, corpus: _Corpus, recipe: Recipe) -> float:
