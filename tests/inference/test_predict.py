@@ -14,7 +14,8 @@ from helpers import ELECBERT, ELECTION, kill_when, read, write, write_csv
 
 import elecbert
 from elecbert import ElecbertError
-from elecbert.models.transformer.encoder import Encoder, _why_not_loaded
+from elecbert.models.transformer.encoder import Encoder
+from elecbert.models.transformer.pretrained import _why_not_loaded
 
 STORED = Path(__file__).parents[1] / "models"
 
