@@ -13,7 +13,7 @@ export UV_SYSTEM_CERTS ?= 1
 
 install: $(READY)
 
-# pip installs torch because, where PyTorch's index is out of reach, it goes on to its usual one. uv is faster.
+# pip installs torch because, where PyTorch's index is out of reach, it falls back to its usual one. uv is faster.
 $(READY): .python-version pyproject.toml requirements.lock
 	@$(PYTHON) --version || { echo 'Install Python $(shell cat .python-version), or name it: make PYTHON=/path/to/python'; exit 1; }
 	@[ "$$($(BIN)/python --version 2>&1)" = "$$($(PYTHON) --version)" ] || rm -rf .venv  # another Python's

@@ -1,7 +1,7 @@
 """An encoder's layers in half precision throughout, for a GPU.
 
-Autocast keeps hidden states in fp32, and converts them and the weights around every product. On a fast GPU those
-conversions take as long as the products. Here only the embeddings and the head stay in fp32.
+Autocast keeps hidden states in fp32, and converts them and the weights around every product. Here the weights are
+converted once, and only the embeddings and the head stay in fp32.
 """
 
 from collections.abc import Sequence

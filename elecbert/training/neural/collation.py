@@ -39,7 +39,7 @@ class ShuffledAndFilled(Sampler[int]):
 
 
 class ExampleRows(Dataset[int]):
-    """Each row is its own number, and `Collator` looks it up. A GPU's step is too short for anything slower."""
+    """Each row is its own number, and `Collator` looks it up. A `range` would turn `FILLER` into its last row."""
 
     def __init__(self, examples: int) -> None:
         self._examples = examples

@@ -1,7 +1,7 @@
 """A training step's forward and backward passes as one CUDA graph, in bf16 with fp32 master weights.
 
-At the paper's batch size, Python takes several times as long to launch a step's kernels as a GPU takes to run them. A
-graph launches them all at once. It leaves the gradients where the Trainer's optimiser, whichever it is, expects them.
+At the paper's batch size, a step is hundreds of short kernels, which Python launches one by one. A graph launches them
+all at once. It leaves the gradients where the Trainer's optimiser expects them.
 """
 
 import copy
